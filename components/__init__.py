@@ -1,0 +1,1 @@
+"""Building blocks of the pages. They render results and compute no statistics."""

@@ -1,0 +1,1 @@
+"""Survival-path mapping: how prognosis forks at each follow-up visit."""

@@ -1,0 +1,1 @@
+"""Cohorts: reading, checking, examples, slices and groups."""

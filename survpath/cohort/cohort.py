@@ -1,0 +1,103 @@
+"""A checked table of visits."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from survpath.stats.arrays import Bools, Floats, Ints
+
+MAX_LEVELS = 50  # a text column with more is free text or an identifier, not a category
+
+
+@dataclass(frozen=True)
+class Label:
+    """How a column reads to a clinician.
+
+    `values` words the codes of a numeric column. Each is a phrase that stands alone on a card, such as
+    {0: "No metastasis", 1: "Metastasis"}.
+    """
+
+    text: str
+    unit: str = ""
+    values: Mapping[float, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cohort:
+    """Patients' visits, as `survpath.load` returns them. Treat the tables as read-only.
+
+    All four tables have the same rows under a plain range index, sorted by id and then, stably, by day.
+
+    Attributes
+    ----------
+    visits
+        `id` (text), `day` (since the patient's first visit), `time` (days left from this visit), `event` (bool) and
+        `cause` (a category: "death", "censored", or a competing cause, which `event` counts as censored).
+    variables, treatments
+        Under the user's column names. A column is float64 or a pandas category of text; a gap is NaN.
+    extras
+        Columns that the map does not use, such as the date of the visit or the hospital.
+    notes
+        What the reader inferred or found odd, one sentence each.
+    """
+
+    visits: pd.DataFrame
+    variables: pd.DataFrame
+    treatments: pd.DataFrame
+    extras: pd.DataFrame
+    name: str = "Cohort"
+    labels: Mapping[str, Label] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    credit: str = ""
+    simulated: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Cohort {self.name!r}: {self.n_patients} patients, {len(self.visits)} visits, {self.n_events} deaths>"
+
+    @cached_property
+    def first_row(self) -> Ints:
+        """Each patient's first row, and then the number of rows; shape (patients + 1,)."""
+        ids = self.visits["id"].to_numpy()
+        return np.flatnonzero(np.concatenate([[True], ids[1:] != ids[:-1], [True]]))
+
+    @cached_property
+    def patient(self) -> Ints:
+        """Each row's patient, numbered from 0."""
+        return np.repeat(np.arange(self.n_patients), np.diff(self.first_row))
+
+    @cached_property
+    def day(self) -> Floats:
+        return np.array(self.visits["day"], dtype=np.float64)
+
+    @cached_property
+    def time(self) -> Floats:
+        return np.array(self.visits["time"], dtype=np.float64)
+
+    @cached_property
+    def event(self) -> Bools:
+        return np.array(self.visits["event"], dtype=np.bool_)
+
+    @property
+    def n_patients(self) -> int:
+        return len(self.first_row) - 1
+
+    @property
+    def n_events(self) -> int:
+        return int(self.event[self.first_row[:-1]].sum())
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of the data, whatever file or row order it came from."""
+        digest = hashlib.sha256()
+        for table in (self.visits, self.variables, self.treatments):
+            digest.update(repr(list(table.columns)).encode())
+            for name in table:
+                digest.update(pd.util.hash_pandas_object(table[name], index=False).to_numpy().tobytes())
+        return digest.hexdigest()
+
+    def label(self, column: str) -> Label:
+        return self.labels.get(column) or Label(column)

@@ -1,0 +1,1 @@
+"""Survival-path maps: cutoffs, the split rule and the tree."""

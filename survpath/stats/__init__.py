@@ -1,0 +1,1 @@
+"""Array statistics: arrays in, results out."""

@@ -1,0 +1,17 @@
+"""Time is computed in days."""
+
+import numpy as np
+
+from survpath.stats.arrays import Floats
+
+DAYS_PER = {"days": 1.0, "months": 30.4375, "years": 365.25}
+SAME_TIME = 1e-7  # days; under a hundredth of a second
+
+
+def merge_close_times(days: Floats) -> Floats:
+    """Make times equal that differ only by floating-point error, so that ties stay ties in any unit."""
+    distinct, position = np.unique(days, return_inverse=True)
+    starts_run = np.diff(distinct, prepend=-np.inf) > SAME_TIME
+    # Rounding puts 365.00000000001 on day 365, where a horizon or a window's end expects it; adding 0 clears -0.
+    merged = np.round(distinct[starts_run], 8) + 0.0
+    return merged[np.cumsum(starts_run)[position] - 1]

@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import survpath as sp
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def hcc_path():
+    """The real HCC file, which is never committed."""
+    from survpath.cohort.hcc import hcc_file
+
+    path = hcc_file()
+    if path is None:
+        pytest.skip("needs the real HCC cohort: set SURVPATH_HCC to DTSDHCC.RData, or run `survpath fit hcc` once")
+    return Path(path)
+
+
+@pytest.fixture(scope="session")
+def hcc(hcc_path):
+    return sp.load("hcc")
+
+
+@pytest.fixture(scope="session")
+def pbc():
+    return sp.load("pbc")
+
+
+@pytest.fixture(scope="session")
+def simulated():
+    return sp.load("hcc-simulated")
+
+
+def pytest_sessionfinish(session):
+    """With SURVPATH_NO_SKIPS set, as in CI, a skipped test fails the run."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("SURVPATH_NO_SKIPS") and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, which SURVPATH_NO_SKIPS forbids.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
