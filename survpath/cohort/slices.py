@@ -1,0 +1,105 @@
+"""Cut each patient's visits into time slices."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from survpath.cohort.cohort import Cohort
+from survpath.stats.arrays import Bools, Floats, Ints, kernel
+from survpath.stats.times import SAME_TIME, merge_close_times
+
+Gaps = Literal["stop", "carry"]
+
+
+@dataclass(frozen=True, eq=False)
+class Slices:
+    """One entry for each patient in each slice, sorted by slice and then by time; every array has shape (entries,).
+
+    Attributes
+    ----------
+    row
+        The cohort's row that gives the entry its values.
+    number
+        The slice, from 1.
+    day, time
+        When the entry's clock starts, since the first visit, and the days left from then.
+    carried
+        No visit fell in the window: the patient entered at its end with their latest values.
+    next_window_end
+        The day on which the patient's next window closes.
+    following
+        The patient's entry in the next slice, or -1.
+    """
+
+    cohort: Cohort
+    row: Ints
+    number: Ints
+    day: Floats
+    time: Floats
+    event: Bools
+    carried: Bools
+    next_window_end: Floats
+    following: Ints
+
+    @property
+    def sizes(self) -> list[int]:
+        return list(np.bincount(self.number)[1:].tolist())
+
+    def entries(self, number: int) -> Ints:
+        """The entries of one slice."""
+        return np.arange(*self.number.searchsorted([number, number + 1]))
+
+
+def slice_visits(cohort: Cohort, period: float, slices: int, window: tuple[float, float], gaps: Gaps) -> Slices:
+    """Slice 1 is the first visit; slice k+1 the earliest unused one from day (k − left)·period to (k + right)·period."""
+    left, right = window
+    opens, closes = (np.arange(slices + 1) - left) * period, (np.arange(slices + 1) + right) * period
+    # Counting first keeps the memory to what the entries need.
+    arguments = cohort.first_row, cohort.day, cohort.time, opens[:slices], closes[:slices], gaps == "carry"
+    found = np.empty((_walk_visits(*arguments, np.empty((0, 3), np.int64)), 3), np.int64)
+    _walk_visits(*arguments, found)
+    row, number, carried = found[:, 0], found[:, 1], found[:, 2].astype(np.bool_)
+
+    day, time = np.where(carried, closes[number - 1], cohort.day[row]), cohort.time[row]
+    if carried.any():
+        time = merge_close_times(np.maximum(time - (day - cohort.day[row]), 0.0))
+    return arrange(cohort, row, number, day, time, carried, closes[number])
+
+
+def arrange(
+    cohort: Cohort, row: Ints, number: Ints, day: Floats, time: Floats, carried: Bools, next_window_end: Floats
+) -> Slices:
+    """Sort and link entries that are given patient by patient, each patient's from slice 1 on."""
+    order = np.lexsort((time, number))
+    position = np.empty_like(order)
+    position[order] = np.arange(len(order))
+    following = np.full(len(order), -1)
+    following[:-1] = np.where(number[1:] > 1, position[1:], -1)
+    row = row[order]
+    return Slices(
+        cohort, row, number[order], day[order], time[order], cohort.event[row], carried[order],
+        next_window_end[order], following[order],
+    )  # fmt: skip
+
+
+@kernel
+def _walk_visits(
+    first_row: Ints, day: Floats, time: Floats, opens: Floats, closes: Floats, carry: bool, found: Ints
+) -> int:
+    """Count the entries, and write each one's row, slice and carried flag to `found` if it has room."""
+    count = 0
+    for patient in range(len(first_row) - 1):
+        unused, end = first_row[patient], first_row[patient + 1]
+        for k in range(len(opens)):
+            while unused < end and day[unused] < opens[k] - SAME_TIME:
+                unused += 1
+            seen = unused < end and day[unused] <= closes[k] + SAME_TIME
+            if seen:
+                unused += 1
+            elif not (carry and day[unused - 1] + time[unused - 1] >= closes[k] - SAME_TIME):
+                break
+            if count < len(found):
+                found[count, 0], found[count, 1], found[count, 2] = unused - 1, k + 1, not seen
+            count += 1
+    return count

@@ -1,0 +1,97 @@
+"""Account for every visit and value: what the map used, left out and filled in."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.slices import Slices
+from survpath.paths.phrases import Phrases
+from survpath.paths.rules import Coded, Rule
+from survpath.paths.settings import Settings
+from survpath.paths.tree import Node
+
+
+def filled_gaps(slices: Slices, rules: Sequence[Rule], coded: Coded, settings: Settings) -> pd.DataFrame:
+    visits = (slices.number <= settings.slices) & ~slices.carried
+    counts = {"earlier": coded.from_earlier[visits].sum(axis=0), "typical": coded.from_typical[visits].sum(axis=0)}
+    return pd.DataFrame(counts, index=pd.Index([rule.variable for rule in rules], name="variable"))
+
+
+def notes(slices: Slices, rules: Sequence[Rule], filled: pd.DataFrame, settings: Settings) -> list[str]:
+    cohort, fitted = slices.cohort, slices.number <= settings.slices
+    found = [_visits_used(slices, settings)]
+    if carried := int((fitted & slices.carried).sum()):
+        found.append(f"A patient missed a window and went on with their latest values {text.count(carried, 'time')}.")
+    if (reached := len(slices.sizes)) < settings.slices:
+        found.append(f"The data reach only {text.count(reached, 'slice')} of the {settings.slices} asked for.")
+    for name, earlier, typical in filled[filled.any(axis=1)].itertuples():
+        sources = {"the patient's latest earlier value": earlier, "the typical value at the first visit": typical}
+        taken = text.listing([f"{n:,} with {source}" for source, n in sources.items() if n])
+        found.append(f"{cohort.label(name).text}: {text.count(earlier + typical, 'gap')} filled, {taken}.")
+    ruled = {rule.variable for rule in rules}
+    if unused := [cohort.label(name).text for name in cohort.variables if name not in ruled]:
+        found.append(f"Left out for having no value at any first visit: {text.listing(unused)}.")
+    return found
+
+
+def _visits_used(slices: Slices, settings: Settings) -> str:
+    cohort = slices.cohort
+    fitted = slices.number <= settings.slices
+    unused = np.ones(len(cohort.day), np.bool_)
+    unused[slices.row[fitted & ~slices.carried]] = False
+    used = int((~unused).sum())
+    sentence = f"The slices use {used:,} of {text.count(len(unused), 'visit')} ({text.percent(used / len(unused))})."
+
+    # Each patient's last entry tells when the last window that they kept closed.
+    last = fitted & ((slices.following < 0) | (slices.number == settings.slices))
+    closed, complete = np.empty(cohort.n_patients), np.zeros(cohort.n_patients, np.bool_)
+    closed[cohort.patient[slices.row[last]]] = slices.next_window_end[last] - settings.period
+    complete[cohort.patient[slices.row[last]]] = slices.number[last] == settings.slices
+    late, complete = cohort.day > closed[cohort.patient], complete[cohort.patient]
+    reasons = {
+        "after a missed window": unused & late & ~complete,
+        "extra to a window or between two": unused & ~late,
+        "after the last slice": unused & late & complete,
+    }
+    left_out = [f"{rows.sum():,} {reason}" for reason, rows in reasons.items() if rows.any()]
+    return f"{sentence} Left out: {text.listing(left_out)}." if left_out else sentence
+
+
+def annotated_visits(slices: Slices, nodes: Sequence[Node], phrases: Phrases) -> pd.DataFrame:
+    """The cohort's rows, and one more for each window that a patient was carried through."""
+    cohort, settings = slices.cohort, phrases.settings
+    node_of = np.full(len(slices.row), -1)
+    for index, node in enumerate(nodes[1:]):
+        node_of[node.group.entries] = index
+    entries = np.flatnonzero(slices.number <= settings.slices)
+    unused = np.setdiff1d(np.arange(len(cohort.day)), slices.row[entries[~slices.carried[entries]]])
+    entry, row = np.append(entries, np.full(len(unused), -1)), np.append(slices.row[entries], unused)
+    carried = (entry >= 0) & slices.carried[entry]
+    order = np.lexsort((slices.number[entry], carried, row))
+    entry, row, carried = entry[order], row[order], carried[order]
+
+    table = cohort.visits.iloc[row].reset_index(drop=True)
+    table.loc[carried, "day"], table.loc[carried, "time"] = slices.day[entry[carried]], slices.time[entry[carried]]
+    table["slice"] = pd.arrays.IntegerArray(slices.number[entry], entry < 0)
+    described = {
+        "node": [node.id for node in nodes[1:]],
+        "node_name": [node.name for node in nodes[1:]],
+        "path": [phrases.path(node) for node in nodes[1:]],
+    }
+    for name, by_node in described.items():
+        table[name] = np.array([*by_node, None], dtype=object)[np.where(entry < 0, -1, node_of[entry])]
+    if settings.gaps == "carry":
+        table["carried"] = carried
+
+    values = cohort.variables.iloc[row].reset_index(drop=True)
+    # Nothing was done or dated at a visit that did not happen.
+    recorded = pd.concat([cohort.treatments, cohort.extras], axis=1).reindex(np.where(carried, -1, row))
+    own = pd.concat([values, recorded.reset_index(drop=True)], axis=1)
+    return pd.concat([table.rename(columns=lambda name: _free_name(name, own.columns)), own], axis=1)
+
+
+def _free_name(name: str, taken: pd.Index) -> str:
+    """The user's columns keep their names; ours give way."""
+    return _free_name(f"survpath_{name}", taken) if name in taken else name

@@ -1,0 +1,133 @@
+"""Learn each variable's rule at slice 1."""
+
+import math
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.cohort import MAX_LEVELS
+from survpath.cohort.group import Group
+from survpath.errors import DataError
+from survpath.paths.rules import Cutoff, Levels, Rule
+from survpath.paths.settings import Settings
+from survpath.stats.arrays import Codes, Floats
+from survpath.stats.kaplan_meier import kaplan_meier
+from survpath.stats.logrank import logrank, merged_chi2
+from survpath.stats.roc import Roc, time_dependent_roc
+
+MAX_MERGERS = 300_000  # ways to merge one category's levels
+
+
+def learn_rules(first: Group, settings: Settings) -> tuple[Rule, ...]:
+    """A rule for each variable that has a value at slice 1, in column order. `first` is that slice."""
+    variables, rows = first.cohort.variables, first.rows
+    _check_fixed(settings.cutoffs, variables)
+    rules: list[Rule] = []
+    for name, column in variables.items():
+        if column.dtype == np.float64:
+            values = column.to_numpy()[rows]
+            if not np.isnan(values).all():
+                rules.append(_learn_cutoff(name, values, first, settings))
+        elif column.iloc[rows].notna().any():
+            rules.append(_learn_levels(name, column, first, settings))
+    return tuple(rules)
+
+
+def roc_of(variable: str, first: Group, horizon: float) -> Roc | None:
+    """A number's ROC curve at slice 1, whether or not its cutoff was searched; None where there is none to draw."""
+    values = _with_median(first.cohort.variables[variable].to_numpy()[first.rows])[0]
+    if not 0 < first.curve.at(horizon) < 1 or values.min() == values.max():
+        return None
+    return time_dependent_roc(first.time, first.event, values, horizon)
+
+
+def _check_fixed(cutoffs: Mapping[str, float], variables: pd.DataFrame) -> None:
+    for name in cutoffs:
+        if name not in variables or variables[name].dtype != np.float64:
+            numeric = ", ".join(map(repr, variables.select_dtypes("number").columns[:30])) or "none"
+            raise DataError(f"A cutoff was given for {name!r}, which is not a numeric variable. Those are: {numeric}.")
+
+
+def _with_median(values: Floats) -> tuple[Floats, float]:
+    gap = np.isnan(values)
+    median = float(np.median(values[~gap]))
+    return np.where(gap, median, values), median
+
+
+def _learn_cutoff(name: str, values: Floats, first: Group, settings: Settings) -> Cutoff:
+    filled, median = _with_median(values)
+    if name in settings.cutoffs:
+        return Cutoff(name, settings.cutoffs[name], median)
+    # Judged on what was measured: the median of an evenly split flag is no third value.
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    if not ((values > lowest) & (values < highest)).any():
+        return Cutoff(name, float(lowest), float(lowest) if median < highest else median)
+    _check_horizon(name, first, settings.horizon)
+    roc = time_dependent_roc(first.time, first.event, filled, settings.horizon)
+    return Cutoff(name, roc.best, median, roc)
+
+
+def _check_horizon(name: str, first: Group, horizon: float) -> None:
+    curve = first.curve
+    survival = curve.at(horizon)
+    if 0 < survival < 1:
+        return
+    if not curve.n_events:
+        raise DataError(
+            f"No patient died, so no horizon can give a cutoff for {name!r}. Check the status column and its event value."
+        )
+    days = text.number
+    if survival == 1:
+        problem = f"nobody died by then (the first death is on day {days(curve.times[curve.deaths > 0][0])})"
+    elif survival == 0:
+        problem = f"survival has fallen to 0 by then (the last death is on day {days(curve.last_time)})"
+    else:
+        problem = f"nobody was followed that long (the longest follow-up is {days(curve.last_time)} days)"
+    raise DataError(
+        f"A horizon of {days(horizon)} days gives no cutoff for {name!r}: {problem}. Choose another horizon. "
+        "A likely cause is the time unit: check whether the data count days, months or years."
+    )
+
+
+def _learn_levels(name: str, column: pd.Series, first: Group, settings: Settings) -> Levels:
+    names = np.array(column.cat.categories, dtype=object)
+    every_code = column.cat.codes.to_numpy()
+    codes = every_code[first.rows]
+    sizes = np.bincount(codes[codes >= 0], minlength=len(names))
+    commonest = int(sizes.argmax())
+    present, level = np.unique(np.where(codes < 0, commonest, codes), return_inverse=True)
+    if len(present) > MAX_LEVELS:
+        raise DataError(f"{name!r} has {len(present)} levels; the limit is {MAX_LEVELS}. Merge some, or leave it out.")
+    if len(present) > settings.max_branches:
+        branches, p = _merge_levels(name, names[present].tolist(), level.astype(np.int8), first, settings)
+        return Levels(name, branches, names[commonest], p)
+
+    # A level that first appears later, such as "new lesion: yes", takes a spare branch; the last is shared.
+    later = names[np.setdiff1d(every_code[every_code >= 0], present)].tolist()
+    spare = settings.max_branches - len(present)
+    own = [(level_name,) for level_name in [*names[present], *later[: max(spare - 1, 0)]]]
+    shared = tuple(later[spare - 1 :]) if spare else ()
+    return Levels(name, (*own, shared) if shared else tuple(own), names[commonest])
+
+
+def _merge_levels(
+    name: str, names: list[str], level: Codes, first: Group, settings: Settings
+) -> tuple[tuple[tuple[str, ...], ...], float]:
+    """Order the levels from best survival to worst, and cut that order where the log-rank χ² peaks."""
+    time, event, branches = first.time, first.event, settings.max_branches
+    if math.comb(len(names) - 1, branches - 1) > MAX_MERGERS:
+        raise DataError(
+            f"{name!r} has {len(names)} levels, too many to merge into {branches} branches. Lower max_branches."
+        )
+    curves = [kaplan_meier(time[level == index], event[level == index]) for index in range(len(names))]
+    survival = np.array([curve.steps(settings.horizon) for curve in curves]).round(12)
+    rank = np.argsort(np.argsort(-survival, kind="stable"))
+    cuts = np.array(list(combinations(range(1, len(names)), branches - 1)), dtype=np.int8)
+    mergers = (rank >= cuts[:, :, None]).sum(axis=1, dtype=np.int8)
+    chi2 = merged_chi2(time, event, level, mergers)
+    best = mergers[np.argmax(chi2 >= chi2.max() - 1e-9)]
+    merged = tuple(tuple(n for n, to in zip(names, best, strict=True) if to == branch) for branch in range(branches))
+    return merged, logrank(time, event, level).p

@@ -1,0 +1,119 @@
+"""Turn the record of a split into an answer to "why?"."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from survpath import text
+from survpath.paths.phrases import Phrases
+from survpath.paths.rules import Rule
+from survpath.paths.split import Split
+from survpath.paths.tree import Node
+from survpath.stats.arrays import Codes
+from survpath.stats.cox import HazardRatio, cox
+
+Verdict = Literal["chosen", "finalist", "eliminated", "pruned", "not significant", "not a candidate"]
+
+
+@dataclass(frozen=True)
+class Contender:
+    """How one variable fared at a fork.
+
+    `p` is its log-rank p and `adjusted_p` what was compared with alpha. `hazard_ratios` come from a Cox model on this
+    variable alone, for each branch, in words, against the `reference` branch.
+    """
+
+    variable: str
+    label: str
+    verdict: Verdict
+    reason: str
+    p: float
+    adjusted_p: float
+    reference: str
+    hazard_ratios: dict[str, HazardRatio]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`contenders` run from the winner to the least fit; there are none where the path ends."""
+
+    outcome: Literal["split", "no split", "too few", "last slice"]
+    summary: str
+    contenders: tuple[Contender, ...] = ()
+    runner_up: str | None = None
+
+
+def explain(node: Node, rules: Sequence[Rule], codes: Codes, phrases: Phrases) -> Explanation:
+    settings, split = phrases.settings, node.split
+    moment = phrases.moment(node.slice + 1)
+    if split is None:
+        if node.slice == settings.slices:
+            return Explanation(
+                "last slice", f"The path stops here because the map ends at {phrases.moment(node.slice)}."
+            )
+        seen = f"only {text.count(len(node.onward), 'patient')}" if len(node.onward) else "no patient"
+        needed = f"a path needs {settings.min_split} to go on"
+        return Explanation("too few", f"The path stops here: {seen} reached {moment}, and {needed}.")
+
+    verdicts = _verdicts(split, rules, phrases)
+    contenders = tuple(_contender(node, j, rules[j], codes, phrases, *verdicts[j]) for j in verdicts)
+    among = f"the {text.count(len(node.onward), 'patient')} at {moment}"
+    rivals = [contender for contender in contenders if contender.verdict not in ("chosen", "not a candidate")]
+    if split.winner is None:
+        if split.eliminated:
+            cause = "no variable kept its place in the Cox model"
+        elif rivals:
+            cause = f"no variable told them apart (the nearest was {rivals[0].label}, {_p(rivals[0], phrases)})"
+        else:
+            cause = f"no variable left {text.count(settings.min_node, 'patient')} on each side"
+        return Explanation("no split", f"There is no fork among {among}: {cause}. They go on together.", contenders)
+
+    winner = contenders[0]
+    summary = f"{winner.label} best separates survival among {among} ({_p(winner, phrases)})."
+    if not rivals:
+        return Explanation("split", f"{summary} It was the only candidate.", contenders)
+    return Explanation("split", f"{summary} The runner-up was {rivals[0].label}.", contenders, rivals[0].variable)
+
+
+def _p(contender: Contender, phrases: Phrases) -> str:
+    return ("corrected " if phrases.settings.adjust else "") + text.p_equals(contender.adjusted_p)
+
+
+def _verdicts(split: Split, rules: Sequence[Rule], phrases: Phrases) -> dict[int, tuple[Verdict, str]]:
+    """Each variable's verdict and its reason, ordered by how far it got."""
+    settings = phrases.settings
+    found: dict[int, tuple[Verdict, str]] = {}
+    for j, cost in split.finalists:
+        if math.isnan(cost):
+            found[j] = "chosen", "Chosen: the only variable left"
+        elif j == split.winner:
+            found[j] = "chosen", f"Chosen: adds the most to the Cox model ({cost:.1f})"
+        else:
+            found[j] = "finalist", f"Kept in the Cox model, but adds less ({cost:.1f})"
+    for j, cost in reversed(split.eliminated):
+        found[j] = "eliminated", f"Eliminated: adds too little to the others ({cost:.1f})"
+    for j, kept, r in reversed(split.pruned):
+        found[j] = "pruned", f"Pruned: overlaps with {phrases.variable(rules[kept])} (|r| = {r:.2f})"
+    for j in np.lexsort((split.tests.p, split.adjusted_p)).tolist():
+        sizes = split.tests.sizes[j][split.tests.sizes[j] > 0]
+        if not math.isnan(split.adjusted_p[j]):
+            found.setdefault(j, ("not significant", f"Not significant at {text.number(settings.alpha)}"))
+        elif len(sizes) == 1:
+            found[j] = "not a candidate", "All patients are on one side"
+        else:
+            found[j] = "not a candidate", f"Only {sizes.min():,} on one side, where {settings.min_node} are needed"
+    return found
+
+
+def _contender(node: Node, j: int, rule: Rule, codes: Codes, phrases: Phrases, verdict: Verdict, why: str) -> Contender:
+    assert node.split is not None
+    tests, slices, entries = node.split.tests, node.group.slices, node.onward
+    reference, *others = tests.sizes[j].nonzero()[0].tolist()
+    fit = cox(slices.time[entries], slices.event[entries], codes[entries, j, None] == np.array(others))
+    ratios = {phrases.side(rule, branch): fit.hazard_ratio(column) for column, branch in enumerate(others)}
+    p, adjusted_p = float(tests.p[j]) if others else math.nan, float(node.split.adjusted_p[j])
+    label = phrases.variable(rule)
+    return Contender(rule.variable, label, verdict, why, p, adjusted_p, phrases.side(rule, reference), ratios)

@@ -1,0 +1,103 @@
+"""A map's rules, paths and figures in plain words."""
+
+import math
+
+import numpy as np
+
+from survpath import text
+from survpath.cohort.cohort import Cohort
+from survpath.paths.rules import Levels, Rule
+from survpath.paths.settings import Settings
+from survpath.paths.tree import Node
+from survpath.stats.cox import HazardRatio
+from survpath.stats.kaplan_meier import Curve
+
+
+class Phrases:
+    def __init__(self, cohort: Cohort, settings: Settings) -> None:
+        self.cohort, self.settings = cohort, settings
+        self._sides: dict[tuple[Rule, int], str] = {}
+
+    @property
+    def horizon(self) -> str:
+        return text.duration(self.settings.horizon)
+
+    @property
+    def cautions(self) -> list[str]:
+        """What must stand beside this map wherever it is shown."""
+        found = ["Simulated data: these are not real patients."] if self.cohort.simulated else []
+        if lapses := self.settings.missing_guards:
+            found.append(f"Unguarded map: {text.listing(lapses)}, so some forks may be chance.")
+        return found
+
+    def heading(self, slice_number: int) -> str:
+        return text.slice_heading(slice_number, self.settings.period)
+
+    def variable(self, rule: Rule) -> str:
+        return self.cohort.label(rule.variable).text
+
+    def side(self, rule: Rule, branch: int) -> str:
+        """Such as "Largest lesion > 70 mm"."""
+        if (rule, branch) not in self._sides:
+            self._sides[rule, branch] = self._word_side(rule, branch)
+        return self._sides[rule, branch]
+
+    def rule(self, node: Node) -> str:
+        if node.rule is None:
+            return "No split" if node.parent else "All patients"
+        return self.side(node.rule, node.branch)
+
+    def title(self, node: Node) -> str:
+        return f"{node.name} · {self.rule(node)}" if node.parent else self.rule(node)
+
+    def path(self, node: Node) -> str:
+        return " → ".join(self.rule(step) for step in node.path[1:] or [node])
+
+    def sentence(self, node: Node) -> str:
+        """Who is in a node."""
+        if node.parent is None:
+            return "All patients, from their first visit."
+        steps = [
+            f"{self.rule(step) if step.rule else 'still in follow-up'} at {self.moment(step.slice)}"
+            for step in node.path[1:]
+            if step.rule or step is node
+        ]
+        return f"Patients{' with' if any(step.rule for step in node.path) else ''} {', then '.join(steps)}."
+
+    def moment(self, slice_number: int) -> str:
+        return "the first visit" if slice_number <= 1 else self.heading(slice_number).lower()
+
+    def survival(self, curve: Curve, *, interval: bool = True) -> str:
+        """Such as "79% alive at 1 year (77–81)"."""
+        value, lower, upper = curve.estimate_at(self.settings.horizon)
+        if math.isnan(value):
+            return f"Not followed for {self.horizon}"
+        bounds = f" ({100 * lower:.0f}–{100 * upper:.0f})" if interval and not math.isnan(lower) else ""
+        return f"{text.percent(value)} alive at {self.horizon}{bounds}"
+
+    def _word_side(self, rule: Rule, branch: int) -> str:
+        label = self.cohort.label(rule.variable)
+        if isinstance(rule, Levels):
+            return f"{label.text}: {text.listing(rule.branches[branch], 'or')}"
+        values = self.cohort.variables[rule.variable].to_numpy()
+        side = values[values > rule.cutoff] if branch else values[values <= rule.cutoff]
+        if len(side) and (only := float(side.min())) == side.max():
+            if only in label.values:
+                return label.values[only]
+            if np.isin(values[~np.isnan(values)], (0, 1)).all():
+                return f"{label.text} = {only:.0f}"
+        return f"{label.text} {'>' if branch else '≤'} {text.number(rule.cutoff)} {label.unit}".rstrip()
+
+
+def hazard_ratio(ratio: HazardRatio) -> str:
+    """Such as "2.05 (1.84–2.29)". A ratio that diverges is never a number."""
+    if ratio.status != "estimated":
+        return {"infinite": "too high to estimate", "zero": "too low to estimate"}.get(ratio.status, "not estimable")
+    value, lower, upper = (_ratio_figure(figure) for figure in (ratio.value, ratio.lower, ratio.upper))
+    return f"{value} ({lower}–{upper})"
+
+
+def _ratio_figure(ratio: float) -> str:
+    if ratio >= 1000:
+        return ">999"
+    return "<0.01" if ratio < 0.005 else f"{ratio:.2f}" if ratio < 10 else f"{ratio:.1f}"

@@ -1,0 +1,55 @@
+"""The settings of a survival-path map, and their limits."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from survpath.cohort.slices import Gaps
+from survpath.errors import DataError
+
+MAX_SLICES = 100
+MAX_BRANCHES = 8
+_Days = Annotated[float, Field(gt=0, le=100_000)]
+
+RECOMMENDED: dict[str, Any] = {"alpha": 0.05, "max_correlation": 0.7, "min_split": 15, "min_node": 10, "adjust": True}
+PUBLISHED: dict[str, Any] = {"alpha": 0.01, "max_correlation": 0.5, "min_split": 15, "min_node": 1, "adjust": False}
+
+
+class Settings(BaseModel):
+    """See `SurvivalPath` for what each one means."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    period: _Days = 90
+    slices: int = Field(8, ge=1, le=MAX_SLICES)
+    horizon: _Days = 365
+    alpha: float = Field(RECOMMENDED["alpha"], gt=0, le=1)
+    max_correlation: float = Field(RECOMMENDED["max_correlation"], gt=0, le=1)
+    min_split: int = Field(RECOMMENDED["min_split"], ge=2)
+    min_node: int = Field(RECOMMENDED["min_node"], ge=1)
+    adjust: bool = RECOMMENDED["adjust"]
+    window: tuple[Annotated[float, Field(ge=0, le=1)], Annotated[float, Field(ge=0, le=5)]] = (0.5, 0.5)
+    gaps: Gaps = "stop"
+    cutoffs: dict[str, float] = {}
+    max_branches: int = Field(2, ge=2, le=MAX_BRANCHES)
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        """Build settings, or raise a DataError that names the first bad one."""
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = " ".join(str(part) for part in problem["loc"] if isinstance(part, str))
+            reason = problem["msg"].replace("Input should", "it should")
+            raise DataError(f"The setting {name} cannot be {problem['input']!r}: {reason}.") from None
+
+    @property
+    def missing_guards(self) -> list[str]:
+        """Each way in which these settings let through more chance forks than the recommended ones."""
+        lapses = {
+            "p-values are not corrected for multiple testing": not self.adjust,
+            f"nodes may hold fewer than {RECOMMENDED['min_node']} patients": self.min_node < RECOMMENDED["min_node"],
+            f"the significance level is above {RECOMMENDED['alpha']}": self.alpha > RECOMMENDED["alpha"],
+        }
+        return [lapse for lapse, applies in lapses.items() if applies]

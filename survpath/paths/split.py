@@ -1,0 +1,154 @@
+"""The split rule: screen by log-rank, prune correlated variables, eliminate backwards in a Cox model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from survpath.paths.rules import Levels, Rule
+from survpath.paths.settings import Settings
+from survpath.stats.arrays import Bools, Codes, Floats, Ints
+from survpath.stats.cox import CoxFit, cox_on_sorted
+from survpath.stats.logrank import Screen, screen
+from survpath.stats.multiplicity import holm, searched_cutoff_p
+
+_TIE = 1e-6  # likelihoods closer than this are equal; diverging fits reach their limit only so far
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Every step of one node's decision. Variables are positions among the map's rules.
+
+    Attributes
+    ----------
+    adjusted_p
+        What was compared with alpha; NaN for a variable that is no candidate.
+    pruned
+        In order: a dropped variable, the one that displaced it, and their |r|.
+    eliminated
+        In order: a variable, and the log-likelihood that its removal cost.
+    finalists
+        The variables left, the winner first, each with the cost of its removal (NaN if it had no rival).
+    """
+
+    tests: Screen
+    adjusted_p: Floats
+    pruned: list[tuple[int, int, float]] = field(default_factory=list)
+    eliminated: list[tuple[int, float]] = field(default_factory=list)
+    finalists: list[tuple[int, float]] = field(default_factory=list)
+
+    @property
+    def winner(self) -> int | None:
+        return self.finalists[0][0] if self.finalists else None
+
+
+def choose_split(
+    time: Floats, event: Bools, codes: Codes, rules: Sequence[Rule], settings: Settings, *, learned_here: bool
+) -> Split:
+    """Decide the fork for patients sorted by time. `learned_here` says that the rules were learned on them."""
+    tests = screen(time, event, codes, settings.max_branches)
+    present = tests.sizes > 0
+    candidate = (present.sum(axis=1) > 1) & ((tests.sizes >= settings.min_node) == present).all(axis=1)
+    p = _allow_for_learning(tests, rules, settings, len(time)) if learned_here else tests.p
+    adjusted = np.full(len(rules), np.nan)
+    adjusted[candidate] = holm(p[candidate]) if settings.adjust else p[candidate]
+
+    split = Split(tests, adjusted)
+    left: list[int] = np.flatnonzero(adjusted < settings.alpha).tolist()
+    if len(left) > 1:
+        models = _Models(time, event, codes, left, present)
+        left = _prune(models, left, settings.max_correlation, split)
+        if len(left) > 1:
+            _eliminate(models, left, split)
+            return split
+    split.finalists.extend((variable, np.nan) for variable in left)
+    return split
+
+
+def _allow_for_learning(tests: Screen, rules: Sequence[Rule], settings: Settings, n: int) -> Floats:
+    """A rule tuned on these outcomes looks better on them than it is."""
+    p = tests.p.copy()
+    for j, rule in enumerate(rules):
+        if isinstance(rule, Levels):
+            p[j] = p[j] if rule.unmerged_p is None else rule.unmerged_p
+        elif rule.roc is not None and settings.adjust:
+            shares = rule.roc.share_above
+            allowed = np.minimum(shares, 1 - shares) * n > settings.min_node - 0.5
+            p[j] = searched_cutoff_p(tests.chi2[j], p[j], shares[allowed])
+    return p
+
+
+class _Models:
+    """Cox models on subsets of the significant variables, each an indicator for every branch but its first."""
+
+    def __init__(self, time: Floats, event: Bools, codes: Codes, variables: list[int], present: Bools) -> None:
+        self._time, self._event = time, event
+        which, branch = present[variables].nonzero()
+        self._owner = np.array(variables)[which]
+        self._x = np.ascontiguousarray(codes[:, self._owner] == branch, dtype=np.float64)
+        owners = self._owner.tolist()
+        self.columns = {v: [c for c, owner in enumerate(owners) if owner == v][1:] for v in variables}
+
+    def correlations(self) -> Floats:
+        """|r| for each pair of the variables; between multiway ones, the largest over their branches."""
+        share = self._x.mean(axis=0)
+        spread = np.sqrt(share * (1 - share))
+        r = np.abs(self._x.T @ self._x / len(self._x) - np.outer(share, share)) / np.outer(spread, spread)
+        starts = [columns[0] - 1 for columns in self.columns.values()]
+        return np.asarray(np.maximum.reduceat(np.maximum.reduceat(r, starts, axis=0), starts, axis=1).round(10))
+
+    def fit(self, variables: list[int], start: Floats | None = None) -> CoxFit:
+        columns = self._columns_of(variables)
+        return cox_on_sorted(self._time, self._event, self._x, columns, None if start is None else start[columns])
+
+    def start_from(self, variables: list[int], fit: CoxFit) -> Floats | None:
+        """A fit's coefficients by column, to start its sub-models from; a diverged fit is no place to start."""
+        if fit.diverges:
+            return None
+        start = np.zeros(len(self._owner))
+        start[self._columns_of(variables)] = fit.direction
+        return start
+
+    def _columns_of(self, variables: list[int]) -> Ints:
+        return np.array([column for v in variables for column in self.columns[v]], dtype=np.int64)
+
+
+def _prune(models: _Models, variables: list[int], limit: float, split: Split) -> list[int]:
+    r = np.triu(models.correlations(), 1)
+    aic: dict[int, float] = {}
+    while r.max() >= limit:
+        pair = divmod(int(r.argmax()), len(variables))
+        for i in pair:
+            if i not in aic:
+                aic[i] = 2 * len(models.columns[variables[i]]) - 2 * models.fit([variables[i]]).loglik
+        kept, dropped = _best_first(list(pair), lambda i: -aic[i])
+        split.pruned.append((variables[dropped], variables[kept], float(r[pair])))
+        r[dropped] = r[:, dropped] = 0
+    gone = {dropped for dropped, _, _ in split.pruned}
+    return [variable for variable in variables if variable not in gone]
+
+
+def _eliminate(models: _Models, left: list[int], split: Split) -> None:
+    full = models.fit(left)
+    while left:
+        start = models.start_from(left, full)
+        without = {v: models.fit([other for other in left if other != v], start) for v in left}
+        cost = {v: max(full.loglik - fit.loglik, 0.0) for v, fit in without.items()}
+        # AIC falls when a variable goes that earns less than one unit of log-likelihood a coefficient.
+        surplus = {v: cost[v] - len(models.columns[v]) for v in left}
+        weakest = _best_first(left, surplus.__getitem__)[-1]
+        if surplus[weakest] >= 0:
+            split.finalists.extend((v, cost[v]) for v in _best_first(left, cost.__getitem__))
+            return
+        split.eliminated.append((weakest, cost[weakest]))
+        left, full = [v for v in left if v != weakest], without[weakest]
+
+
+def _best_first(items: list[int], merit: Callable[[int], float]) -> list[int]:
+    """By falling merit; ties go to column order."""
+    ranked = sorted(items, key=merit, reverse=True)
+    tier = {ranked[0]: 0}
+    for better, worse in pairwise(ranked):
+        tier[worse] = tier[better] + (merit(better) - merit(worse) > _TIE)
+    return sorted(items, key=lambda item: (tier[item], item))

@@ -1,0 +1,131 @@
+"""The nodes of a map, and how they grow slice by slice."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from string import ascii_uppercase
+
+import numpy as np
+
+from survpath.cohort.group import Group
+from survpath.cohort.slices import Slices
+from survpath.paths.rules import Rule
+from survpath.paths.settings import Settings
+from survpath.paths.split import Split, choose_split
+from survpath.stats.arrays import Codes, Ints
+
+ROOT = "root"
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """The patients who share a path up to one slice. Read-only once the map is fitted.
+
+    Attributes
+    ----------
+    id
+        Follows from the path, cutoffs included, so it means the same on every map that has it.
+    name
+        Short, for reading aloud: "2C" is the third node of slice 2 on this map.
+    rule, branch
+        What sends a patient here from the parent. The rule is None for the root, and where the parent did not split.
+    onward
+        The entries of those who are in the next slice.
+    split
+        The decision on those patients; None if the path ends before one is made.
+    """
+
+    id: str
+    name: str
+    slice: int
+    group: Group
+    onward: Ints
+    parent: "Node | None" = None
+    rule: Rule | None = None
+    branch: int = 0
+    split: Split | None = None
+    children: list["Node"] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<Node {self.name} ({self.id}): {len(self.group)} patients>"
+
+    @property
+    def side(self) -> str:
+        return self.rule.sides[self.branch] if self.rule else "all"
+
+    @property
+    def path(self) -> list["Node"]:
+        """From the root to this node."""
+        return [*self.parent.path, self] if self.parent else [self]
+
+    @property
+    def siblings(self) -> list["Node"]:
+        return [node for node in self.parent.children if node is not self] if self.parent else []
+
+
+def grow(first: Group, codes: Codes, rules: Sequence[Rule], settings: Settings, *, learned_here: bool) -> list[Node]:
+    """Every node, slice by slice. `first` is slice 1, and `codes` holds each entry's branch for each rule."""
+    slices = first.slices
+    level = [Node(ROOT, "All", 0, first, first.entries)]
+    nodes = list(level)
+    for number in range(1, settings.slices + 1):
+        parents, level = level, []
+        for parent in parents:
+            entries = parent.onward
+            if len(entries) < settings.min_split:
+                continue
+            own_codes = codes[entries]
+            parent.split = choose_split(
+                slices.time[entries], slices.event[entries], own_codes, rules, settings,
+                learned_here=learned_here and number == 1,
+            )  # fmt: skip
+            if (winner := parent.split.winner) is None:
+                level.append(_add_child(parent, None, 0, slices, entries, len(level)))
+                continue
+            for branch in parent.split.tests.sizes[winner].nonzero()[0].tolist():
+                members = entries[own_codes[:, winner] == branch]
+                level.append(_add_child(parent, rules[winner], branch, slices, members, len(level)))
+        nodes += level
+    return nodes
+
+
+def place(nodes: Sequence[Node], rules: Sequence[Rule], slices: Slices, codes: Codes) -> Ints:
+    """Walk other patients down the map: each entry's last node, as a position in `nodes`."""
+    position = {node: index for index, node in enumerate(nodes)}
+    reached = np.zeros(len(slices.row), np.int64)
+    waiting = {nodes[0]: slices.entries(1)}
+    for node in nodes[1:]:
+        assert node.parent is not None
+        entries = waiting[node.parent]
+        if node.rule is not None:
+            entries = entries[codes[entries, rules.index(node.rule)] == node.branch]
+        reached[entries] = position[node]
+        waiting[node] = _onward(slices, entries)
+    for number in range(1, len(slices.sizes)):
+        entries = slices.entries(number)
+        entries = entries[slices.following[entries] >= 0]
+        # Nodes are in slice order, so the larger position is the later node.
+        reached[slices.following[entries]] = np.maximum(reached[slices.following[entries]], reached[entries])
+    return reached
+
+
+def _add_child(parent: Node, rule: Rule | None, branch: int, slices: Slices, entries: Ints, rank: int) -> Node:
+    number = parent.slice + 1
+    step = rule.meaning(branch) if rule else "all"
+    # A hash keeps ids short, and keeps the values in a rule out of addresses.
+    digest = hashlib.blake2s(f"{parent.id}/{step}".encode(), digest_size=5).hexdigest()
+    name = f"{number}{_letters(rank)}"
+    group = Group(name, slices, entries)
+    child = Node(f"n{number}-{digest}", name, number, group, _onward(slices, entries), parent, rule, branch)
+    parent.children.append(child)
+    return child
+
+
+def _onward(slices: Slices, entries: Ints) -> Ints:
+    """The same patients' entries in the next slice. Sorting entries sorts them by time."""
+    following = slices.following[entries]
+    return np.sort(following[following >= 0])
+
+
+def _letters(rank: int) -> str:
+    return (_letters(rank // 26 - 1) if rank >= 26 else "") + ascii_uppercase[rank % 26]

@@ -1,0 +1,204 @@
+"""Cox regression with Efron's ties."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from survpath.stats.arrays import Bools, Floats, Ints, kernel
+from survpath.stats.cholesky import factorise, solve
+from survpath.stats.kaplan_meier import Z_95
+
+_FINITE, _DIVERGES, _REDUNDANT = 0, 1, 2
+_CONVERGED = 1e-9  # twice the log-likelihood that one more step could gain
+_STILL_MOVING = 1e-2  # a step this long that gains nothing is a coefficient on its way to infinity
+_LONGEST_STEP = 10.0
+_MOST_STEPS = 200
+
+
+@dataclass(frozen=True)
+class HazardRatio:
+    """A ratio with its 95% Wald interval. Unless the status is "estimated", every number is NaN."""
+
+    status: Literal["estimated", "infinite", "zero", "not estimable"]
+    value: float = math.nan
+    lower: float = math.nan
+    upper: float = math.nan
+    p: float = math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class CoxFit:
+    """A fitted model. If a coefficient diverges, `loglik` is the limit that the likelihood approaches.
+
+    `direction` is where the iteration stopped. It ranks patients rightly, but only `coef` may be reported.
+    """
+
+    loglik: float
+    direction: Floats
+    status: Ints
+    _factors: Floats
+    _scale: Floats
+
+    @property
+    def coef(self) -> Floats:
+        """NaN where the coefficient diverges or cannot be estimated."""
+        return np.where(self.status == _FINITE, self.direction, np.nan)
+
+    @property
+    def diverges(self) -> bool:
+        return _DIVERGES in self.status.tolist()
+
+    @property
+    def covariance(self) -> Floats:
+        """The inverse of the information; shape (columns, columns)."""
+        inverse = np.array([solve(self._factors, unit)[0] for unit in np.eye(len(self.status))])
+        return inverse / np.outer(self._scale, self._scale)
+
+    def hazard_ratio(self, column: int = 0) -> HazardRatio:
+        beta = float(self.direction[column])
+        if self.status[column] == _REDUNDANT:
+            return HazardRatio("not estimable")
+        if self.status[column] == _DIVERGES:
+            return HazardRatio("infinite" if beta > 0 else "zero")
+        return wald_ratio(beta, math.sqrt(self.covariance[column, column]))
+
+
+def wald_ratio(beta: float, error: float) -> HazardRatio:
+    with np.errstate(over="ignore"):
+        value, lower, upper = np.exp([beta, beta - Z_95 * error, beta + Z_95 * error]).tolist()
+    return HazardRatio("estimated", value, lower, upper, math.erfc(abs(beta / error) / math.sqrt(2)))
+
+
+def cox(time: Floats, event: Bools, x: Floats) -> CoxFit:
+    """Fit a model on `x`, shape (patients, columns), with patients in any order."""
+    order = time.argsort(kind="stable")
+    columns = np.arange(x.shape[1])
+    return cox_on_sorted(time[order], event[order], np.ascontiguousarray(x[order], dtype=np.float64), columns)
+
+
+def cox_on_sorted(time: Floats, event: Bools, x: Floats, columns: Ints, start: Floats | None = None) -> CoxFit:
+    """Fit some columns of `x` for patients sorted by time, from coefficients `start` if a near fit is known."""
+    return CoxFit(*_newton(time, event, x, columns, np.zeros(len(columns)) if start is None else start))
+
+
+@kernel
+def _rescaled(x: Floats, columns: Ints) -> tuple[Floats, Floats]:
+    """Each column on [0, 1], so that tolerances hold in any unit and a flag's zeros stay zeros."""
+    scaled, scale = np.empty((len(x), len(columns))), np.empty(len(columns))
+    for j in range(len(columns)):
+        low, high = math.inf, -math.inf
+        for i in range(len(x)):
+            low, high = min(low, x[i, columns[j]]), max(high, x[i, columns[j]])
+        scale[j] = high - low if high > low else 1.0
+        shrink = 1 / scale[j]
+        for i in range(len(x)):
+            scaled[i, j] = (x[i, columns[j]] - low) * shrink
+    return scaled, scale
+
+
+@kernel
+def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[float, Floats, Floats]:
+    """The partial log-likelihood, its gradient, and the lower triangle of the information."""
+    n, p = x.shape
+    gradient, information = np.zeros(p), np.zeros((p, p))
+    risk, hazard, own_hazard = np.empty(n), np.zeros(n), np.zeros(n)
+    loglik, highest = 0.0, -math.inf
+    for i in range(n):
+        score = 0.0
+        for j in range(p):
+            score += x[i, j] * beta[j]
+        risk[i] = score
+        highest = max(highest, score)
+
+    # From the last time to the first, sum the risk of all who are at risk and of those who die now.
+    at_risk_x, dying_x = np.zeros(p), np.zeros(p)
+    at_risk, dying, deaths = 0.0, 0.0, 0
+    for i in range(n - 1, -1, -1):
+        score = risk[i] - highest
+        weight = risk[i] = math.exp(score)
+        at_risk += weight
+        for j in range(p):
+            at_risk_x[j] += weight * x[i, j]
+        if event[i]:
+            loglik += score
+            dying += weight
+            deaths += 1
+            for j in range(p):
+                dying_x[j] += weight * x[i, j]
+        if deaths and (i == 0 or time[i - 1] != time[i]):
+            # Efron: the k-th of d tied deaths sees the risk set less k/d of the dying.
+            square, cross, dying_square = 0.0, 0.0, 0.0
+            for k in range(deaths):
+                gone = k / deaths
+                inverse = 1 / (at_risk - gone * dying)
+                loglik += math.log(inverse)
+                hazard[i] += inverse
+                own_hazard[i] += gone * inverse
+                square += inverse * inverse
+                cross += gone * inverse * inverse
+                dying_square += gone * gone * inverse * inverse
+            for j in range(p):
+                with_at_risk = square * at_risk_x[j] - cross * dying_x[j]
+                with_dying = dying_square * dying_x[j] - cross * at_risk_x[j]
+                for k in range(j + 1):
+                    information[j, k] -= with_at_risk * at_risk_x[k] + with_dying * dying_x[k]
+            for j in range(p):
+                dying_x[j] = 0.0
+            dying, deaths = 0.0, 0
+
+    # The second moments regroup by patient, each weighted by their expected deaths, which skips a flag's zeros.
+    cumulative, spared = 0.0, 0.0
+    for i in range(n):
+        if i == 0 or time[i - 1] != time[i]:
+            cumulative, spared = cumulative + hazard[i], own_hazard[i]
+        expected = risk[i] * (cumulative - spared * event[i])
+        for j in range(p):
+            if x[i, j] != 0:
+                gradient[j] += (event[i] - expected) * x[i, j]
+                for k in range(j + 1):
+                    information[j, k] += expected * x[i, j] * x[i, k]
+    return loglik, gradient, information
+
+
+@kernel
+def _newton(
+    time: Floats, event: Bools, x: Floats, columns: Ints, start: Floats
+) -> tuple[float, Floats, Ints, Floats, Floats]:
+    x, scale = _rescaled(x, columns)
+    p = len(columns)
+    beta, trial, floor, status = np.empty(p), np.empty(p), np.empty(p), np.zeros(p, np.int64)
+    for j in range(p):
+        beta[j] = start[j] * scale[j]
+    loglik, gradient, factors = _likelihood(time, event, x, beta)
+    for j in range(p):
+        floor[j] = 1e-9 * factors[j, j] + 1e-14 * len(time)
+    factorise(factors, floor)
+    for j in range(p):
+        # A column that is redundant at the start is so everywhere; one that fades later is diverging.
+        status[j] = _FINITE if factors[j, j] > 0 else _REDUNDANT
+        floor[j] = 1e-14 if factors[j, j] > 0 else math.inf
+    step, gain = solve(factors, gradient)
+
+    length = 1.0
+    for _ in range(_MOST_STEPS):
+        if gain < _CONVERGED or length < 1e-6:
+            break
+        for j in range(p):
+            length = min(length, _LONGEST_STEP / abs(step[j]))
+        for j in range(p):
+            trial[j] = beta[j] + length * step[j]
+        trial_loglik, gradient, information = _likelihood(time, event, x, trial)
+        if not (loglik - 1e-12 * abs(loglik) <= trial_loglik < math.inf):
+            length /= 2
+            continue
+        beta, trial, loglik, factors, length = trial, beta, trial_loglik, information, 1.0
+        factorise(factors, floor)
+        step, gain = solve(factors, gradient)
+
+    for j in range(p):
+        if status[j] == _FINITE and not (abs(step[j]) < _STILL_MOVING and factors[j, j] > 0):
+            status[j] = _DIVERGES
+        beta[j] = (beta[j] + step[j] * (status[j] == _FINITE)) / scale[j]
+    return loglik, beta, status, factors, scale

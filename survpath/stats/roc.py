@@ -1,0 +1,66 @@
+"""The time-dependent ROC curve of Heagerty, Lumley and Pepe, in its Kaplan-Meier form."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from survpath.stats.arrays import Bools, Floats, Ints, kernel
+
+MAX_CUTOFFS = 5000  # past this many distinct values, evenly spaced ones are tried
+_TIE = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Roc:
+    """For each cutoff, ascending, how well "above the cutoff" marks death by the horizon; shape (cutoffs,).
+
+    The Kaplan-Meier form is not bound to [0, 1], nor monotone.
+    """
+
+    cutoffs: Floats
+    true_positive: Floats
+    false_positive: Floats
+    share_above: Floats
+
+    @property
+    def best(self) -> float:
+        """The smallest cutoff that maximises |TP − FP|."""
+        distance = np.abs(self.true_positive - self.false_positive)
+        return float(self.cutoffs[np.argmax(distance >= distance.max() - _TIE)])
+
+
+def time_dependent_roc(time: Floats, event: Bools, x: Floats, horizon: float) -> Roc:
+    """Try each distinct value of `x` but the largest. Survival at the horizon must lie strictly between 0 and 1."""
+    order = np.lexsort((~event, time))
+    within, event, x = time[order] <= horizon, event[order], x[order]
+    # Between two censorings the Kaplan-Meier product telescopes, so a run of deaths is one step.
+    step = np.cumsum(event & ~np.append(True, event[:-1]))
+    step = np.where(within, step, -1)
+
+    descending = np.argsort(-x)
+    x = x[descending]
+    above = np.flatnonzero(x[1:] != x[:-1]) + 1
+    if len(above) > MAX_CUTOFFS:
+        above = above[np.linspace(0, len(above) - 1, MAX_CUTOFFS).round().astype(np.int64)]
+    survival = _survival_of_first(step[descending], event[descending], np.append(above, len(x)), int(step.max()) + 1)
+    overall, survival, share = survival[-1], survival[:-1][::-1], above[::-1] / len(x)
+    return Roc(x[above][::-1], (1 - survival) * share / (1 - overall), survival * share / overall, share)
+
+
+@kernel
+def _survival_of_first(step: Ints, event: Bools, counts: Ints, steps: int) -> Floats:
+    """Survival at the horizon of the first `count` patients, for each ascending count. Step -1 is past the horizon."""
+    deaths, exits, survival = np.zeros(steps), np.zeros(steps), np.empty(len(counts))
+    added = 0
+    for c in range(len(counts)):
+        for i in range(added, counts[c]):
+            if step[i] >= 0:
+                exits[step[i]] += 1
+                deaths[step[i]] += event[i]
+        added = counts[c]
+        at_risk, alive = float(added), 1.0
+        for s in range(steps):
+            alive *= 1 - deaths[s] / max(at_risk, 1.0)
+            at_risk -= exits[s]
+        survival[c] = alive
+    return survival

@@ -1,0 +1,70 @@
+"""Numbers in plain words, the same on the screen, in exports and at the command line."""
+
+import math
+from collections.abc import Sequence
+
+_MONTH = 30.4375
+
+
+def number(value: float) -> str:
+    """Six significant digits at most, with no exponent and no trailing zeros."""
+    decimals = max(0, 5 - math.floor(math.log10(abs(value)))) if value else 0
+    written = f"{value + 0.0:,.{decimals}f}"
+    return written.rstrip("0").rstrip(".") if decimals else written
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """Rounding never turns some into none or all."""
+    if math.isnan(share):
+        return "unknown"
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def p_value(p: float) -> str:
+    """The figure alone, for a table."""
+    if p < 0.001:
+        return "< 0.001"
+    return "> 0.99" if p > 0.99 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def p_equals(p: float) -> str:
+    figure = p_value(p)
+    return f"p {figure}" if figure[0] in "<>" else f"p = {figure}"
+
+
+def duration(days: float) -> str:
+    """A chosen length of time in its natural unit: "1 year", "6 months", "45 days"."""
+    for unit, length in (("year", 12 * _MONTH), ("month", _MONTH)):
+        whole = round(days / length)
+        if whole and abs(days - whole * length) <= (0.26 * whole + 0.5 if unit == "year" else min(0.45 * whole, 3)):
+            return count(whole, unit)
+    return f"{number(days)} {'day' if days == 1 else 'days'}"
+
+
+def months(days: float) -> str:
+    """An estimated length of survival; NaN is a quantile that the curve never reached."""
+    if math.isnan(days):
+        return "not reached"
+    return count(round(days), "day") if days < _MONTH else f"{days / _MONTH:.1f} months"
+
+
+def slice_heading(slice_number: int, period: float) -> str:
+    """ "Month 6" for the third slice of 90 days."""
+    if slice_number <= 1:
+        return "Month 0" if period >= 28 else "Day 0"
+    day = (slice_number - 1) * period
+    if period < 28:
+        return f"Day {number(day)}"
+    whole = (slice_number - 1) * round(period / _MONTH)
+    fits = abs(period / _MONTH - round(period / _MONTH)) < 0.1 and abs(day / _MONTH - whole) < 0.5
+    return f"Month {whole if fits else number(round(day / _MONTH, 1))}"
+
+
+def listing(items: Sequence[str], conjunction: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
