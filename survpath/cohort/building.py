@@ -1,45 +1,175 @@
+"""From a Table and the roles of its columns to a checked Cohort."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+
 from survpath.cohort.cohort import Cohort
+from survpath.cohort.follow_up import FollowUp, read_follow_up
+from survpath.cohort.leaks import LeakDetector, suspect_name
+from survpath.cohort.numbers import NumberReader
+from survpath.cohort.options import Options
+from survpath.cohort.status import CENSORED, DEATH
+from survpath.cohort.table import Table, is_text, listed, text_column
+from survpath.cohort.values import Values, read_values
+from survpath.errors import DataError
+from survpath.stats.arrays import Floats, Ints
 from survpath.stats.times import DAYS_PER, merge_close_times
+from survpath.text import count
+
+Columns = dict[str, pd.Series]
 
 
-def build_cohort(table, o):
-    t = table.cells.copy()
-    t[o.id] = t[o.id].astype(str).str.removesuffix(".0")
-    when = t[o.visit] if o.visit else pd.Series(0.0, t.index)
-    if when.dtype.kind in "OM":
-        when = (pd.to_datetime(when) - pd.Timestamp(0)) / pd.Timedelta(days=1)
-    order = pd.DataFrame({"a": t[o.id], "b": when}).sort_values(["a", "b"], kind="stable").index
-    t, when = t.loc[order].reset_index(drop=True), when[order].reset_index(drop=True)
-    day = (when - when.groupby(t[o.id]).transform("first")).to_numpy(float)
-    time = t[o.time].to_numpy(float) * DAYS_PER[o.unit or "days"]
-    if o.time_from == "first_visit" or (o.time_from is None and t.groupby(o.id)[o.time].nunique().max() == 1):
-        time = time - day
-    event = t[o.event].isin([float(v) for v in o.event_value or (1,)]).to_numpy(bool)
-    cause = np.where(
-        event,
-        "death",
-        t[o.event].map(dict(o.competing)).astype(object).fillna("censored") if o.competing else "censored",
-    )
-    visits = pd.DataFrame(
-        {
-            "id": t[o.id],
-            "day": merge_close_times(day),
-            "time": merge_close_times(time),
-            "event": event,
-            "cause": pd.Categorical(cause),
-        }
-    )
-    treatments = list(o.treatments or ())
-    rest = [c for c in t if c not in o.roles.values() and c not in treatments]
-    variables = rest if o.variables is None else list(o.variables)
+def build_cohort(table: Table, options: Options) -> Cohort:
+    options = _resolve(table, options)
+    numbers = NumberReader(table, options.decimal)
+    ids = _read_ids(table, options)
+    follow_up = read_follow_up(table, options, numbers, ids)
+    table.notes += follow_up.notes
+    variables, treatments, extras = _share_out(table, options, numbers, LeakDetector(ids, follow_up))
+    if follow_up.visit_dates is not None:
+        extras = {str(options.visit or options.time_from): follow_up.visit_dates, **extras}
 
-    def typed(names):
-        return pd.DataFrame(
-            {c: t[c].astype("category" if t[c].dtype.kind == "O" else float) for c in names}, index=t.index
+    day = merge_close_times(follow_up.day)
+    order = np.lexsort((day, ids.cat.codes))
+    causes = follow_up.cause.cat
+    visits = {
+        "id": ids.astype(object),
+        "day": pd.Series(day),
+        "time": pd.Series(merge_close_times(follow_up.time)),
+        "event": follow_up.cause == DEATH,
+        "cause": causes.set_categories([DEATH, CENSORED, *sorted(set(causes.categories) - {DEATH, CENSORED})]),
+    }
+    tables = [_in_order(columns, order) for columns in (visits, variables, treatments, extras)]
+    notes = (*table.notes, *_visit_notes(ids.cat.codes.to_numpy()[order], day[order], follow_up))
+    return Cohort(tables[0], tables[1], tables[2], tables[3], labels=options.labels, notes=notes)
+
+
+def _in_order(columns: Columns, order: Ints) -> pd.DataFrame:
+    return pd.DataFrame({name: data.array.take(order) for name, data in columns.items()}, pd.RangeIndex(len(order)))
+
+
+def _resolve(table: Table, options: Options) -> Options:
+    """Check that the options make sense together, and spell each column as the table does."""
+    has_dates = options.death_date is not None or options.last_contact is not None
+    if options.time is not None and has_dates:
+        raise DataError("Give either time, or death_date and last_contact, but not both.")
+    has_end, has_status = options.time is not None or has_dates, (options.event, options.death_date) != (None, None)
+    if not (has_end and has_status):
+        raise DataError(
+            "Name the columns of the outcome: time and event, or death_date and last_contact. "
+            f"The columns are {listed(table.cells.columns)}."
         )
+    if options.event is None and (options.event_value or options.competing):
+        raise DataError("event_value and competing are codes of a status column. Name that column as event.")
+    if has_dates and not {"visit", "time_from"} & options.roles.keys():
+        raise DataError("Dates of death and last contact need a date to count from. Name its column as visit.")
+    if options.visit is not None and options.id is None:
+        raise DataError(f"Name the patient's column as id. The columns are {listed(table.cells.columns)}.")
 
-    return Cohort(
-        visits, typed(variables), typed(treatments), typed([c for c in rest if c not in variables]), labels=o.labels
-    )
+    roles = {option: table.find(name, option) for option, name in options.roles.items()}
+    lists = {
+        option: None if names is None else tuple(dict.fromkeys(table.find(name, option) for name in names))
+        for option, names in (("variables", options.variables), ("treatments", options.treatments))
+    }
+    uses = [*roles.items(), *((option, name) for option, names in lists.items() for name in names or ())]
+    if roles.get("time_from") == roles.get("visit", ""):
+        roles["time_from"] = "visit"
+    for name, times in Counter(name for option, name in uses if option != "time_from").items():
+        if times > 1:
+            both = " and ".join(option for option, used in uses if used == name)
+            raise DataError(f"Column {name!r} is named as {both}. Give it one role.")
+    changes = {
+        **roles,
+        **lists,
+        "unit": _unit(options.unit, "unit"),
+        "visit_unit": _unit(options.visit_unit, "visit_unit"),
+        "labels": {table.find(name, "labels"): label for name, label in options.labels.items()},
+    }
+    return replace(options, **changes)  # type: ignore[arg-type]
+
+
+def _unit(given: str | None, option: str) -> str | None:
+    unit = None if given is None else str(given).strip().casefold().removesuffix("s") + "s"
+    if unit is not None and unit not in DAYS_PER:
+        raise DataError(f"{option} must be days, months or years, not {given!r}.")
+    return unit
+
+
+def _read_ids(table: Table, options: Options) -> pd.Series:
+    """Each row's patient, as a category of text in sorted order."""
+    if options.id is None:
+        table.notes.append("No id column was named, so each row is a patient of its own.")
+        ids = text_column(pd.Series(np.arange(1, len(table.cells) + 1)))
+    else:
+        column = table.cells[options.id]
+        ids = column.reset_index(drop=True) if is_text(column) else text_column(column)
+        table.refuse(ids.isna().to_numpy(), options.id, "is empty", "Give the patient's id on every row.")
+        if column.dtype.kind == "f":
+            rounded = column.abs() > 2**53
+        else:
+            rounded = ids.isin([text for text in ids.cat.categories if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text)])
+        remedy = "Export the ids again as text, or patients will be merged."
+        table.refuse(rounded.to_numpy(), options.id, "has long ids that were rounded", remedy)
+        if options.visit is None:
+            remedy = "Name the column of each visit's date or day as visit, or keep one row a patient."
+            table.refuse(ids.duplicated().to_numpy(), options.id, "repeats a patient", remedy)
+    ids = ids.cat.remove_unused_categories()
+    names = sorted(ids.cat.categories)
+    alike = Counter(name.casefold().lstrip("0") for name in names)
+    if twins := [name for name in names if alike[name.casefold().lstrip("0")] > 1]:
+        table.notes.append(f"Ids that differ only in case or leading zeros are separate patients: {listed(twins, 4)}.")
+    return ids.cat.reorder_categories(names)
+
+
+def _share_out(
+    table: Table, options: Options, numbers: NumberReader, leaks: LeakDetector
+) -> tuple[Columns, Columns, Columns]:
+    """The variables, the treatments and the extras."""
+    variables: Columns = {}
+    treatments: Columns = {}
+    for names, chosen in ((options.variables, variables), (options.treatments, treatments)):
+        for name in names or ():
+            values = read_values(table, name, numbers)
+            if values.unfit or values.data is None:
+                raise DataError(
+                    f"Column {name!r} {values.unfit}, so it cannot be a variable or treatment. Leave it out."
+                )
+            chosen[name] = values.data
+            table.notes += values.notes
+            if chosen is variables and (doubt := leaks.suspect(values.data)):
+                table.notes.append(f"{name!r} {doubt}, and is a variable only because it was named as one.")
+
+    extras: Columns = {}
+    taken = {*options.roles.values(), *variables, *treatments}
+    for name in (name for name in table.cells if name not in taken):
+        doubt = "has no header" if name in table.unnamed else suspect_name(name)
+        is_candidate = options.variables is None and not doubt
+        try:
+            values = read_values(table, name, numbers)
+        except DataError:
+            if is_candidate:
+                raise
+            values = Values(None, "cannot be read")  # a column that nobody asked for does not stop the load
+        doubt = doubt or values.unfit
+        if is_candidate and values.data is not None and not (doubt := doubt or leaks.suspect(values.data)):
+            variables[name] = values.data
+            table.notes += values.notes
+            continue
+        if values.data is not None:
+            extras[name] = values.data
+        if options.variables is None:
+            table.notes.append(f"{name!r} {doubt}, so it is not a variable.")
+    return variables, treatments, extras
+
+
+def _visit_notes(patient: Ints, day: Floats, follow_up: FollowUp) -> list[str]:
+    notes = []
+    if repeats := int(((np.diff(patient) == 0) & (np.diff(day) == 0)).sum()):
+        notes.append(f"A patient's visit date is repeated in {count(repeats, 'row')}; they keep the table's order.")
+    if at_end := int((follow_up.time <= 0).sum()):
+        notes.append(f"No follow-up is left after {count(at_end, 'visit')}; the time there is 0.")
+    return notes

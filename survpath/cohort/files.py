@@ -1,6 +1,169 @@
+"""From a file to a Table. Another format needs only a reader that returns one."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
-from survpath.cohort.table import from_frame
+
+from survpath.cohort.table import MAX_COLUMNS, Table, check_width, from_columns, loose, text_column
+from survpath.errors import DataError
+from survpath.text import count
+
+MAX_BYTES = 512 * 2**20
+SEPARATORS = ",;\t|"
+SAMPLE_ROWS = 100  # the header must be among these
+
+# Each kind's suffixes and first bytes.
+OTHER_FORMATS = {
+    "a spreadsheet": ((".xlsx", ".xlsm", ".xlsb", ".ods", ".numbers"), (b"\xd0\xcf\x11\xe0",)),
+    "an SPSS file": ((".sav", ".zsav", ".por"), (b"$FL2", b"$FL3")),
+    "a Stata file": ((".dta",), (b"<stata_dta>",)),
+    "a SAS file": ((".sas7bdat", ".xpt"), (b"HEADER RECORD*",)),
+    "a Parquet file": ((".parquet",), (b"PAR1\x15",)),
+    "an R data file": ((".rdata", ".rda", ".rds"), ()),
+    "a workbook or a compressed file": ((".zip", ".gz", ".bz2", ".xz"), (b"PK\x03\x04", b"\x1f\x8b")),
+}
 
 
-def read_file(path, encoding, expected):
-    return from_frame(pd.read_csv(path, encoding=encoding))
+def read_file(path: Path, encoding: str | None, expected: Iterable[str]) -> Table:
+    """`expected` holds names of columns, which tell the header from a title above it."""
+    try:
+        too_large = path.stat().st_size > MAX_BYTES
+        with path.open("rb") as file:
+            data = b"" if too_large else file.read(MAX_BYTES + 1)  # a pipe reports no size
+    except OSError as error:
+        raise DataError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
+    if too_large or len(data) > MAX_BYTES:
+        raise DataError(f"{path.name} is over the limit of {MAX_BYTES // 2**20} MB. Keep only the columns you need.")
+    for kind, (suffixes, first_bytes) in OTHER_FORMATS.items():
+        if path.suffix.lower() in suffixes or data.startswith(first_bytes):
+            raise DataError(f"{path.name} is {kind}, which survpath does not read. Save the table as CSV (UTF-8).")
+
+    data, notes = _as_utf8(data, encoding, path.name)
+    try:
+        table = _read_delimited(data, {loose(str(name)) for name in expected})
+    except (csv.Error, pd.errors.ParserError):
+        raise DataError(f"{path.name} cannot be split into cells. Check its quotes, or save it as CSV again.") from None
+    table.notes[:0] = notes
+    return table
+
+
+def _as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[str]]:
+    from charset_normalizer import from_bytes
+
+    if encoding:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff").encode(), []
+        except (LookupError, ValueError):
+            raise DataError(
+                f"{name} cannot be read with encoding {encoding!r}. Leave it out, or try another."
+            ) from None
+    match = from_bytes(data, preemptive_behaviour=False).best()
+    if match is None:
+        raise DataError(f"{name} is not text in a known encoding. Save it as CSV (UTF-8), or set encoding.")
+    guess = f"The text was read as {match.encoding}; if letters look wrong, set encoding."
+    return str(match).encode(errors="replace"), [] if match.encoding.startswith(("ascii", "utf")) else [guess]
+
+
+def _records(data: bytes, separator: str) -> Iterable[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _find_header(data: bytes, expected: set[str]) -> tuple[str, int, list[list[str]]]:
+    """The separator, the header's position and the first rows.
+
+    The header is the first row with the most expected names or, if none is found, the first that is as wide as most.
+    """
+    candidates = []
+    for separator in SEPARATORS:
+        sample: list[list[str]] = []
+        with suppress(csv.Error):  # under a wrong separator, a wide row is one huge cell
+            sample.extend(islice(_records(data, separator), SAMPLE_ROWS))
+        filled = [sum(1 for cell in row if cell.strip()) for row in sample]
+        usual = max(Counter(filter(None, filled)).most_common(1), default=(0, 0))[0]
+        for position, row in enumerate(sample):
+            names = {loose(cell) for cell in row[: MAX_COLUMNS + 1] if cell[:1] not in "0123456789"}
+            found = len(expected & (names | expected.intersection(row)))
+            candidates.append(((found, usual, filled[position] >= usual, -position), separator, position, sample))
+    if not candidates:
+        raise DataError("The file has no rows of data. It needs a header, and then a row for each visit.")
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
+
+
+def _read_delimited(data: bytes, expected: set[str]) -> Table:
+    if b"\0" in data:
+        raise DataError("The file holds binary data and not a table of text. Save it as CSV (UTF-8), or set encoding.")
+    data = data.rstrip(b"\x1a").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    separator, position, sample = _find_header(data, expected)
+    header = sample[position]
+    check_width(sum(1 for name in header if name.strip()))
+    if not any(name.strip() for name in header):
+        raise DataError("The file has no header. Its first row should name the columns.")
+
+    # pandas pads short rows and cuts long ones without a word, so the cells are counted first.
+    widths, filled_beyond = [], 0
+    for number, row in enumerate(_records(data, separator), start=1):
+        widths.append(len(row))
+        if len(row) > len(header) and number > position and not filled_beyond and "".join(row[len(header) :]).strip():
+            filled_beyond = number
+    if filled_beyond:
+        raise DataError(
+            f"Row {filled_beyond} has {widths[filled_beyond - 1]} cells, but the header in row {position + 1} has "
+            f"{len(header)}. Name every column, and put quotes around a value that holds {separator!r}."
+        )
+    if len(widths) == position + 1:
+        raise DataError("The file has a header but no rows of data. It needs a row for each visit.")
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(data),
+            sep=separator,
+            header=0,
+            skiprows=position,
+            usecols=range(len(header)),
+            index_col=False,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except ValueError:
+        opened = len(widths)  # an open quote swallows the rest of the file
+        raise DataError(f"Row {opened} cannot be split into cells. Look for a quote that is never closed.") from None
+    if len(frame) != len(widths) - position - 1:
+        raise csv.Error
+
+    rows = pd.RangeIndex(position + 2, len(widths) + 1)
+    table = from_columns(header, [text_column(frame.pop(name)) for name in list(frame)], rows)
+    table.separator = separator
+    if position:
+        table.notes.append(f"The header is in row {position + 1}; the rows above it were skipped.")
+    _drop_remarks(table)
+    short = table.cells.index[np.array(widths)[table.cells.index - 1] < len(table.cells.columns)]
+    if len(short):
+        table.notes.append(
+            f"{count(len(short), 'row')} had fewer cells than the header, first row {short[0]}; the last cells were "
+            "taken as gaps."
+        )
+    return table
+
+
+def _drop_remarks(table: Table) -> None:
+    """Drop repeats of the header, and rows such as "Exported on…" that have a first cell and nothing else."""
+    cells = table.cells
+    if cells.shape[1] < 3:
+        return
+    is_header = np.logical_and.reduce([cells[name] == name for name in cells if name not in table.unnamed][:3])
+    is_remark = is_header | cells.iloc[:, 1:].isna().all(axis=1).to_numpy()
+    if is_remark.all():
+        raise DataError("The file has a header but no rows of data. It needs a row for each visit.")
+    if is_remark.any():
+        first = cells.index[is_remark][0]
+        table.notes.append(f"Skipped {count(is_remark.sum(), 'row')} of remarks or headings, first row {first}.")
+        table.cells = cells[~is_remark].apply(lambda column: column.cat.remove_unused_categories())

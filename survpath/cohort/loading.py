@@ -13,7 +13,7 @@ from survpath.cohort.cohort import Cohort, Label
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.files import read_file
 from survpath.cohort.options import Code, Options
-from survpath.cohort.table import from_frame
+from survpath.cohort.table import as_text, from_frame
 from survpath.errors import DataError
 
 
@@ -56,7 +56,8 @@ def load(
     unit, visit_unit
         "days" (default), "months" or "years": of `time`, and of a numeric `visit`.
     time_from
-        Where `time` starts: "visit", "first_visit" or a date column. By default the data decide.
+        Where `time` starts: "visit", "first_visit", "day_zero" of the study days, or a date column. By default the
+        data decide.
     death_date, last_contact
         Date columns, in place of `time` and `event`.
     date_format, decimal, encoding
@@ -77,7 +78,7 @@ def load(
         death_date=death_date,
         last_contact=last_contact,
         event_value=_several(event_value),
-        competing=competing if isinstance(competing, Mapping) else {code: str(code) for code in _several(competing)},
+        competing=competing if isinstance(competing, Mapping) else {c: _cause_name(c) for c in _several(competing)},
         unit=unit,
         visit_unit=visit_unit,
         time_from=time_from,
@@ -108,6 +109,11 @@ def load(
         raise DataError(f"{str(source)!r} is neither a file nor an example. The examples are {', '.join(EXAMPLES)}.")
     table = read_file(path, encoding, expected=options.roles.values())
     return replace(build_cohort(table, options), name=name or path.stem)
+
+
+def _cause_name(code: Code) -> str:
+    text = as_text(code)
+    return f"cause {text}" if text.isdigit() else text
 
 
 def _several(given: Any) -> tuple[Any, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from survpath.cohort.cohort import Label
 
 Code = str | float | bool
+ORIGINS = ("visit", "first_visit", "day_zero")  # any other `time_from` is a column
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Options:
     @property
     def roles(self) -> dict[str, str]:
         """The columns that say who, when and with what outcome, by the option that names each."""
-        origin = None if self.time_from in ("visit", "first_visit") else self.time_from
+        origin = None if self.time_from in ORIGINS else self.time_from
         named = {
             "id": self.id,
             "visit": self.visit,

@@ -1,7 +1,7 @@
 """An invented liver cancer cohort with the columns and the rough shape of the real one.
 
 Each patient has a hidden aggressiveness. From one check-up to the next the disease shrinks or grows with it and with
-the treatment, and the hazard of death follows the findings. Patients may stop attending and still be followed for death.
+the treatment, and the hazard of death follows the findings. Those who stop attending are still followed for death.
 """
 
 import numpy as np
@@ -40,14 +40,14 @@ def simulate_hcc(patients: int = 2360, seed: int = 0) -> pd.DataFrame:
         state |= _treatments(rng, state, first=number == 0)
         recorded = {column: state[name][attends] for name, column in (FINDINGS | TREATMENTS).items()}
         visits.append(pd.DataFrame({"ID": who[attends], "Date": day[attends], **recorded}))
-        gap = np.ceil(rng.lognormal(np.log(76), 0.52, len(who)))
+        gap = np.ceil(rng.lognormal(np.log(75), 0.47, len(who)))
         if number == MAX_VISITS - 1:
             gap[:] = np.inf
         death = day + rng.exponential(1 / _daily_hazard(state))
         dies = death < np.minimum(day + gap, end[who])
         end[who[dies]], died[who[dies]] = death[dies], True
         goes_on = day + gap < end[who]
-        attends &= rng.random(len(who)) > 0.105
+        attends &= rng.random(len(who)) > (0.11 if number < 2 else 0.075)
         who, day, attends = who[goes_on], (day + gap)[goes_on], attends[goes_on]
         state = _progress(rng, {name: values[goes_on] for name, values in state.items()}, gap[goes_on])
 
@@ -110,7 +110,7 @@ def _daily_hazard(state: State) -> Floats:
         - 0.1 * state["embolized"]
         - 0.15 * state["targeted"]
     )
-    hazard: Floats = 1.8e-4 * np.exp(log_ratio)
+    hazard: Floats = 2.1e-4 * np.exp(log_ratio)
     return hazard
 
 

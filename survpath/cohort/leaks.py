@@ -1,0 +1,75 @@
+"""Columns that would give the outcome away, or only identify a patient."""
+
+import numpy as np
+import pandas as pd
+
+from survpath.cohort.follow_up import FollowUp
+from survpath.cohort.status import CENSORED, DEATH
+from survpath.cohort.table import is_text, words
+from survpath.stats.arrays import Bools, Floats, Ints
+
+MIN_PATIENTS = 10  # with fewer, an honest variable matches these patterns by chance
+_OUTCOME_WORDS = frozenset(
+    {"death", "dead", "died", "deceased", "survival", "censored", "os", "pfs", "dfs", "rfs", "dss"}
+)
+_IDENTIFIER_WORDS = frozenset({"id", "mrn", "ssn", "phone", "telephone"})
+
+
+def suspect_name(name: str) -> str:
+    """Why the header alone rules the column out as a default variable, or ""."""
+    if words(name) & _OUTCOME_WORDS:
+        return "is named like an outcome"
+    return "is named like an identifier" if words(name) & _IDENTIFIER_WORDS else ""
+
+
+class LeakDetector:
+    def __init__(self, ids: pd.Series, follow_up: FollowUp) -> None:
+        self._patient = ids.cat.codes.to_numpy()
+        self._patients = len(ids.cat.categories)
+        statuses = ((follow_up.cause == DEATH).to_numpy(), (follow_up.cause != CENSORED).to_numpy())
+        self._statuses = [rows for rows in statuses if 3 <= len(pd.unique(self._patient[rows])) <= self._patients - 3]
+        self._times = [follow_up.time, follow_up.time + follow_up.day, follow_up.time + follow_up.moment]
+
+    def suspect(self, column: pd.Series) -> str:
+        """Why the values rule the column out as a default variable, or ""."""
+        if self._patients < MIN_PATIENTS:
+            return ""
+        codes, levels = pd.factorize(column)
+        if any(self._reveals(codes + 1, len(levels), status) for status in self._statuses):
+            return "gives the status away"
+        values = None if is_text(column) else column.to_numpy()
+        if values is not None and any(_proportional(values, time) for time in self._times):
+            return "is a copy of the survival time"
+        present = codes >= 0
+        if len(levels) < MIN_PATIENTS or (values is not None and not _numbers_things(levels.to_numpy())):
+            return ""
+        if len(levels) == present.sum():
+            return "is different in every row, like an identifier"
+        owners = self._patient[present]
+        pairs = pd.unique(owners.astype(np.int64) * len(levels) + codes[present])
+        return "identifies the patient" if len(pairs) == len(levels) == len(pd.unique(owners)) else ""
+
+    def _reveals(self, codes: Ints, levels: int, status: Bools) -> bool:
+        """Whether the gaps alone (code 0), or a few levels, tell every row's status."""
+        if levels > min(self._patients / 5, 20):
+            codes = np.minimum(codes, 1)
+        with_status = np.bincount(codes, weights=status)
+        return bool(((with_status == 0) | (with_status == np.bincount(codes))).all())
+
+
+def _proportional(values: Floats, time: Floats) -> bool:
+    present = ~np.isnan(values)
+    if present.sum() < MIN_PATIENTS:
+        return False
+    with np.errstate(all="ignore"):  # a constant column gives NaN, which is no match
+        x, y = values[present] - values[present].mean(), time[present] - time[present].mean()
+        return bool(abs((x * y).sum()) / np.sqrt((x * x).sum() * (y * y).sum()) > 0.998)
+
+
+def _numbers_things(distinct: Floats) -> bool:
+    """Whole numbers that count up with hardly a break, or long ones of about the same length."""
+    if (distinct != np.round(distinct)).any() or distinct.min() < 0:
+        return False
+    is_serial = np.ptp(distinct) < 1.2 * len(distinct)
+    is_long = distinct.min() >= 1e7 or (distinct.min() >= 10_000 and distinct.max() < 10 * distinct.min())
+    return bool(is_serial or (is_long and (distinct % 10).any()))

@@ -1,0 +1,106 @@
+"""A variable's cells as numbers, a category or dates."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from survpath.cohort.cohort import MAX_LEVELS
+from survpath.cohort.dates import date_readings, looks_like_dates
+from survpath.cohort.numbers import NumberReader, Numbers
+from survpath.cohort.table import Table, is_text, listed, recode, words
+from survpath.errors import DataError
+from survpath.stats.arrays import Floats
+from survpath.text import count
+
+MAX_CODES = 10  # more distinct numbers than this are measurements, and text among them is a slip
+_BOOLEANS = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"vrai": 1.0, "faux": 0.0})
+_GAP_CODES = (-9999, -999, -99, -9, 999, 9999, 99999)
+
+
+@dataclass(frozen=True)
+class Values:
+    """`data` is None if the column cannot be kept at all. `unfit` says why it cannot be a variable, if so."""
+
+    data: pd.Series | None
+    unfit: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
+def read_values(table: Table, name: str, numbers: NumberReader) -> Values:
+    """Raises DataError for measurements with a cell that cannot be read."""
+    column = table.cells[name]
+    if column.dtype.kind != "M":
+        read = numbers.read(name)
+        has_number = ~np.isnan(read.values)
+        if not has_number.any() and not read.unreadable.any():
+            is_word = is_text(column) and column.str.casefold().eq("none").any()
+            return _category(name, column) if is_word else Values(None, "is empty")
+        may_be_dates = read.unreadable.any() or np.nanmin(read.values) >= 19000101
+    if column.dtype.kind == "M" or (may_be_dates and looks_like_dates(column)):
+        return Values(_dates(table, name), "holds dates")
+
+    distinct = len(pd.unique(read.values[has_number]))
+    is_measured = not is_text(column) or (distinct > MAX_CODES and has_number.sum() > 4 * read.unreadable.sum())
+    # "<50" and ">50" are two groups, though as numbers they would be one.
+    is_banded = distinct <= MAX_CODES and read.bounded.sum() * 2 > has_number.sum()
+    if is_measured or not (read.unreadable.any() or is_banded):
+        remedy = "Correct or empty the cell, or name the variables without this column."
+        table.refuse(read.unreadable, name, "holds numbers, but also something else", remedy)
+        numbers.check_decided(name, read)
+        return Values(pd.Series(read.values), notes=_number_notes(name, column, read))
+    values = _category(name, column)
+    if values.data is not None and is_text(values.data) and has_number.any():
+        values.notes.append(f"{name!r} mixes numbers and text, and was read as a category.")
+    return values
+
+
+def _dates(table: Table, name: str) -> pd.Series | None:
+    try:
+        first, *others = date_readings(table, name, None).values()
+    except DataError:
+        return None
+    return first.reset_index(drop=True) if all(first.equals(other) for other in others) else None
+
+
+def _category(name: str, column: pd.Series) -> Values:
+    """Levels that differ only in letter case or spacing become their commonest spelling."""
+    column = column.cat.remove_unused_categories()
+    levels, codes = column.cat.categories.tolist(), column.cat.codes.to_numpy()
+    keys = [" ".join(level.casefold().split()) for level in levels]
+    if len(set(keys)) > MAX_LEVELS:
+        return Values(None, f"has more than {MAX_LEVELS} different texts")
+    for meaning in _BOOLEANS:
+        if set(keys) <= meaning.keys():
+            return Values(pd.Series(np.array([*(meaning[key] for key in keys), np.nan])[codes]))
+    counts = np.bincount(codes[codes >= 0])
+    spelling = {key: level for _, level, key in sorted(zip(counts, levels, keys, strict=True))}
+    data = recode(codes, [spelling[key] for key in keys]).cat.reorder_categories(sorted(spelling.values()))
+    merged = sorted(spelling[key] for key, uses in Counter(keys).items() if uses > 1)
+    return Values(data, notes=[f"In {name!r}, other spellings were merged into {listed(merged)}."] if merged else [])
+
+
+def _number_notes(name: str, column: pd.Series, read: Numbers) -> list[str]:
+    notes = []
+    if read.bounded.any():
+        example = column[read.bounded].iloc[0]
+        notes.append(f"{name!r} has {count(read.bounded.sum(), 'limit')} such as {example!r}, read at the bound.")
+    if worded := int(np.isnan(read.values).sum() - column.isna().sum()):
+        example = column[np.isnan(read.values)].dropna().iloc[0]
+        notes.append(f"{name!r} has {count(worded, 'cell')} such as {example!r}, read as gaps.")
+    return notes + _oddities(name, read.values[~np.isnan(read.values)], bool(read.bounded.any()))
+
+
+def _oddities(name: str, values: Floats, has_limits: bool) -> list[str]:
+    distinct, counts = np.unique(values, return_counts=True)
+    notes = []
+    if len(distinct) > 2:
+        for end, neighbour in ((distinct[0], distinct[1]), (distinct[-1], distinct[-2])):
+            if end in _GAP_CODES and (end < 0 <= neighbour or abs(end) > 3 * abs(neighbour)):
+                notes.append(f"{name!r} holds {end:g}, read as a value; if it is a code for a gap, empty those cells.")
+    if len(distinct) > MAX_LEVELS and counts[-1] >= max(5, len(values) / 100, 5 * counts[-2]) and not has_limits:
+        notes.append(f"{name!r} is at its maximum, {distinct[-1]:g}, in {counts[-1]:,} rows: an assay's ceiling?")
+    if "age" in words(name) and (odd := int(((values <= 0) | (values > 110)).sum())):
+        notes.append(f"{name!r} is 0 or less, or over 110, in {count(odd, 'row')}.")
+    return notes
