@@ -1,0 +1,243 @@
+"""The survival path written plainly on pandas and lifelines: the engine's reference, and the benchmark's baseline.
+
+It shares no code with the engine and is not tuned. It reads only a cohort's `visits` and `variables` tables.
+"""
+
+import warnings
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from lifelines import CoxPHFitter, KaplanMeierFitter
+from lifelines.exceptions import ConvergenceError, ConvergenceWarning
+from lifelines.statistics import multivariate_logrank_test
+from scipy.stats import norm
+
+ROUNDING = 1e-9  # closer figures are tied
+COX_ROUNDING = 1e-5  # lifelines stops about this far short of a diverging fit's limit
+
+
+@dataclass
+class PlainPath:
+    """Takes the settings of `SurvivalPath`. `fit` sets `slice_sizes`, `cutoffs`, `nodes` and `steps`."""
+
+    period: float = 90
+    slices: int = 8
+    horizon: float = 365
+    alpha: float = 0.05
+    max_correlation: float = 0.7
+    min_split: int = 15
+    min_node: int = 10
+    adjust: bool = True
+    window: tuple = (0.5, 0.5)
+    gaps: str = "stop"
+    cutoffs: dict = field(default_factory=dict)
+    max_branches: int = 2
+
+    def fit(self, cohort):
+        self.steps = Counter()  # how often each step of the rule came into play
+        self.entries = self.slice_visits(cohort.visits)
+        self.slice_sizes = self.entries.groupby("slice").size().tolist()
+        self.first = self.entries[self.entries["slice"] == 1]
+        self.cutoffs, self.searched, self.unmerged = dict(self.cutoffs), {}, {}
+        self.sides = pd.DataFrame(index=self.entries.index)
+        for name, column in cohort.variables.items():
+            to_sides = self.branch_category if column.dtype == "category" else self.cut_number
+            self.sides[name] = to_sides(column, cohort.visits["id"])
+        self.nodes = pd.DataFrame(self.grow((), self.first))
+        return self
+
+    def slice_visits(self, visits):
+        """A row for each patient and slice: the visit that gives the values, and the time left."""
+        left, right = self.window
+        entries = []
+        for patient, own in visits.groupby("id"):
+            own = list(own.sort_values("day", kind="stable").itertuples())
+            entries.append((patient, 1, own[0].Index, own[0].time, own[0].event))
+            unused = own[1:]
+            for k in range(1, self.slices):
+                start, end = round((k - left) * self.period, 6), round((k + right) * self.period, 6)
+                inside = [visit for visit in unused if start <= round(visit.day, 6) <= end]
+                if inside:
+                    unused.remove(inside[0])
+                    entries.append((patient, k + 1, inside[0].Index, inside[0].time, inside[0].event))
+                    continue
+                latest = [visit for visit in own if visit.day <= end][-1]
+                time_left = round(latest.day + latest.time - end, 6)
+                if self.gaps == "stop" or time_left < 0:
+                    break
+                entries.append((patient, k + 1, latest.Index, time_left, latest.event))
+        entries = pd.DataFrame(entries, columns=["id", "slice", "visit", "time", "event"])
+        return entries.assign(time=entries["time"].round(6))
+
+    def fill(self, column, ids, typical):
+        """Each entry's value: the visit's own, else the patient's latest earlier one, else the typical one."""
+        filled = column.groupby(ids).ffill().fillna(typical)
+        return filled[self.entries["visit"]].set_axis(self.entries.index)
+
+    def cut_number(self, column, ids):
+        name, seen = column.name, column[self.first["visit"]].dropna()
+        typical = seen.median() if seen.nunique() > 2 else seen.quantile(0.5, interpolation="lower")
+        values = self.fill(column, ids, typical)
+        if name not in self.cutoffs and seen.nunique() <= 2:
+            self.cutoffs[name] = seen.min()
+        elif name not in self.cutoffs:
+            x = values[self.first.index]
+            self.cutoffs[name] = roc_cutoff(x, self.first, self.horizon)
+            above = [(x > c).sum() for c in x.unique()]
+            self.searched[name] = [n / len(x) for n in above if min(n, len(x) - n) >= self.min_node]
+        return np.where(values > self.cutoffs[name], "high", "low")
+
+    def branch_category(self, column, ids):
+        seen = column[self.first["visit"]].dropna()
+        levels = [level for level in column.cat.categories if (seen == level).any()]
+        later = [level for level in column.cat.categories if level not in levels and (column == level).any()]
+        spare = self.max_branches - len(levels)
+        known = levels + later if spare > 0 else levels
+        values = self.fill(column.where(column.isin(known)), ids, seen.mode()[0]).astype(str)
+        if spare >= 0:
+            sharing = later[spare - 1 :] if spare else []  # late levels share the last spare branch
+            return values.replace(dict.fromkeys(sharing, " or ".join(sharing)))
+
+        x = values[self.first.index]
+        self.unmerged[column.name] = logrank(self.first, x).p_value
+        levels.sort(key=lambda level: -round(survival(self.first[x == level], self.horizon), 12))
+        merges = []
+        for cuts in combinations(range(1, len(levels)), self.max_branches - 1):
+            runs = [levels[start:end] for start, end in zip((0, *cuts), (*cuts, None), strict=True)]
+            merges.append({level: " or ".join(sorted(run)) for run in runs for level in run})
+        return values.map(max(merges, key=lambda merge: logrank(self.first, x.map(merge)).test_statistic))
+
+    def grow(self, path, members):
+        """The summaries of a node and of all below it. A path is a tuple of (variable, side)."""
+        yield {"path": path, "slice": len(path), **summarise(members, self.horizon)}
+        onward = self.entries[(self.entries["slice"] == len(path) + 1) & self.entries["id"].isin(members["id"])]
+        if len(onward) < self.min_split:
+            return
+        sides = self.sides.loc[onward.index]
+        names = self.screen(onward, sides, at_first_slice=not path)
+        names = self.prune(onward, sides, names)
+        winner = self.eliminate(onward, sides, names)
+        if winner is None:
+            yield from self.grow((*path, (None, "all")), onward)
+            return
+        for side, child in onward.groupby(sides[winner]):
+            yield from self.grow((*path, (winner, side)), child)
+
+    def screen(self, patients, sides, at_first_slice):
+        p = {}
+        for name, side in sides.items():
+            counts = side.value_counts()
+            if len(counts) < 2 or counts.min() < self.min_node:
+                continue
+            test = logrank(patients, side)
+            p[name] = test.p_value
+            if at_first_slice and name in self.unmerged:
+                p[name] = self.unmerged[name]
+            elif at_first_slice and self.adjust and name in self.searched:
+                p[name] = miller_siegmund(test.test_statistic, test.p_value, self.searched[name])
+        if self.adjust:
+            p = holm(p)
+        return [name for name in sides if p.get(name, 1) < self.alpha]
+
+    def prune(self, patients, sides, names):
+        names = list(names)
+        while len(names) > 1:
+            r = {(a, b): correlation(sides[a], sides[b]) for a, b in combinations(names, 2)}
+            a, b = first_best(r, ROUNDING)
+            if r[a, b] < self.max_correlation - ROUNDING:
+                break
+            worse = a if cox(patients, sides[[a]])[1] > cox(patients, sides[[b]])[1] + COX_ROUNDING else b
+            names.remove(worse)
+            self.steps["pruned"] += 1
+        return names
+
+    def eliminate(self, patients, sides, names):
+        if len(names) <= 1:
+            return names[0] if names else None
+        likelihood, aic = cox(patients, sides[names])
+        while names:
+            without = {name: cox(patients, sides[[other for other in names if other != name]]) for name in names}
+            weakest = first_best({name: -without[name][1] for name in reversed(names)}, COX_ROUNDING)
+            if without[weakest][1] >= aic:
+                return first_best({name: likelihood - without[name][0] for name in names}, COX_ROUNDING)
+            likelihood, aic = without[weakest]
+            names = [name for name in names if name != weakest]
+            self.steps["eliminated"] += 1
+        return None
+
+
+def first_best(scores, tolerance):
+    return next(key for key, score in scores.items() if score >= max(scores.values()) - tolerance)
+
+
+def survival(patients, day):
+    return KaplanMeierFitter().fit(patients["time"], patients["event"]).predict(day)
+
+
+def roc_cutoff(x, patients, horizon):
+    overall = survival(patients, horizon)
+    if overall in (0, 1) or patients["time"].max() < horizon:
+        raise ValueError("Survival at the horizon is 0, 1 or unknown.")
+    distance = {}
+    for cutoff in np.unique(x)[:-1]:
+        above, share = survival(patients[x > cutoff], horizon), (x > cutoff).mean()
+        distance[cutoff] = abs((1 - above) * share / (1 - overall) - above * share / overall)
+    return first_best(distance, 1e-12)
+
+
+def logrank(patients, side):
+    return multivariate_logrank_test(patients["time"], side, patients["event"])
+
+
+def miller_siegmund(chi2, p, shares):
+    """The p of the best of several cutoffs, which leave these shares of the patients above them."""
+    z, low, high = np.sqrt(chi2), min(shares), max(shares)
+    corrected = min(p * len(shares), 1)
+    if z > 1:
+        spread = np.log(high * (1 - low) / (low * (1 - high)))
+        corrected = min(corrected, norm.pdf(z) * ((z - 1 / z) * spread + 4 / z))
+    return max(corrected, p)
+
+
+def holm(p):
+    adjusted, largest = {}, 0
+    for rank, name in enumerate(sorted(p, key=p.get)):
+        adjusted[name] = largest = max(largest, min(p[name] * (len(p) - rank), 1))
+    return adjusted
+
+
+def correlation(a, b):
+    a, b = pd.get_dummies(a, dtype=float), pd.get_dummies(b, dtype=float)
+    return max(abs(a[i].corr(b[j])) for i in a for j in b)
+
+
+def cox(patients, sides):
+    """The log-likelihood and AIC of a Cox model on these variables, which may be none."""
+    table = patients[["time", "event"]]
+    if not sides.empty:
+        table = table.join(pd.get_dummies(sides, drop_first=True, dtype=float).add_prefix("x "))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # lifelines warns of separation, which the rule allows
+        warnings.filterwarnings("error", "Newton-Raphson failed")
+        # Its default step can overshoot on a rare flag, and a redundant column needs a trace of ridge.
+        for step, penalizer in ((0.95, 0), (0.25, 0), (0.25, 1e-9)):
+            with suppress(ConvergenceError, ConvergenceWarning):
+                fit = CoxPHFitter(penalizer=penalizer).fit(table, "time", "event", fit_options={"step_size": step})
+                return fit.log_likelihood_, fit.AIC_partial_
+    raise ConvergenceError(f"No Cox model could be fitted on {list(sides)}.")
+
+
+def summarise(patients, horizon):
+    fit = KaplanMeierFitter().fit(patients["time"], patients["event"])
+    curve = fit.survival_function_.iloc[:, 0]
+    reached, passed = curve.index[curve <= 0.5 + ROUNDING], curve.index[curve < 0.5 - ROUNDING]
+    median = np.nan if reached.empty else reached[0] if passed.empty else (reached[0] + passed[0]) / 2
+    at_horizon, (lower, upper) = fit.predict(horizon), fit.confidence_interval_.loc[:horizon].iloc[-1]
+    if horizon > patients["time"].max() and at_horizon > 0:
+        at_horizon = lower = upper = np.nan
+    counts = {"n": len(patients), "events": patients["event"].sum()}
+    return {**counts, "median": median, "survival": at_horizon, "lower": lower, "upper": upper}
