@@ -13,7 +13,7 @@ from survpath.stats.kaplan_meier import Z_95
 _FINITE, _DIVERGES, _REDUNDANT = 0, 1, 2
 _CONVERGED = 1e-9  # twice the log-likelihood that one more step could gain
 _STILL_MOVING = 1e-2  # a step this long that gains nothing is a coefficient on its way to infinity
-_LONGEST_STEP = 10.0
+_LONGEST_STEP = 10.0  # or the coefficient's own size, which an outlier can make huge on the unit scale
 _MOST_STEPS = 200
 
 
@@ -99,24 +99,44 @@ def _rescaled(x: Floats, columns: Ints) -> tuple[Floats, Floats]:
 
 
 @kernel
+def _log_risks(time: Floats, x: Floats, beta: Floats) -> tuple[Floats, Floats]:
+    """Each log risk less a shift, and that shift: the highest log risk among those at risk at the patient's time.
+
+    Under one shift for all, an outlier who leaves early would round every later risk set to zero.
+    """
+    n, p = x.shape
+    score, shift = np.zeros(n), np.empty(n)
+    highest, end = -math.inf, n
+    for i in range(n - 1, -1, -1):
+        own = 0.0
+        for j in range(p):
+            own += x[i, j] * beta[j]
+        score[i], highest = own, max(highest, own)
+        if i == 0 or time[i - 1] != time[i]:
+            for tied in range(i, end):
+                score[tied], shift[tied] = score[tied] - highest, highest
+            end = i
+    return score, shift
+
+
+@kernel
 def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[float, Floats, Floats]:
     """The partial log-likelihood, its gradient, and the lower triangle of the information."""
     n, p = x.shape
     gradient, information = np.zeros(p), np.zeros((p, p))
-    risk, hazard, own_hazard = np.empty(n), np.zeros(n), np.zeros(n)
-    loglik, highest = 0.0, -math.inf
-    for i in range(n):
-        score = 0.0
-        for j in range(p):
-            score += x[i, j] * beta[j]
-        risk[i] = score
-        highest = max(highest, score)
+    risk, shift = _log_risks(time, x, beta)
 
     # From the last time to the first, sum the risk of all who are at risk and of those who die now.
     at_risk_x, dying_x = np.zeros(p), np.zeros(p)
-    at_risk, dying, deaths = 0.0, 0.0, 0
+    hazard, own_hazard = np.zeros(n), np.zeros(n)
+    loglik, product, at_risk, dying, deaths = 0.0, 1.0, 0.0, 0.0, 0
     for i in range(n - 1, -1, -1):
-        score = risk[i] - highest
+        if i + 1 < n and shift[i] != shift[i + 1]:
+            shrink = math.exp(shift[i + 1] - shift[i])
+            at_risk *= shrink
+            for j in range(p):
+                at_risk_x[j] *= shrink
+        score = risk[i]
         weight = risk[i] = math.exp(score)
         at_risk += weight
         for j in range(p):
@@ -133,7 +153,9 @@ def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[fl
             for k in range(deaths):
                 gone = k / deaths
                 inverse = 1 / (at_risk - gone * dying)
-                loglik += math.log(inverse)
+                product *= inverse
+                if not 1e-200 < product < 1e200:  # one logarithm serves many deaths
+                    loglik, product = loglik + math.log(product), 1.0
                 hazard[i] += inverse
                 own_hazard[i] += gone * inverse
                 square += inverse * inverse
@@ -152,6 +174,8 @@ def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[fl
     cumulative, spared = 0.0, 0.0
     for i in range(n):
         if i == 0 or time[i - 1] != time[i]:
+            if i and shift[i] != shift[i - 1]:
+                cumulative *= math.exp(shift[i] - shift[i - 1])
             cumulative, spared = cumulative + hazard[i], own_hazard[i]
         expected = risk[i] * (cumulative - spared * event[i])
         for j in range(p):
@@ -159,7 +183,7 @@ def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[fl
                 gradient[j] += (event[i] - expected) * x[i, j]
                 for k in range(j + 1):
                     information[j, k] += expected * x[i, j] * x[i, k]
-    return loglik, gradient, information
+    return loglik + math.log(product), gradient, information
 
 
 @kernel
@@ -186,7 +210,7 @@ def _newton(
         if gain < _CONVERGED or length < 1e-6:
             break
         for j in range(p):
-            length = min(length, _LONGEST_STEP / abs(step[j]))
+            length = min(length, max(_LONGEST_STEP, abs(beta[j])) / abs(step[j]))
         for j in range(p):
             trial[j] = beta[j] + length * step[j]
         trial_loglik, gradient, information = _likelihood(time, event, x, trial)
@@ -198,7 +222,8 @@ def _newton(
         step, gain = solve(factors, gradient)
 
     for j in range(p):
-        if status[j] == _FINITE and not (abs(step[j]) < _STILL_MOVING and factors[j, j] > 0):
+        settled = abs(step[j]) < _STILL_MOVING * max(1.0, abs(beta[j]) / _LONGEST_STEP)
+        if status[j] == _FINITE and not (settled and factors[j, j] > 0):
             status[j] = _DIVERGES
         beta[j] = (beta[j] + step[j] * (status[j] == _FINITE)) / scale[j]
     return loglik, beta, status, factors, scale
