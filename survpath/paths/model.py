@@ -53,6 +53,7 @@ class _Fit:
     @cached_property
     def table(self) -> pd.DataFrame:
         curves = [node.group.curve for node in self.nodes]
+        estimates = np.array([curve.estimate_at(self.settings.horizon) for curve in curves])
         return pd.DataFrame(
             {
                 "node": [node.id for node in self.nodes],
@@ -63,18 +64,12 @@ class _Fit:
                 "n": [curve.n for curve in curves],
                 "events": [curve.n_events for curve in curves],
                 "median": [curve.median for curve in curves],
-                "survival": [curve.at(self.settings.horizon) for curve in curves],
+                "survival": estimates[:, 0],
+                "lower": estimates[:, 1],
+                "upper": estimates[:, 2],
+                "name": [node.name for node in self.nodes],
+                "rule": [self.phrases.rule(node) for node in self.nodes],
             }
-        )
-
-    @cached_property
-    def full_table(self) -> pd.DataFrame:
-        estimates = np.array([node.group.curve.estimate_at(self.settings.horizon) for node in self.nodes])
-        return self.table.assign(
-            lower=estimates[:, 1],
-            upper=estimates[:, 2],
-            name=[node.name for node in self.nodes],
-            rule=[self.phrases.rule(node) for node in self.nodes],
         )
 
 
@@ -176,7 +171,7 @@ class SurvivalPath:
     @property
     def nodes(self) -> pd.DataFrame:
         """A row a node. `median` is in days; it and `survival` count from the node's visit, and are NaN if unknown."""
-        return self._fit.full_table.copy()
+        return self._fit.table.copy()
 
     @property
     def graph(self) -> "nx.DiGraph":

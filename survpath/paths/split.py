@@ -98,17 +98,17 @@ class _Models:
         starts = [columns[0] - 1 for columns in self.columns.values()]
         return np.asarray(np.maximum.reduceat(np.maximum.reduceat(r, starts, axis=0), starts, axis=1).round(10))
 
-    def fit(self, variables: list[int], start: Floats | None = None) -> CoxFit:
-        columns = self._columns_of(variables)
-        return cox_on_sorted(self._time, self._event, self._x, columns, None if start is None else start[columns])
+    def fit(self, variables: list[int]) -> CoxFit:
+        return self._fit(self._columns_of(variables), None)
 
-    def start_from(self, variables: list[int], fit: CoxFit) -> Floats | None:
-        """A fit's coefficients by column, to start its sub-models from; a diverged fit is no place to start."""
-        if fit.diverges:
-            return None
-        start = np.zeros(len(self._owner))
-        start[self._columns_of(variables)] = fit.direction
-        return start
+    def without_each(self, variables: list[int], full: CoxFit) -> dict[int, CoxFit]:
+        """The models that leave one variable out of `full`."""
+        columns = self._columns_of(variables)
+        keeps = self._owner[columns] != np.array(variables)[:, None]
+        return {v: self._fit(columns[keep], full.start_for(keep)) for v, keep in zip(variables, keeps, strict=True)}
+
+    def _fit(self, columns: Ints, start: Floats | None) -> CoxFit:
+        return cox_on_sorted(self._time, self._event, self._x, columns, start, tolerance=_TIE / 2)
 
     def _columns_of(self, variables: list[int]) -> Ints:
         return np.array([column for v in variables for column in self.columns[v]], dtype=np.int64)
@@ -132,8 +132,7 @@ def _prune(models: _Models, variables: list[int], limit: float, split: Split) ->
 def _eliminate(models: _Models, left: list[int], split: Split) -> None:
     full = models.fit(left)
     while left:
-        start = models.start_from(left, full)
-        without = {v: models.fit([other for other in left if other != v], start) for v in left}
+        without = models.without_each(left, full)
         cost = {v: max(full.loglik - fit.loglik, 0.0) for v, fit in without.items()}
         # AIC falls when a variable goes that earns less than one unit of log-likelihood a coefficient.
         surplus = {v: cost[v] - len(models.columns[v]) for v in left}

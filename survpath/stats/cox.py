@@ -56,6 +56,12 @@ class CoxFit:
         inverse = np.array([solve(self._factors, unit)[0] for unit in np.eye(len(self.status))])
         return inverse / np.outer(self._scale, self._scale)
 
+    def start_for(self, keep: Bools) -> Floats:
+        """Where to start a model on some of the columns. A diverged fit is no place to start."""
+        if self.diverges:
+            return np.zeros(keep.sum())
+        return _restricted_peak(self._factors, self._scale, self.direction, keep.nonzero()[0])
+
     def hazard_ratio(self, column: int = 0) -> HazardRatio:
         beta = float(self.direction[column])
         if self.status[column] == _REDUNDANT:
@@ -78,9 +84,37 @@ def cox(time: Floats, event: Bools, x: Floats) -> CoxFit:
     return cox_on_sorted(time[order], event[order], np.ascontiguousarray(x[order], dtype=np.float64), columns)
 
 
-def cox_on_sorted(time: Floats, event: Bools, x: Floats, columns: Ints, start: Floats | None = None) -> CoxFit:
-    """Fit some columns of `x` for patients sorted by time, from coefficients `start` if a near fit is known."""
-    return CoxFit(*_newton(time, event, x, columns, np.zeros(len(columns)) if start is None else start))
+def cox_on_sorted(
+    time: Floats, event: Bools, x: Floats, columns: Ints, start: Floats | None = None, tolerance: float = 0.0
+) -> CoxFit:
+    """Fit some columns of `x` for patients sorted by time, from coefficients `start` if a near fit is known.
+
+    `tolerance` is the error allowed in `loglik`. It saves a step, but leaves the covariance fit only for `start_for`.
+    """
+    return CoxFit(*_newton(time, event, x, columns, np.zeros(len(columns)) if start is None else start, tolerance))
+
+
+@kernel
+def _restricted_peak(factors: Floats, scale: Floats, beta: Floats, kept: Ints) -> Floats:
+    """The peak of the likelihood's quadratic approximation at `beta`, with all but the kept coefficients at 0."""
+    p, size = len(beta), len(kept)
+    information, pull, floor = np.zeros((size, size)), np.zeros(size), np.empty(size)
+    row = np.empty(p)
+    for a in range(size):
+        for j in range(p):
+            first, last = min(kept[a], j), max(kept[a], j)
+            row[j] = factors[last, first] * (factors[first, first] if first < last else 1.0)
+            for k in range(first):
+                row[j] += factors[first, k] * factors[k, k] * factors[last, k]
+            pull[a] += row[j] * beta[j] * scale[j]
+        for b in range(size):
+            information[a, b] = row[kept[b]]
+        floor[a] = 1e-6 * information[a, a]
+    factorise(information, floor)
+    peak = solve(information, pull)[0]
+    for a in range(size):
+        peak[a] /= scale[kept[a]]
+    return peak
 
 
 @kernel
@@ -188,7 +222,7 @@ def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[fl
 
 @kernel
 def _newton(
-    time: Floats, event: Bools, x: Floats, columns: Ints, start: Floats
+    time: Floats, event: Bools, x: Floats, columns: Ints, start: Floats, tolerance: float
 ) -> tuple[float, Floats, Ints, Floats, Floats]:
     x, scale = _rescaled(x, columns)
     p = len(columns)
@@ -208,6 +242,12 @@ def _newton(
     length = 1.0
     for _ in range(_MOST_STEPS):
         if gain < _CONVERGED or length < 1e-6:
+            break
+        reach = 0.0
+        for j in range(p):
+            reach += abs(step[j])
+        if reach < _STILL_MOVING and gain * reach < tolerance:  # this bounds the error of the predicted gain
+            loglik += gain / 2
             break
         for j in range(p):
             length = min(length, max(_LONGEST_STEP, abs(beta[j])) / abs(step[j]))

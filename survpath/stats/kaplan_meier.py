@@ -58,11 +58,7 @@ class Curve:
     @cached_property
     def band(self) -> tuple[Floats, Floats]:
         """The pointwise 95% log-log interval; NaN where survival is 0 or 1."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            greenwood = np.cumsum(self.deaths / (self.at_risk * (self.at_risk - self.deaths)))
-            spread = np.exp(Z_95 * np.sqrt(greenwood) / -np.log(self.survival))
-        inside = np.where((self.survival > 0) & (self.survival < 1), self.survival, np.nan)
-        return inside**spread, inside ** (1 / spread)
+        return _band(self.at_risk, self.deaths, self.survival, 0, len(self.times))
 
     def at(self, time: float) -> float:
         """Survival at `time`. Past the last follow-up it is unknown (NaN), unless it has reached 0."""
@@ -75,8 +71,9 @@ class Curve:
         value = self.at(time)
         if not 0 < value < 1:
             return Estimate(value, math.nan, math.nan)
-        step = self.times.searchsorted(time, "right") - 1
-        return Estimate(value, float(self.band[0][step]), float(self.band[1][step]))
+        step = int(self.times.searchsorted(time, "right"))
+        lower, upper = _band(self.at_risk, self.deaths, self.survival, step - 1, step)
+        return Estimate(value, lower.item(), upper.item())
 
     def steps(self, times: ArrayLike) -> Floats:
         """The step function at many times, held flat past the last follow-up."""
@@ -127,6 +124,20 @@ def _product_limit(time: Floats, event: Bools) -> tuple[Floats, Ints, Ints, Floa
         alive *= (at_risk[step] - deaths[step]) / at_risk[step]
         survival[step] = alive
     return times[:steps], at_risk[:steps], deaths[:steps], survival[:steps]
+
+
+@kernel
+def _band(at_risk: Ints, deaths: Ints, survival: Floats, start: int, stop: int) -> tuple[Floats, Floats]:
+    """The log-log interval at the steps from `start` up to `stop`."""
+    lower, upper = np.empty(stop - start), np.empty(stop - start)
+    greenwood = 0.0
+    for step in range(stop):
+        greenwood += deaths[step] / (at_risk[step] * (at_risk[step] - deaths[step]))
+        if step >= start:
+            inside = survival[step] if 0 < survival[step] < 1 else math.nan
+            spread = math.exp(Z_95 * math.sqrt(greenwood) / -math.log(inside))
+            lower[step - start], upper[step - start] = inside**spread, inside ** (1 / spread)
+    return lower, upper
 
 
 @kernel

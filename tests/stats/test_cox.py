@@ -7,7 +7,7 @@ from lifelines import CoxPHFitter
 from scipy.optimize import brentq
 from scipy.special import logsumexp, softmax
 
-from survpath.stats.cox import cox
+from survpath.stats.cox import cox, cox_on_sorted
 from tests.generate import outcomes, sample
 
 
@@ -102,3 +102,16 @@ def test_a_skewed_column_in_any_unit(seed, spread, unit):
 def test_row_order_and_origin_change_nothing():
     time, event, x = sample(2, grain=50)
     assert cox(time[::-1], event[::-1], x[::-1] + 1e6).coef == pytest.approx(cox(time, event, x).coef, abs=1e-8)
+
+
+@pytest.mark.parametrize("dropped", [[0], [2], [1, 3], [0, 1, 2, 3]])
+def test_a_warm_start_is_near_and_a_tolerance_holds(dropped):
+    time, event, x = sample(3, n=400, columns=4, grain=20)
+    order, keep = time.argsort(), ~np.isin(np.arange(4), dropped)
+    time, event, x = time[order], event[order], x[order] * [1, 10, 100, 0.1]
+    full, cold = cox(time, event, x), cox(time, event, x[:, keep])
+    information = np.linalg.inv(full.covariance)
+    start = full.start_for(keep)
+    assert start == pytest.approx(np.linalg.solve(information[keep][:, keep], information[keep] @ full.coef), rel=1e-9)
+    warm = cox_on_sorted(time, event, x, np.flatnonzero(keep), start, tolerance=1e-7)
+    assert warm.loglik == pytest.approx(cold.loglik, abs=1e-7)
