@@ -66,5 +66,11 @@ def slice_heading(slice_number: int, period: float) -> str:
     return f"Month {whole if fits else number(round(day / _MONTH, 1))}"
 
 
+def mid_sentence(phrase: str) -> str:
+    """Lower the capital of an ordinary first word, but not of "AFP" or "Child-Pugh"."""
+    first = phrase.partition(" ")[0].rstrip(":")
+    return phrase[0].lower() + phrase[1:] if first.isalpha() and first[1:].islower() else phrase
+
+
 def listing(items: Sequence[str], conjunction: str = "and") -> str:
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)

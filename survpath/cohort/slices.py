@@ -52,7 +52,7 @@ class Slices:
 
 
 def slice_visits(cohort: Cohort, period: float, slices: int, window: tuple[float, float], gaps: Gaps) -> Slices:
-    """Slice 1 is the first visit; slice k+1 the earliest unused one from day (k − left)·period to (k + right)·period."""
+    """Slice 1 is the first visit; slice k+1 the earliest unused one between k − left and k + right periods."""
     left, right = window
     opens, closes = (np.arange(slices + 1) - left) * period, (np.arange(slices + 1) + right) * period
     # Counting first keeps the memory to what the entries need.

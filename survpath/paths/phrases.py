@@ -58,7 +58,7 @@ class Phrases:
         if node.parent is None:
             return "All patients, from their first visit."
         steps = [
-            f"{self.rule(step) if step.rule else 'still in follow-up'} at {self.moment(step.slice)}"
+            f"{self._in_sentence(step)} at {self.moment(step.slice)}"
             for step in node.path[1:]
             if step.rule or step is node
         ]
@@ -66,6 +66,10 @@ class Phrases:
 
     def moment(self, slice_number: int) -> str:
         return "the first visit" if slice_number <= 1 else self.heading(slice_number).lower()
+
+    def visit(self, slice_number: int) -> str:
+        """What a slice's clock starts at."""
+        return self.moment(slice_number) if slice_number <= 1 else f"the {self.moment(slice_number)} visit"
 
     def survival(self, curve: Curve, *, interval: bool = True) -> str:
         """Such as "79% alive at 1 year (77–81)"."""
@@ -75,17 +79,24 @@ class Phrases:
         bounds = f" ({100 * lower:.0f}–{100 * upper:.0f})" if interval and not math.isnan(lower) else ""
         return f"{text.percent(value)} alive at {self.horizon}{bounds}"
 
+    def _in_sentence(self, node: Node) -> str:
+        """A column with no label of its own keeps the name as typed."""
+        if node.rule is None:
+            return "still in follow-up"
+        side = self.rule(node)
+        return text.mid_sentence(side) if node.rule.variable in self.cohort.labels else side
+
     def _word_side(self, rule: Rule, branch: int) -> str:
         label = self.cohort.label(rule.variable)
         if isinstance(rule, Levels):
             return f"{label.text}: {text.listing(rule.branches[branch], 'or')}"
-        values = self.cohort.variables[rule.variable].to_numpy()
-        side = values[values > rule.cutoff] if branch else values[values <= rule.cutoff]
-        if len(side) and (only := float(side.min())) == side.max():
-            if only in label.values:
-                return label.values[only]
-            if np.isin(values[~np.isnan(values)], (0, 1)).all():
-                return f"{label.text} = {only:.0f}"
+        worded = [phrase for code, phrase in sorted(label.values.items()) if (code > rule.cutoff) == branch]
+        if 0 < len(worded) < len(label.values):
+            return text.listing([worded[0], *map(text.mid_sentence, worded[1:])], "or")
+        if 0 <= rule.cutoff < 1:
+            values = self.cohort.variables[rule.variable].to_numpy()
+            if ((values == 0) | (values == 1) | np.isnan(values)).all():
+                return f"{label.text} = {branch}"
         return f"{label.text} {'>' if branch else '≤'} {text.number(rule.cutoff)} {label.unit}".rstrip()
 
 

@@ -21,17 +21,17 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     period: _Days = 90
-    slices: int = Field(8, ge=1, le=MAX_SLICES)
+    slices: int = Field(default=8, ge=1, le=MAX_SLICES)
     horizon: _Days = 365
-    alpha: float = Field(RECOMMENDED["alpha"], gt=0, le=1)
-    max_correlation: float = Field(RECOMMENDED["max_correlation"], gt=0, le=1)
-    min_split: int = Field(RECOMMENDED["min_split"], ge=2)
-    min_node: int = Field(RECOMMENDED["min_node"], ge=1)
+    alpha: float = Field(default=RECOMMENDED["alpha"], gt=0, le=1)
+    max_correlation: float = Field(default=RECOMMENDED["max_correlation"], gt=0, le=1)
+    min_split: int = Field(default=RECOMMENDED["min_split"], ge=2)
+    min_node: int = Field(default=RECOMMENDED["min_node"], ge=1)
     adjust: bool = RECOMMENDED["adjust"]
     window: tuple[Annotated[float, Field(ge=0, le=1)], Annotated[float, Field(ge=0, le=5)]] = (0.5, 0.5)
     gaps: Gaps = "stop"
     cutoffs: dict[str, float] = {}
-    max_branches: int = Field(2, ge=2, le=MAX_BRANCHES)
+    max_branches: int = Field(default=2, ge=2, le=MAX_BRANCHES)
 
     @classmethod
     def checked(cls, **values: Any) -> Self:

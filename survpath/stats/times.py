@@ -14,4 +14,4 @@ def merge_close_times(days: Floats) -> Floats:
     starts_run = np.diff(distinct, prepend=-np.inf) > SAME_TIME
     # Rounding puts 365.00000000001 on day 365, where a horizon or a window's end expects it; adding 0 clears -0.
     merged = np.round(distinct[starts_run], 8) + 0.0
-    return merged[np.cumsum(starts_run)[position] - 1]
+    return np.asarray(merged[np.cumsum(starts_run)[position] - 1])

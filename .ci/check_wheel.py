@@ -1,0 +1,31 @@
+"""Run the main job as a user of the wheel would: outside the checkout, with no development packages."""
+
+import json
+import re
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+SURVPATH = Path(sys.executable).with_name("survpath")
+
+
+def fit(*arguments):
+    return json.loads(
+        subprocess.run([SURVPATH, "fit", *arguments, "--json"], check=True, stdout=subprocess.PIPE).stdout
+    )
+
+
+assert len(fit("hcc", "--published", "--output", "visits.csv")["nodes"]) == 57
+assert len(Path("visits.csv").read_text(encoding="utf-8").splitlines()) == 11_685
+assert fit("pbc")["slice_sizes"][0] == 312
+
+with subprocess.Popen([SURVPATH, "serve", "--no-browser", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    try:
+        address = re.search(r"http://\S+", server.stdout.readline())[0]
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for path, expected in {"": "survpath", "assets/tree.js": "drawCard", "_dash-layout": "opening-study"}.items():
+            assert expected in opener.open(address + path, timeout=60).read().decode(), path
+    finally:
+        server.terminate()
+print("The wheel fits the published map and serves the dashboard.")

@@ -1,0 +1,68 @@
+"""Build and serve the dashboard."""
+
+import logging
+import socket
+import sys
+import threading
+import webbrowser
+
+import waitress
+from dash import Dash
+
+from components import access, shell
+from pages import map as map_page
+from survpath.cli import main
+from survpath.errors import DataError
+from survpath.folders import bundle_folder
+from survpath.workspace.studies import open_study, opening_study
+
+DEFAULT_PORT = 8050
+PAGES = (map_page.PAGE,)
+
+
+def create_app(token: str | None = None) -> Dash:
+    """The dashboard. With no token it answers only to loopback names."""
+    app = Dash(
+        __name__,
+        title="survpath",
+        update_title="",
+        assets_folder=str(bundle_folder() / "assets"),
+        suppress_callback_exceptions=True,
+        on_error=shell.report_failure,
+    )
+    shell.install(app, PAGES)
+    access.guard(app, token)
+    return app
+
+
+def serve(host: str, port: int | None, *, open_browser: bool) -> None:
+    first_study = opening_study()
+    token = None if access.is_loopback(host) else access.new_token()
+    listener = _listen(host, port)
+    server = waitress.create_server(create_app(token).server, sockets=[listener], threads=8, ident="survpath")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load always queues a few requests
+    # The first fit after installing compiles the kernels; it runs while the browser starts.
+    threading.Thread(target=lambda: open_study(first_study).fit(), daemon=True).start()
+
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = f"http://{name}:{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
+    print(f"survpath is running at {address} (Ctrl+C stops it)", flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    server.run()
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
+    except OSError as error:
+        if port is None:
+            return _listen(host, 0)
+        raise DataError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --host or --port."
+        ) from None
+
+
+if __name__ == "__main__":
+    main(["serve", *sys.argv[1:]])

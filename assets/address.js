@@ -1,0 +1,102 @@
+// Keeps the address and the page in step; components/address.py is the other half.
+(() => {
+  const survpath = (window.survpath ??= {});
+  const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+  const skip = () => window.dash_clientside.no_update;
+
+  // A value is JSON where it parses as JSON, and plain text otherwise.
+  function decode(text) {
+    try {
+      return JSON.parse(text);
+    } catch {
+      return text;
+    }
+  }
+  const encode = (value) => (typeof value === "string" && decode(value) === value ? value : JSON.stringify(value));
+
+  survpath.read = () => {
+    const entries = [...new URLSearchParams(location.search)].map(([name, text]) => [name, decode(text)]);
+    return { ...Object.fromEntries(entries), path: location.pathname };
+  };
+
+  function publish() {
+    window.dash_clientside.set_props("address", { data: survpath.read() });
+    window.dispatchEvent(new Event("addresschange"));
+  }
+
+  // null removes a parameter; "path" is the page; "fresh" drops every parameter that is not given.
+  function addressWith({ path = location.pathname, fresh = false, ...changes }) {
+    const params = new URLSearchParams(fresh ? "" : location.search);
+    for (const [name, value] of Object.entries(changes)) {
+      if (value === null || same(value, []) || same(value, {})) params.delete(name);
+      else params.set(name, encode(value));
+    }
+    return `${path}?${params}`;
+  }
+
+  survpath.go = ({ reload = false, ...changes }) => {
+    const next = addressWith(changes);
+    if (reload) return location.assign(next);
+    if (next === addressWith({})) return;
+    history.pushState(null, "", next);
+    publish();
+  };
+
+  window.addEventListener("popstate", publish);
+  document.addEventListener("click", (event) => {
+    const source = event.target.closest("[data-go]");
+    if (!source || source.disabled) return;
+    const changes = JSON.parse(source.dataset.go);
+    if (source.href && (event.ctrlKey || event.metaKey || event.shiftKey)) {
+      source.href = addressWith(changes); // the browser opens it in another tab
+      return;
+    }
+    event.preventDefault();
+    survpath.go(changes);
+  });
+
+  const defaultOf = (id) =>
+    JSON.parse(new TextDecoder().decode(Uint8Array.from(id.default.match(/../g), (pair) => parseInt(pair, 16))));
+  const paramOf = (id) => id.value ?? id.checked;
+  const shown = new Map(); // what each control last showed, to tell a user's edit from a control that just appeared
+
+  (window.dash_clientside ??= {}).address = {
+    // Naming the study at once keeps a bookmark's meaning when the default study changes.
+    start(study) {
+      history.replaceState(null, "", addressWith({ study: survpath.read().study ?? study }));
+      return survpath.read();
+    },
+
+    follow(changes) {
+      if (changes) survpath.go(changes);
+    },
+
+    watch(address, names, before) {
+      const now = Object.fromEntries(names.filter((name) => name in (address ?? {})).map((name) => [name, address[name]]));
+      return !address || same(now, before) ? skip() : now;
+    },
+
+    bind(values) {
+      const { inputs_list, triggered } = window.dash_clientside.callback_context;
+      const ids = inputs_list[0].map((input) => input.id);
+      const edited = triggered.length === 1 && triggered[0].prop_id.startsWith("{");
+      if (edited) {
+        const id = JSON.parse(triggered[0].prop_id.replace(/\.\w+$/, ""));
+        const [name, value] = [paramOf(id), triggered[0].value];
+        if (shown.has(name) && !same(shown.get(name), value)) {
+          shown.set(name, value);
+          // An emptied number box is a number being retyped.
+          if (value === "" && typeof defaultOf(id) === "number") return values.map(skip);
+          survpath.go(name === "study" ? { study: value, fresh: true } : { [name]: same(value, defaultOf(id)) ? null : value });
+          return values.map(skip);
+        }
+      }
+      const address = survpath.read();
+      return ids.map((id, index) => {
+        const wanted = address[paramOf(id)] ?? defaultOf(id);
+        shown.set(paramOf(id), wanted);
+        return same(wanted, values[index]) ? skip() : wanted;
+      });
+    },
+  };
+})();

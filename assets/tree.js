@@ -1,0 +1,214 @@
+// Draws the scene that components/tree.py lays out. Users' text is only ever set as textContent.
+(() => {
+  const survpath = (window.survpath ??= {});
+  const MARGIN = { top: 58, right: 28, bottom: 14, left: 16 };
+  const AXIS_ROOM = 52;
+  const READABLE = 0.82; // the smallest scale at which a card's three lines can be read
+  let tree = null; // the map on the page: its elements, scene and camera
+
+  function make(tag, className, text) {
+    return Object.assign(document.createElement(tag), { className, textContent: text ?? "" });
+  }
+
+  function makeSvg(tag, attributes) {
+    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    return element;
+  }
+
+  const listed = (name) => String(survpath.read()[name] ?? "").split(",").filter((id) => Object.hasOwn(tree.scene.parents, id));
+  const toggled = (ids, id) => (ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
+  const selection = () => (listed("node").length ? listed("node") : [tree.scene.opening]).slice(0, tree.scene.colours.length);
+  const leftMargin = () => MARGIN.left + (tree.scene.axis ? AXIS_ROOM : 0);
+
+  function mount(root) {
+    const [world, headings, axis] = ["tree-world", "tree-headings", "tree-axis"].map((name) => make("div", name));
+    root.replaceChildren(axis, world, headings);
+    tree = { root, world, headings, axis, camera: survpath.panZoom(root, applyView) };
+    root.addEventListener("click", onClick);
+    root.addEventListener("keydown", onKey);
+    root.addEventListener("focusin", (event) => event.target.matches(".card:focus-visible") && reveal(event.target.dataset.node));
+    root.parentElement.addEventListener("click", (event) => zoomBy(event.target.closest("[data-zoom]")?.dataset.zoom));
+  }
+
+  function draw(scene) {
+    const root = document.getElementById("tree");
+    if (!root || !scene) return;
+    if (tree?.root !== root) mount(root);
+    const before = tree.scene;
+    const hadFocus = root.contains(document.activeElement) && document.activeElement.dataset;
+    const anchor = tree.anchor && tree.cards.get(tree.anchor).corner;
+    Object.assign(tree, { scene, cards: new Map(scene.cards.map((card) => [card.id, card])) });
+
+    const edges = makeSvg("svg", { width: scene.size[0], height: scene.size[1], "aria-hidden": true });
+    edges.append(...scene.cards.filter((card) => card.edge).map(drawEdge));
+    tree.world.replaceChildren(edges, ...scene.cards.flatMap(drawCard));
+    tree.world.style.cssText = `--width: ${scene.box[0]}px; --height: ${scene.box[1]}px`;
+    tree.headings.replaceChildren(...scene.columns.map(drawHeading));
+    tree.axis.replaceChildren(...(scene.axis ? drawAxis(scene.axis) : []));
+    root.classList.toggle("pills", Boolean(scene.axis));
+    lightSelection();
+
+    const { view, set } = tree.camera;
+    view.smallest = Math.min(0.4, fittingScales().whole);
+    if (JSON.stringify(before?.framing) !== JSON.stringify(scene.framing)) open();
+    else if (anchor) set({ y: view.y + (anchor[1] - (tree.cards.get(tree.anchor)?.corner ?? anchor)[1]) * view.scale });
+    else if (JSON.stringify(before.size) !== JSON.stringify(scene.size)) open();
+    else set({});
+    tree.anchor = null;
+    if (hadFocus) tree.cards.get(hadFocus.node ?? hadFocus.toggle)?.element.focus({ preventScroll: true });
+  }
+
+  function drawEdge(card) {
+    const [x0, y0, x1, y1, width] = card.edge;
+    const middle = (x0 + x1) / 2;
+    return (card.line = makeSvg("path", { d: `M${x0},${y0}C${middle},${y0} ${middle},${y1} ${x1},${y1}`, "stroke-width": width }));
+  }
+
+  function drawCard(card) {
+    const position = `left: ${card.corner[0]}px; top: ${card.corner[1]}px;`;
+    const element = (card.element = make("button", "card"));
+    element.append(...["rule", "outlook", "detail", "name", "brief"].map((part) => make("span", `card-${part}`, card[part])));
+    element.style.cssText = `${position} --colour: ${card.colour}; --fill: ${card.fill}`;
+    element.classList.toggle("unestimated", !card.estimated);
+    element.dataset.node = card.id;
+    element.ariaLabel = `${card.name} ${card.rule}. ${card.outlook}. ${card.detail}.`.trim();
+    element.addEventListener("mouseover", () => {
+      const cut = tree.scene.axis || tree.root.dataset.detail !== "full" || [...element.children].some((line) => line.scrollWidth > line.clientWidth);
+      if (cut) element.dataset.tip = element.ariaLabel;
+      else delete element.dataset.tip;
+    });
+    if (!card.descendants) return [element];
+    const toggle = make("button", "card-toggle", card.collapsed ? `+${card.descendants}` : "−");
+    Object.assign(toggle, { tabIndex: -1, ariaExpanded: !card.collapsed });
+    toggle.title = toggle.ariaLabel = `${card.collapsed ? "Expand" : "Collapse"} ${card.name}`;
+    toggle.style.cssText = position;
+    toggle.dataset.toggle = card.id;
+    return [element, toggle];
+  }
+
+  function drawHeading([, , title, detail]) {
+    const heading = make("div", "tree-heading");
+    heading.append(make("strong", "", title), make("span", "", detail));
+    return heading;
+  }
+
+  function drawAxis({ label }) {
+    const lines = [100, 75, 50, 25, 0].map((percent) => make("div", "tree-gridline", `${percent}%`));
+    return [...lines, make("div", "tree-axis-title", label)];
+  }
+
+  function applyView({ x, y, scale }) {
+    const { root, world, headings, axis, scene } = tree;
+    world.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
+    root.dataset.detail = scale >= 0.68 ? "full" : scale >= 0.28 ? "brief" : "none";
+    scene.columns.forEach(([left, width], index) => {
+      headings.children[index].style.cssText = `left: ${x + left * scale}px; width: ${width * scale}px`;
+      headings.children[index].classList.toggle("narrow", width * scale < 66);
+    });
+    axis.querySelectorAll(".tree-gridline").forEach((line, index) => {
+      line.style.top = `${y + (scene.box[1] / 2 + (scene.axis.height * index) / 4) * scale}px`;
+    });
+  }
+
+  function fittingScales() {
+    const across = (tree.root.clientWidth - leftMargin() - MARGIN.right) / tree.scene.size[0];
+    const down = (tree.root.clientHeight - MARGIN.top - MARGIN.bottom) / tree.scene.size[1];
+    return { down, whole: Math.min(across, down, 1.25) };
+  }
+
+  // Centres the map where it fits; where it does not, starts at the left, level with the root.
+  function frame(scale) {
+    const { root, scene } = tree;
+    const spareWidth = root.clientWidth - leftMargin() - MARGIN.right - scene.size[0] * scale;
+    const height = root.clientHeight - MARGIN.top - MARGIN.bottom;
+    const spareHeight = height - scene.size[1] * scale;
+    const rootY = (scene.cards[0].corner[1] + scene.box[1] / 2) * scale;
+    const y = spareHeight >= 0 ? spareHeight / 2 : Math.min(0, Math.max(spareHeight, height / 2 - rootY));
+    tree.camera.set({ scale, x: leftMargin() + Math.max(0, spareWidth / 2), y: MARGIN.top + y });
+  }
+
+  function open() {
+    const { down, whole } = fittingScales();
+    frame(whole >= READABLE ? whole : Math.max(READABLE, Math.min(down, 0.9)));
+    reveal(selection().at(-1));
+  }
+
+  function zoomBy(action) {
+    if (action === "fit") frame(fittingScales().whole);
+    else if (action) tree.camera.zoom(action === "in" ? 1.25 : 0.8);
+  }
+
+  // Pans just enough to bring a card into view.
+  function reveal(id) {
+    const card = tree.cards.get(id);
+    if (!card) return;
+    const { view, set } = tree.camera;
+    const shifted = (offset, axis, low, high) => {
+      const start = offset + card.corner[axis] * view.scale;
+      return offset + Math.max(0, low - start) - Math.max(0, start + tree.scene.box[axis] * view.scale - high);
+    };
+    set({
+      x: shifted(view.x, 0, leftMargin(), tree.root.clientWidth - MARGIN.right),
+      y: shifted(view.y, 1, MARGIN.top, tree.root.clientHeight - MARGIN.bottom),
+    });
+  }
+
+  function lightSelection() {
+    const selected = selection();
+    const lit = new Set();
+    for (let id of selected) for (; id; id = tree.scene.parents[id]) lit.add(id);
+    const tabStop = selected.findLast((id) => tree.cards.has(id)) ?? tree.scene.cards[0].id;
+    for (const { id, element, line } of tree.cards.values()) {
+      element.classList.toggle("lit", lit.has(id));
+      line?.classList.toggle("lit", lit.has(id));
+      element.ariaPressed = selected.includes(id);
+      element.tabIndex = id === tabStop ? 0 : -1;
+      element.style.setProperty("--ring", tree.scene.colours[selected.indexOf(id)] ?? "");
+    }
+  }
+
+  function toggleCollapsed(id) {
+    if (!tree.cards.get(id).descendants) return;
+    tree.anchor = id; // this card stays where it is while the others move
+    survpath.go({ collapsed: toggled(listed("collapsed"), id).join(",") || null });
+  }
+
+  function onClick(event) {
+    const { node, toggle } = event.target.closest("button")?.dataset ?? {};
+    if (toggle) toggleCollapsed(toggle);
+    if (!node) return;
+    const ids = event.shiftKey || event.ctrlKey || event.metaKey ? toggled(selection(), node) : [node];
+    if (ids.length) survpath.go({ node: ids.slice(-tree.scene.colours.length).join(",") });
+  }
+
+  function onKey(event) {
+    const card = tree.cards.get(event.target.dataset.node);
+    if (!card || event.ctrlKey || event.metaKey || event.altKey) return;
+    const { cards, parents } = tree.scene;
+    const depth = (id) => (parents[id] ? depth(parents[id]) + 1 : 0);
+    const column = cards.filter(({ id }) => depth(id) === depth(card.id)).sort((a, b) => a.corner[1] - b.corner[1]);
+    const action = {
+      ArrowLeft: () => tree.cards.get(parents[card.id])?.element.focus(),
+      ArrowRight: () => cards.find(({ id }) => parents[id] === card.id)?.element.focus(),
+      ArrowUp: () => column[column.indexOf(card) - 1]?.element.focus(),
+      ArrowDown: () => column[column.indexOf(card) + 1]?.element.focus(),
+      c: () => toggleCollapsed(card.id),
+      "+": () => zoomBy("in"),
+      "-": () => zoomBy("out"),
+      0: () => zoomBy("fit"),
+    }[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  window.addEventListener("addresschange", () => {
+    if (!tree?.root.isConnected) return;
+    const chosen = selection().join();
+    lightSelection();
+    if (chosen !== tree.chosen && !tree.root.contains(document.activeElement)) reveal(selection().at(-1));
+    tree.chosen = chosen;
+  });
+  (window.dash_clientside ??= {}).tree = { draw };
+})();

@@ -1,0 +1,64 @@
+"""The address holds the study, the settings and the selection; `assets/address.js` keeps it and the page in step.
+
+Controls and buttons only change the address, and callbacks only read it. So reload, Back and bookmarks need no
+code of their own, and the server keeps nothing about a tab.
+"""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from dash import ALL, ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
+
+Params = dict[str, Any]
+ADDRESS = "address"
+
+
+class Watch:
+    """Some of the address's parameters. A callback with `input` runs only when one of them changes."""
+
+    def __init__(self, name: str, params: Iterable[str]) -> None:
+        self._id, self._params = f"watch-{name}", list(params)
+        self.input, self.state = Input(self._id, "data"), State(self._id, "data")
+        names = State(f"{self._id}-names", "data")
+        clientside_callback(_script("watch"), Output(self._id, "data"), Input(ADDRESS, "data"), names, self.state)
+
+    def stores(self) -> list[dcc.Store]:
+        """To be placed in the layout that uses the watch."""
+        return [dcc.Store(self._id), dcc.Store(f"{self._id}-names", data=self._params)]
+
+
+def bound(param: str, default: Any, prop: str = "value") -> dict[str, Any]:
+    """Arguments that tie a control to a parameter. A value equal to the default is left out of the address."""
+    # Dash cannot parse an id with a dot in it.
+    return {"id": {prop: param, "default": json.dumps(default).encode().hex()}, prop: default}
+
+
+def go(**changes: Any) -> dict[str, Any]:
+    """Arguments that make any HTML element change the address when clicked. None removes a parameter."""
+    return {"data-go": json.dumps(changes)}
+
+
+def go_button(label: Any, changes: Params, class_name: str = "button", **props: Any) -> html.Button:
+    return html.Button(label, className=class_name, type="button", **go(**changes), **props)
+
+
+def link(label: Any, path: str, changes: Params | None = None, class_name: str = "", **props: Any) -> html.A:
+    """A link to another page that keeps the study and its settings."""
+    return html.A(label, href=path, className=class_name, **go(**(changes or {}), path=path), **props)
+
+
+def install() -> list[dcc.Store]:
+    """The stores that the shell must hold: the address, and one that a callback fills to change the address."""
+    return [dcc.Store(ADDRESS), dcc.Store("go")]
+
+
+def _script(name: str) -> ClientsideFunction:
+    return ClientsideFunction("address", name)
+
+
+clientside_callback(_script("start"), Output(ADDRESS, "data"), Input("opening-study", "data"))
+clientside_callback(_script("follow"), Input("go", "data"), prevent_initial_call=True)
+for _prop in ("value", "checked"):
+    _controls = {_prop: ALL, "default": ALL}
+    clientside_callback(_script("bind"), Output(_controls, _prop), Input(_controls, _prop), Input(ADDRESS, "data"))

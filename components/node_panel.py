@@ -1,0 +1,161 @@
+"""The panel beside the map: one node in full, or several side by side."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from dash import html
+
+from components.address import go_button
+from components.glossary import term
+from components.widgets import figure_tile, notice, swatch, table, two_lines
+from survpath import text
+from survpath.cohort.group import FEWEST_FOR_ESTIMATES
+from survpath.paths.explain import Contender
+from survpath.paths.fates import fates
+from survpath.paths.model import SurvivalPath
+from survpath.paths.phrases import hazard_ratio
+from survpath.paths.tree import Node
+from survpath.report.curve_chart import CurveChart, survival_chart
+from survpath.report.map_cards import card
+from survpath.report.palette import EXIT_COLOURS, GROUP_COLOURS
+from survpath.stats.kaplan_meier import Curve
+
+_MOST_CONTENDERS = 15
+
+
+def chart_of(model: SurvivalPath, selected: Sequence[Node]) -> CurveChart:
+    """The selected nodes' curves; a single node stands beside its siblings."""
+    nodes = [*selected, *selected[0].siblings] if len(selected) == 1 else list(selected)
+    if selected[0].group.is_small and len(selected) == 1:
+        nodes = []
+    numbers = {max(node.slice, 1) for node in nodes}
+    origin = model.phrases.visit(numbers.pop()) if len(numbers) == 1 else "each node's own visit"
+    names = [model.phrases.title(node) for node in nodes]
+    return survival_chart([node.group for node in nodes], names, origin, model.settings.horizon)
+
+
+def summary(model: SurvivalPath, selected: Sequence[Node]) -> list[Any]:
+    """What stands above the curves."""
+    if len(selected) > 1:
+        return [html.H2(f"{len(selected)} nodes"), _side_by_side(model, selected)]
+    node, phrases = selected[0], model.phrases
+    curve = node.group.curve
+    tiles = [figure_tile("Patients", f"{curve.n:,}", f"{curve.n_events:,} died")]
+    if not node.group.is_small:
+        tiles.append(figure_tile(term(f"Alive at {phrases.horizon}", "survival"), *_survival(model, curve)))
+        tiles.append(figure_tile(term("Median survival", "median"), *_median(curve)))
+    return [
+        html.P(f"Node {node.name} · {phrases.heading(node.slice)}" if node.parent else "Start", className="eyebrow"),
+        html.H2(phrases.rule(node)),
+        html.P(phrases.sentence(node), id="path-sentence"),
+        html.Div(tiles, className="tiles"),
+    ]
+
+
+def details(model: SurvivalPath, selected: Sequence[Node]) -> list[Any]:
+    """What stands under the curves."""
+    shown = [*selected, *selected[0].siblings] if len(selected) == 1 else selected
+    remarks = []
+    if small := [node.name for node in shown if node.group.is_small]:
+        remarks.append(f"No curve for {text.listing(small)}: under {FEWEST_FOR_ESTIMATES} patients are too few.")
+    if len(selected) == 1:
+        return [*map(notice, remarks), *_onward(model, selected[0]), *_why(model, selected[0])]
+    if len({max(node.slice, 1) for node in selected}) > 1:
+        remarks.append("These nodes lie at different points in the illness; each curve starts at its own visit.")
+    if any(earlier in node.path[:-1] for node in selected for earlier in selected):
+        remarks.append("Some lie on one path, so they share patients.")
+    return [notice(remark) for remark in remarks]
+
+
+def _survival(model: SurvivalPath, curve: Curve) -> tuple[str, str]:
+    estimate = curve.estimate_at(model.settings.horizon)
+    if math.isnan(estimate.value):
+        return "Unknown", "not followed so long"
+    interval = "" if math.isnan(estimate.lower) else f"{100 * estimate.lower:.0f}–{100 * estimate.upper:.0f}%"
+    return text.percent(estimate.value), interval
+
+
+def _median(curve: Curve) -> tuple[str, str]:
+    estimate = curve.median_estimate
+    if math.isnan(estimate.lower):
+        return text.months(estimate.value).capitalize(), ""
+    if math.isnan(estimate.upper):
+        return text.months(estimate.value).capitalize(), f"at least {text.months(estimate.lower)}"
+    lower, upper = text.months(estimate.lower), text.months(estimate.upper)
+    same_unit = lower.split()[1] == upper.split()[1]
+    return text.months(estimate.value), f"{lower.split()[0]}–{upper}" if same_unit else f"{lower} to {upper}"
+
+
+def _side_by_side(model: SurvivalPath, nodes: Sequence[Node]) -> html.Table:
+    rows = []
+    for node, colour in zip(nodes, GROUP_COLOURS, strict=False):
+        curve = node.group.curve
+        name = [swatch(colour), *two_lines(model.phrases.title(node), model.phrases.heading(node.slice))]
+        estimates = [two_lines(*_survival(model, curve)), two_lines(*_median(curve))]
+        counts = two_lines(f"{curve.n:,}", f"{curve.n_events:,} died")
+        rows.append([name, counts, *(["too few"] * 2 if node.group.is_small else estimates)])
+    headers = ["Node", "Patients", term(f"Alive at {model.phrases.horizon}", "survival"), term("Median", "median")]
+    return table(headers, rows, id="selected-nodes")
+
+
+def _onward(model: SurvivalPath, node: Node) -> list[Any]:
+    total, rows, bar = len(node.group), [], []
+    for kind, n in fates(node).counts.items():
+        if not n:
+            continue
+        label: Any
+        if isinstance(kind, Node):
+            colour, label = card(model, kind).colour, go_button(model.phrases.title(kind), {"node": kind.id}, "link")
+        else:
+            colour, label = EXIT_COLOURS[kind], kind.value
+        rows.append([[swatch(colour), label], f"{n:,}", "" if node.group.is_small else text.percent(n / total)])
+        bar.append(html.Span(style={"flexGrow": n, "background": colour}))
+    heading = (
+        f"Who went on to {model.phrases.moment(node.slice + 1)}, and who left" if node.parent else "The first fork"
+    )
+    return [
+        html.H3(heading),
+        html.Div(bar, className="shares"),
+        table(["Where", "Patients", "Share"], rows, id="fates"),
+    ]
+
+
+def _why(model: SurvivalPath, node: Node) -> list[Any]:
+    explanation = model.explain(node.id)
+    heading = {"split": "Why this split?", "no split": "Why no split?"}.get(explanation.outcome, "Why does it stop?")
+    parts: list[Any] = [html.H3(heading), html.P(explanation.summary, id="why-summary")]
+    if contenders := explanation.contenders:
+        adjusted = model.settings.adjust
+        headers = [term("Variable and verdict", "cox"), term("Hazard ratio", "hazard ratio"), term("p", "p")]
+        rows = [_contender_row(contender)[: 3 + adjusted] for contender in contenders[:_MOST_CONTENDERS]]
+        parts.append(table(headers + [term("Corrected", "corrected p")] * adjusted, rows, id="contenders"))
+        if len(contenders) > _MOST_CONTENDERS:
+            rest = contenders[_MOST_CONTENDERS:]
+            lines = "\n".join(map(_as_line, rest))
+            parts.append(html.Details([html.Summary(f"{len(rest)} more variables"), html.P(lines, className="lines")]))
+    if node.parent and node.siblings:
+        question = f"Why was {node.name} split from {text.listing([other.name for other in node.siblings])}?"
+        parts.append(html.P(go_button(question, {"node": node.parent.id}, "link")))
+    return parts
+
+
+def _contender_row(contender: Contender) -> list[Any]:
+    ratios = contender.hazard_ratios
+    if len(ratios) == 1:
+        name, (ratio,) = next(iter(ratios)), ratios.values()
+        figure, _, interval = hazard_ratio(ratio).partition(" (")
+        cell: Any = two_lines(figure, interval.rstrip(")"))
+    else:
+        name = f"{contender.label}, against {contender.reference}" if ratios else contender.label
+        cell = [html.Small(f"{side}: {hazard_ratio(ratio)}") for side, ratio in ratios.items()] or "–"
+    title = html.Strong(name) if contender.verdict == "chosen" else name
+    p_values = ["–" if math.isnan(p) else text.p_value(p) for p in (contender.p, contender.adjusted_p)]
+    return [two_lines(title, contender.reason), cell, *p_values]
+
+
+def _as_line(contender: Contender) -> str:
+    """Hundreds of variables draw far faster as text than as a table."""
+    figures = [f"{side}: hazard ratio {hazard_ratio(ratio)}" for side, ratio in contender.hazard_ratios.items()]
+    tested = [*figures, text.p_equals(contender.p)] if figures else [contender.label]
+    return f"{', '.join(tested)}. {contender.reason}."

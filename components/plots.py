@@ -1,0 +1,44 @@
+"""What every Plotly figure shares. Figures are plain dicts, which skips Plotly's slow validation."""
+
+from html import escape
+from typing import Any
+
+from dash import dcc
+
+from survpath.report.palette import INK
+
+Figure = dict[str, Any]
+FONT = "'Segoe UI', 'Helvetica Neue', Roboto, Arial, sans-serif"
+AXIS = {"gridcolor": "#e9edf1", "linecolor": "#aab3bd", "zeroline": False, "fixedrange": True, "automargin": True}
+_CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "doubleClick": "reset", "showTips": False}
+
+
+def plain(text: str) -> str:
+    """Plotly reads tags and links in labels; this keeps a user's text as typed."""
+    return escape(text, quote=False).replace("%{", "%&#123;")
+
+
+def axis_title(text: str) -> dict[str, Any]:
+    return {"text": plain(text), "standoff": 4, "font": {"size": 12}}
+
+
+def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> Figure:
+    shared = {
+        "height": height,
+        "font": {"family": FONT, "size": 12, "color": INK},
+        "margin": {"l": 48, "r": 12, "t": 8, "b": 40},
+        "paper_bgcolor": "#fff",
+        "plot_bgcolor": "#fff",
+        "showlegend": False,
+        "hoverlabel": {"bgcolor": "#fff", "font": {"color": INK}, "namelength": -1},
+    }
+    return {"data": traces, "layout": shared | layout}
+
+
+def blank() -> Figure:
+    return figure([], 10, xaxis={"visible": False}, yaxis={"visible": False}, margin={"t": 0, "b": 0})
+
+
+def graph(graph_id: Any = None, shown: Figure | None = None) -> dcc.Graph:
+    identity: dict[str, Any] = {"id": graph_id} if graph_id else {}
+    return dcc.Graph(figure=shown or blank(), config=_CONFIG, **identity)

@@ -1,0 +1,66 @@
+"""Controls for every setting of the map. Each is bound to the address."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+
+from components.address import Params, bound, go_button
+from components.glossary import term
+from components.view import setting_defaults
+from survpath.paths.settings import MAX_BRANCHES, MAX_SLICES, PUBLISHED, RECOMMENDED, Settings
+from survpath.workspace.studies import Study
+
+TYPING_PAUSE = 250  # milliseconds before a typed number counts
+_PRESETS = {"Recommended": RECOMMENDED, "As published": PUBLISHED}
+
+
+def presets(study: Study, settings: Settings | None) -> list[html.Button]:
+    """A preset sets the split rule and drops fixed cutoffs. The slices and the horizon stay."""
+    buttons = []
+    for label, preset in _PRESETS.items():
+        changes = {name: None if value == study.settings[name] else value for name, value in preset.items()}
+        current = settings and not settings.cutoffs and all(getattr(settings, key) == preset[key] for key in preset)
+        pressed: dict[str, Any] = {"aria-pressed": "true" if current else "false"}
+        buttons.append(go_button(label, changes | {"cutoffs": None}, **pressed))
+    return buttons
+
+
+def time_fields(study: Study) -> html.Div:
+    defaults = setting_defaults(study)
+    gaps = [{"value": "stop", "label": "Ends the path"}, {"value": "carry", "label": "Carries values"}]
+    fields = [
+        _number(defaults, "period", "Period (days)", min=1, step=30),
+        _number(defaults, "slices", "Slices", min=1, max=MAX_SLICES, allowDecimal=False),
+        _number(defaults, "window_left", "Window before", "window", min=0, max=1, step=0.1),
+        _number(defaults, "window_right", "Window after", "window", min=0, max=5, step=0.1),
+        _number(defaults, "horizon", "Horizon (days)", min=1, step=30),
+        dmc.Select(
+            label=term("A missed visit", "gaps"), data=gaps, allowDeselect=False, size="xs",
+            **bound("gaps", defaults["gaps"]),
+        ),
+    ]  # fmt: skip
+    return html.Div(fields, className="fields")
+
+
+def fork_fields(study: Study) -> html.Div:
+    defaults = setting_defaults(study)
+    fields = [
+        _number(defaults, "alpha", "Significance level", min=0, max=1, step=0.01),
+        _number(defaults, "max_correlation", "Correlation limit", min=0, max=1, step=0.05),
+        _number(defaults, "min_split", "Fewest to go on", min=2, allowDecimal=False),
+        _number(defaults, "min_node", "Fewest in a node", min=1, allowDecimal=False),
+        _number(defaults, "max_branches", "Most branches", min=2, max=MAX_BRANCHES, allowDecimal=False),
+        dmc.Switch(
+            label=term("Correct p-values", "adjust"), size="xs", **bound("adjust", defaults["adjust"], "checked")
+        ),
+    ]
+    return html.Div(fields, className="fields")
+
+
+def _number(defaults: Params, name: str, label: str, explained_by: str = "", **limits: Any) -> dmc.NumberInput:
+    # Out-of-range values are left as typed, so that the engine's message can say what is wrong with them.
+    return dmc.NumberInput(
+        label=term(label, explained_by or name), size="xs", debounce=TYPING_PAUSE, clampBehavior="none",
+        **limits, **bound(name, defaults[name]),
+    )  # fmt: skip

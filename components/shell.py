@@ -1,0 +1,126 @@
+"""The frame around every page: navigation, the choice of cohort, and what must be said about it."""
+
+import logging
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, dcc, html, no_update, set_props
+
+from components import address
+from components.address import Params, Watch
+from components.plots import FONT
+from components.view import MAP_PARAMS, map_of, study_of
+from components.widgets import notice
+from survpath.cohort.hcc import download_hcc
+from survpath.errors import DataError
+from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, Study, hcc_at_hand, opening_study, study_titles
+
+_ROUTE = Watch("route", ["path", "study"])
+_MAP = Watch("shell-map", MAP_PARAMS)
+_GET_HCC = "Get the real HCC cohort (145 kB)"
+_THEME = {"fontFamily": FONT, "primaryColor": "blue", "primaryShade": 9, "defaultRadius": "sm"}
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    title: str
+    layout: Callable[[Study], Any]
+
+
+def install(app: Dash, pages: Sequence[Page]) -> None:
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">').replace(
+        "{%favicon%}", '<link rel="icon" href="/assets/logo.svg">'
+    )
+    app.layout = _frame
+
+    @app.callback(Output("page", "children"), Output("navigation", "children"), _ROUTE.input)
+    def show_page(route: Params) -> tuple[Any, list[html.A]]:
+        try:
+            study = study_of(route)
+            page = next((page for page in pages if page.path == route["path"]), None)
+            body = page.layout(study) if page else _dead_end("There is no page at this address.", study.key)
+        except DataError as error:
+            body = _dead_end(str(error), opening_study())
+        # The key makes React build the page afresh, so that no control keeps another study's state.
+        keyed = html.Div(body, key=f"{route['path']}{route.get('study')}", className="page")
+        return keyed, [_tab(page, route["path"]) for page in pages]
+
+    @app.callback(
+        Output("cautions", "children"), Output("get-hcc", "hidden"), Output("failure", "children"), _MAP.input
+    )
+    def show_cautions(params: Params) -> tuple[list[Any], bool, None]:
+        try:
+            cautions = [notice(caution, "caution") for caution in map_of(params).phrases.cautions]
+        except DataError:
+            cautions = []  # the page says what is wrong
+        return cautions, params.get("study") not in (REAL_HCC, SIMULATED_HCC) or hcc_at_hand(), None
+
+    @app.callback(
+        Output("download-status", "children"),
+        Output("go", "data", allow_duplicate=True),
+        Input("get-hcc", "n_clicks"),
+        running=[
+            (Output("get-hcc", "disabled"), True, False),
+            (Output("get-hcc", "children"), "Downloading…", _GET_HCC),
+        ],
+        prevent_initial_call=True,
+    )
+    def get_real_cohort(_clicks: int) -> tuple[Any, Any]:
+        try:
+            download_hcc()
+        except DataError as error:
+            return notice(str(error), "error"), no_update
+        return None, {"study": REAL_HCC, "fresh": True, "reload": True}
+
+
+def report_failure(error: Exception) -> None:
+    """Log where a callback failed but not its message, which could quote patient data."""
+    if not isinstance(error, DataError):
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        logging.getLogger("survpath").error("%s in a callback\n%s", type(error).__name__, frames)
+    message = str(error) if isinstance(error, DataError) else "Something went wrong, so this page may be out of date."
+    set_props("failure", {"children": notice(message, "error")})
+
+
+def _frame() -> dmc.MantineProvider:
+    studies = [{"value": key, "label": title} for key, title in study_titles().items()]
+    chooser = dmc.Select(
+        data=studies, allowDeselect=False, size="xs", w=220, placeholder="Choose a cohort",
+        **address.bound("study", None), **{"aria-label": "Cohort"},
+    )  # fmt: skip
+    header = [
+        html.Span([html.Img(src="/assets/logo.svg", alt=""), "survpath"], className="brand"),
+        html.Nav(id="navigation"),
+        html.Button(_GET_HCC, id="get-hcc", className="button", hidden=True),
+        chooser,
+    ]
+    return dmc.MantineProvider(
+        html.Div(
+            [
+                html.Header(header, className="masthead"),
+                html.Div([html.Div(id=name) for name in ("cautions", "download-status", "failure")], role="status"),
+                html.Main(html.P("Drawing the map…", className="waiting"), id="page"),
+                dcc.Store("opening-study", data=opening_study()),
+                *address.install(),
+                *_ROUTE.stores(),
+                *_MAP.stores(),
+            ],
+            className="shell",
+        ),
+        theme=_THEME,
+        forceColorScheme="light",
+    )
+
+
+def _tab(page: Page, current: str) -> html.A:
+    marked: dict[str, Any] = {"aria-current": "page"} if page.path == current else {}
+    return address.link(page.title, page.path, **marked)
+
+
+def _dead_end(message: str, study: str) -> html.Div:
+    way_out = address.link("Go to the map", "/", {"study": study, "fresh": True}, "button")
+    return html.Div([html.P(message), way_out], className="waiting")

@@ -1,0 +1,29 @@
+"""The `survpath` command."""
+
+import sys
+
+import typer
+
+from survpath.cli.fit import fit
+from survpath.cli.output import show
+from survpath.cli.serve import serve
+from survpath.errors import DataError
+
+# Plain tracebacks, because decorated ones can print local variables, and so patient data.
+app = typer.Typer(
+    help="Survival-path mapping: how prognosis forks at each follow-up visit.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (serve, fit):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="survpath")
+    except DataError as error:
+        show(f"Error: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,3 @@
+from survpath.cli import main
+
+main()

@@ -1,0 +1,102 @@
+"""The options that say which data to read and which map to fit, shared by the commands."""
+
+import csv
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.examples import EXAMPLES
+from survpath.cohort.loading import load
+from survpath.errors import DataError
+from survpath.paths.model import SurvivalPath
+from survpath.paths.settings import PUBLISHED
+
+Source = Annotated[str, Argument(help=f"A table of visits, or an example: {', '.join(EXAMPLES)}.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+_Command = Callable[..., Any]
+
+
+def supplied_by(supplier: _Command, name: str) -> Callable[[_Command], _Command]:
+    """Replace a command's parameter `name` with the options of the function that builds it."""
+
+    def decorate(command: _Command) -> _Command:
+        theirs = dict(inspect.signature(supplier).parameters)
+        own = {key: value for key, value in inspect.signature(command).parameters.items() if key != name}
+        parameters = [value.replace(kind=value.KEYWORD_ONLY) for value in {**own, **theirs}.values()]
+
+        @functools.wraps(command)
+        def run(**given: Any) -> Any:
+            supplied = supplier(**{key: given[key] for key in theirs})
+            return command(**{key: given[key] for key in own}, **{name: supplied})
+
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate
+
+
+def read_cohort(
+    source: Source,
+    id: Annotated[str | None, Option(help="The column that names the patient.")] = None,
+    visit: Annotated[str | None, Option(help="The column of the visit's date or study day.")] = None,
+    time: Annotated[str | None, Option(help="The column of survival time.")] = None,
+    event: Annotated[str | None, Option(help="The column of status.")] = None,
+    variables: Annotated[list[str] | None, Option(help="Columns to split on. Default: every usable one.")] = None,
+    treatments: Annotated[list[str] | None, Option(help="Columns that record treatment.")] = None,
+    event_value: Annotated[list[str] | None, Option(help="The status that means death.")] = None,
+    competing: Annotated[list[str] | None, Option(help="A status that means a competing cause.")] = None,
+    unit: Annotated[str | None, Option(help="The unit of --time: days, months or years.")] = None,
+    visit_unit: Annotated[str | None, Option(help="The unit of a numeric --visit.")] = None,
+    time_from: Annotated[str | None, Option(help="Where --time starts: visit, first_visit or a date column.")] = None,
+    death_date: Annotated[str | None, Option(help="The column of the date of death.")] = None,
+    last_contact: Annotated[str | None, Option(help="The column of the date of last contact.")] = None,
+    date_format: Annotated[str | None, Option(help="Such as %d/%m/%Y.")] = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark, . or ,")] = None,
+    encoding: Annotated[str | None, Option(help="Such as cp1252.")] = None,
+) -> Cohort:
+    given: dict[str, Any] = {**locals(), "variables": comma_list(variables), "treatments": comma_list(treatments)}
+    return load(**given)
+
+
+@supplied_by(read_cohort, "cohort")
+def fit_map(
+    cohort: Cohort,
+    source: Source,
+    published: Annotated[bool, Option("--published", help="Start from the paper's settings, with no guards.")] = False,
+    period: Annotated[float | None, Option(help="Days between slices. Default: 90, or the example's.")] = None,
+    slices: Annotated[int | None, Option(help="Slices to fit. Default: 8, or the example's.")] = None,
+    horizon: Annotated[float | None, Option(help="Day to read survival. Default: 365, or the example's.")] = None,
+    alpha: Annotated[float | None, Option(help="Significance level. Default: 0.05.")] = None,
+    max_correlation: Annotated[float | None, Option(help="Prune a pair from this |r| on. Default: 0.7.")] = None,
+    min_split: Annotated[int | None, Option(help="Fewest patients for a path to go on. Default: 15.")] = None,
+    min_node: Annotated[int | None, Option(help="Fewest patients on each side of a fork. Default: 10.")] = None,
+    adjust: Annotated[bool | None, Option(help="Correct for multiple testing. Default: on.")] = None,
+    window: Annotated[tuple[float, float] | None, Option(help="Periods before and after. Default: 0.5 0.5.")] = None,
+    gaps: Annotated[str | None, Option(help="After an empty window: stop (default) or carry.")] = None,
+    cutoffs: Annotated[list[str] | None, Option(help="Fixed cutoffs, such as AFP=400.")] = None,
+    max_branches: Annotated[int | None, Option(help="Most branches of a category. Default: 2.")] = None,
+) -> SurvivalPath:
+    given = {**locals(), "cutoffs": _named_values(comma_list(cutoffs) or [])}
+    example = EXAMPLES.get(source.casefold())
+    settings: dict[str, Any] = {**(example.settings if example else {}), **(PUBLISHED if published else {})}
+    settings |= {key: value for key, value in given.items() if key in _SETTINGS and value is not None}
+    return SurvivalPath(**settings).fit(cohort)
+
+
+_SETTINGS = inspect.signature(SurvivalPath).parameters
+
+
+def comma_list(given: list[str] | None) -> list[str] | None:
+    """An option may be repeated, or list its items with commas; quote an item that holds a comma, as in CSV."""
+    return [item.strip() for row in csv.reader(given, skipinitialspace=True) for item in row] if given else None
+
+
+def _named_values(pairs: list[str]) -> dict[str, str]:
+    if bad := [pair for pair in pairs if "=" not in pair]:
+        raise DataError(f"--cutoffs takes NAME=VALUE, such as AFP=400, not {bad[0]!r}.")
+    return {name.strip(): value for name, _, value in (pair.rpartition("=") for pair in pairs)}

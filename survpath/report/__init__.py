@@ -1,0 +1,1 @@
+"""Results as charts, tables and files. The dashboard and the exports draw the same descriptions."""

@@ -1,0 +1,114 @@
+"""What a chart of curves over time shows, whichever library draws it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from survpath.cohort.group import Group
+from survpath.report.palette import GROUP_COLOURS
+from survpath.stats.arrays import Floats, Ints
+from survpath.stats.kaplan_meier import Curve
+from survpath.stats.times import DAYS_PER
+
+Unit = Literal["days", "months", "years"]
+DRAWN_STEPS = 600  # finer than a screen or a printed column can show
+_TICK_STEPS = {
+    "days": (1, 2, 5, 7, 14, 30, 60, 90, 180, 365, 730, 1825),
+    "months": (1, 2, 3, 6, 12, 24, 36, 60, 120),
+    "years": (0.25, 0.5, 1, 2, 3, 5, 10),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One curve from day 0, with its band, the days on which to mark a censoring, and the counts behind it."""
+
+    name: str
+    colour: str
+    days: Floats
+    values: Floats
+    band: tuple[Floats, Floats] | None = None
+    censored_on: Floats | None = None
+    counts: Curve | None = None
+    short_name: str = ""
+    dashed: bool = False
+
+    def thinned(self, until: float) -> Self:
+        """For drawing only: the points up to `until`, and of those that would be drawn on one spot, the last."""
+        keep = _last_in_each_spot(self.days, until)
+        if len(self.days) and self.days[-1] > until:
+            keep = np.append(keep, len(keep) and keep[-1] + 1)
+        if len(self.days) and keep[0]:
+            keep = np.append(0, keep)
+        marks = self.censored_on
+        return replace(
+            self,
+            days=self.days[keep],
+            values=self.values[keep],
+            band=self.band and (self.band[0][keep], self.band[1][keep]),
+            censored_on=None if marks is None else marks[_last_in_each_spot(marks, until)],
+        )
+
+    def value_on(self, days: Floats) -> Floats:
+        return self.values[self.days.searchsorted(days, "right") - 1]
+
+
+@dataclass(frozen=True, eq=False)
+class CurveChart:
+    """`until` is the last day drawn; it crops the picture and changes no figure. Shares are drawn as percentages."""
+
+    series: tuple[Series, ...]
+    value_label: str = "Alive"
+    origin: str = "the visit"
+    shares: bool = True
+    stepped: bool = True
+    horizon: float | None = None
+    chosen_unit: Unit | None = None
+    until: float | None = None
+
+    @property
+    def last_day(self) -> float:
+        return self.until or max([float(series.days[-1]) for series in self.series if len(series.days)] + [1.0])
+
+    @property
+    def unit(self) -> Unit:
+        return self.chosen_unit or ("months" if self.last_day > 180 else "days")
+
+    @property
+    def time_label(self) -> str:
+        return f"{self.unit.capitalize()} since {self.origin}"
+
+    def in_unit(self, days: Floats) -> Floats:
+        return days / DAYS_PER[self.unit]
+
+    def tick_days(self, most: int = 7) -> Floats:
+        """Round times in the chart's unit, for the axis and the at-risk table."""
+        span = self.last_day / DAYS_PER[self.unit] + 1e-9
+        step = next(
+            (step for step in _TICK_STEPS[self.unit] if span / step < most), 10 ** np.ceil(np.log10(span / most))
+        )
+        return np.asarray(np.arange(int(span / step) + 1) * step * DAYS_PER[self.unit], dtype=np.float64)
+
+
+def survival_series(name: str, colour: str, curve: Curve, short_name: str = "") -> Series:
+    # Where the interval is undefined, at survival 1 or 0, the band closes onto the curve.
+    lower, upper = (np.append(1.0, np.where(np.isnan(edge), curve.survival, edge)) for edge in curve.band)
+    days, values = np.append(0.0, curve.times), np.append(1.0, curve.survival)
+    return Series(name, colour, days, values, (lower, upper), curve.times[curve.censored > 0], curve, short_name)
+
+
+def survival_chart(groups: Sequence[Group], names: Sequence[str], origin: str, horizon: float) -> CurveChart:
+    """Kaplan-Meier curves, coloured by position. A group too small for estimates keeps its colour but is not drawn."""
+    series = tuple(
+        survival_series(name, colour, group.curve, group.name)
+        for group, name, colour in zip(groups, names, GROUP_COLOURS, strict=False)
+        if not group.is_small
+    )
+    return CurveChart(series, origin=origin, horizon=horizon)
+
+
+def _last_in_each_spot(days: Floats, until: float) -> Ints:
+    spot = np.floor(days[days <= until] / until * DRAWN_STEPS)
+    return np.flatnonzero(np.diff(spot, append=np.inf))

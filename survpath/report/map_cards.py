@@ -1,0 +1,39 @@
+"""What a node's card says, on screen, on paper and at the command line."""
+
+import math
+from typing import NamedTuple
+
+from survpath import text
+from survpath.paths.model import SurvivalPath
+from survpath.paths.tree import Node
+from survpath.report.map_layout import shown_survival
+from survpath.report.palette import survival_colour
+
+
+class Card(NamedTuple):
+    """`outlook` and `detail` are the lines under the rule; `brief` stands in for both where space is short."""
+
+    rule: str
+    outlook: str
+    detail: str
+    brief: str
+    colour: str
+
+
+def card(model: SurvivalPath, node: Node) -> Card:
+    phrases, curve = model.phrases, node.group.curve
+    survival, patients = shown_survival(node, model.settings.horizon), text.count(curve.n, "patient")
+    if node.group.is_small:
+        outlook, detail = f"{patients}, {curve.n_events} died", "Too few for estimates"
+    else:
+        median = text.months(curve.median).replace("months", "mo")
+        outlook, detail = phrases.survival(curve, interval=False), f"{patients} · median {median}"
+    brief = f"n = {curve.n:,}" if math.isnan(survival) else text.percent(survival)
+    return Card(phrases.rule(node), outlook, detail, brief, survival_colour(survival))
+
+
+def column_heading(model: SurvivalPath, slice_number: int) -> tuple[str, str]:
+    """A slice's time, and its size."""
+    if slice_number == 0:
+        return "Start", text.count(model.slice_sizes[0], "patient")
+    return model.phrases.heading(slice_number), f"{model.slice_sizes[slice_number - 1]:,} in slice {slice_number}"

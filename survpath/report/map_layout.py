@@ -1,0 +1,125 @@
+"""Where each node of a map is drawn. Pure functions, in pixels at full size."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from survpath.paths.tree import Node
+
+CARD_WIDTH, CARD_HEIGHT = 190.0, 58.0
+PILL_WIDTH, PILL_HEIGHT = 72.0, 22.0
+SURVIVAL_AXIS = 480.0  # the height from 100% down to 0%
+_COLUMN_GAP, _ROW_GAP, _FAMILY_GAP, _LANE_GAP = 44.0, 5.0, 7.0, 3.0
+_WIDEST_EDGE = 26.0
+_HEADROOM = 1.08  # over the tallest column, so that its cards too can move towards their relatives
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`corners` are the nodes' top left corners; `columns` gives each slice's left edge and width."""
+
+    corners: dict[Node, tuple[float, float]]
+    columns: dict[int, tuple[float, float]]
+    box: tuple[float, float]
+
+    @property
+    def size(self) -> tuple[float, float]:
+        xs, ys = zip(*self.corners.values(), strict=True)
+        return max(xs) + self.box[0], max(ys) + self.box[1]
+
+    def edge(self, node: Node) -> tuple[float, float, float, float]:
+        """From the middle of the parent's right side to the middle of the node's left."""
+        assert node.parent is not None
+        (x0, y0), (x1, y1) = self.corners[node.parent], self.corners[node]
+        return x0 + self.box[0], y0 + self.box[1] / 2, x1, y1 + self.box[1] / 2
+
+    def edge_width(self, node: Node) -> float:
+        """In proportion to the patients, but never too thin to see."""
+        widest = min(_WIDEST_EDGE, 0.8 * self.box[1])
+        return max(1.5, widest * len(node.group) / len(node.path[0].group))
+
+
+def visible(nodes: Sequence[Node], collapsed: Collection[Node] = (), focus: Node | None = None) -> list[Node]:
+    """The nodes not under a collapsed one; with a focus, only its path and what follows it."""
+    shown = dict.fromkeys(focus.path if focus else nodes[:1])
+    first_free = focus.slice if focus else 0
+    for node in nodes:
+        if node.slice > first_free and node.parent in shown and node.parent not in collapsed:
+            shown[node] = None
+    return list(shown)
+
+
+def as_tree(nodes: Sequence[Node]) -> Layout:
+    """Cards in columns, each as near its parent and children as the tallest column allows, with no edges crossing."""
+    from scipy.optimize import isotonic_regression
+
+    columns = _by_slice(nodes)
+    packed = {
+        number: np.cumsum(
+            [0.0] + [CARD_HEIGHT + _ROW_GAP + _FAMILY_GAP * (a.parent is not b.parent) for a, b in pairwise(column)]
+        )
+        for number, column in columns.items()
+    }
+    height = _HEADROOM * max(tops[-1] for tops in packed.values())
+    y = {
+        node: top + (height - packed[k][-1]) / 2
+        for k in columns
+        for node, top in zip(columns[k], packed[k], strict=True)
+    }
+    for number in [*columns, *reversed(columns)] * 6:
+        wanted = np.array([_between_relatives(node, y) for node in columns[number]])
+        # Cards keep their order and spacing exactly when their shifts from the packed positions never fall.
+        shift = np.clip(isotonic_regression(wanted - packed[number]).x, 0, height - packed[number][-1])
+        y.update(zip(columns[number], packed[number] + shift, strict=True))
+    spans = {number: (number * (CARD_WIDTH + _COLUMN_GAP), CARD_WIDTH) for number in columns}
+    highest = min(y.values())
+    corners = {node: (spans[node.slice][0], round(float(y[node] - highest), 1)) for node in nodes}
+    return Layout(corners, spans, (CARD_WIDTH, CARD_HEIGHT))
+
+
+def by_survival(nodes: Sequence[Node], horizon: float) -> Layout:
+    """Each node exactly at the height of its survival, moved sideways where two would overlap.
+
+    Nodes with no estimate are stacked under the axis.
+    """
+    corners: dict[Node, tuple[float, float]] = {}
+    spans: dict[int, tuple[float, float]] = {}
+    left = 0.0
+    for number, column in _by_slice(nodes).items():
+        survival = {node: shown_survival(node, horizon) for node in column}
+        lane_tops: list[float] = []
+        for node in sorted((node for node in column if not math.isnan(survival[node])), key=lambda n: -survival[n]):
+            top = (1 - survival[node]) * SURVIVAL_AXIS
+            lane = next((i for i, last in enumerate(lane_tops) if top - last > PILL_HEIGHT), len(lane_tops))
+            lane_tops[lane : lane + 1] = [top]
+            corners[node] = left + lane * (PILL_WIDTH + _LANE_GAP), top
+        lanes = max(1, len(lane_tops))
+        for index, node in enumerate(node for node in column if math.isnan(survival[node])):
+            row, lane = divmod(index, lanes)
+            corners[node] = (
+                left + lane * (PILL_WIDTH + _LANE_GAP),
+                SURVIVAL_AXIS + (row + 2) * (PILL_HEIGHT + _LANE_GAP),
+            )
+        spans[number] = left, lanes * (PILL_WIDTH + _LANE_GAP) - _LANE_GAP
+        left += spans[number][1] + _COLUMN_GAP
+    return Layout({node: corners[node] for node in nodes}, spans, (PILL_WIDTH, PILL_HEIGHT))
+
+
+def shown_survival(node: Node, horizon: float) -> float:
+    """NaN for a node too small for estimates."""
+    return math.nan if node.group.is_small else node.group.curve.at(horizon)
+
+
+def _by_slice(nodes: Sequence[Node]) -> dict[int, list[Node]]:
+    return {number: list(column) for number, column in groupby(nodes, lambda node: node.slice)}
+
+
+def _between_relatives(node: Node, y: dict[Node, float]) -> float:
+    children = [y[child] for child in node.children if child in y]
+    if not children:
+        return y[node.parent or node]
+    middle = (children[0] + children[-1]) / 2
+    return 0.8 * middle + 0.2 * y[node.parent] if node.parent else middle

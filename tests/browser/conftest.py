@@ -1,0 +1,39 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import chromium, running
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def server(hcc_path, tmp_path_factory):
+    with running(SURVPATH_HCC=hcc_path, SURVPATH_HOME=tmp_path_factory.mktemp("home")) as address:
+        yield address
+
+
+@pytest.fixture(scope="package")
+def server_without_hcc(tmp_path_factory):
+    with running(SURVPATH_HCC=None, SURVPATH_HOME=tmp_path_factory.mktemp("home")) as address:
+        yield address
+
+
+@pytest.fixture
+def page(browser):
+    """A laptop's window. Any script error, failed callback or request to another host fails the test."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    page, faults = context.new_page(), []
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    local = ("http://127.0.0.1:", "blob:", "data:", "file:")
+    page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+    yield page
+    faults += page.locator("#failure .notice").all_inner_texts()
+    context.close()
+    assert faults == []

@@ -1,0 +1,212 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import survpath as sp
+from tests.browser.driver import card
+
+
+@pytest.fixture
+def hcc_map(page, server):
+    page.goto(server)
+    expect(card(page, "1A")).to_be_visible()
+    return page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_opens_on_the_real_map_with_a_node_open(hcc_map, hcc):
+    page = hcc_map
+    expect(page.locator(".card")).to_have_count(len(sp.SurvivalPath().fit(hcc).nodes))
+    expect(card(page, "1A")).to_contain_text("Largest lesion ≤ 70 mm79% alive at 1 year1,284 patients · median 38.9 mo")
+    expect(page.locator(".tree-heading strong").nth(3)).to_have_text("Month 6")
+    expect(page.locator("#node-summary")).to_contain_text("77–81%")
+    expect(page.locator("#cautions")).to_be_empty()
+    clipped = "lines => lines.filter(line => line.scrollWidth > line.clientWidth).map(line => line.textContent)"
+    assert page.locator(".card > span").evaluate_all(clipped) == []
+
+
+def test_a_click_lights_the_path_and_opens_the_node(hcc_map):
+    page = hcc_map
+    card(page, "2D").click()
+    expect(page.locator("#path-sentence")).to_have_text(
+        "Patients with largest lesion > 70 mm at the first visit, then AFP > 1,804 ng/mL at month 3."
+    )
+    expect(page.locator(".card.lit")).to_have_count(3)
+    expect(page.locator("path.lit")).to_have_count(2)
+    expect(page.locator(".tile strong")).to_have_text(["241", "41%", "9.1 months"])
+    expect(page.locator("#node-curves")).to_contain_text("Months since the month 3 visit")
+    expect(page.locator("#node-curves .textpoint").first).to_have_text("241")
+    expect(page.locator("#node-curves .textpoint", has_text="464")).to_be_visible()
+    expect(page.locator("#why-summary")).to_contain_text("Distant metastasis best separates survival among the 115")
+
+    page.get_by_role("button", name="Why was 2D split from 2C?").click()
+    expect(page.locator("#contenders tbody tr").first).to_contain_text("AFP > 1,804 ng/mLChosen")
+    card(page, "1A").click()
+    expect(page.locator("#fates tbody td:nth-child(2)")).to_have_text(["713", "168", "41", "31", "331"])
+
+
+def test_as_published_gives_the_papers_map_and_back_undoes_it(hcc_map):
+    page = hcc_map
+    guarded = page.locator(".card").count()
+    press(page, "As published")
+    expect(page.locator(".card")).to_have_count(57)
+    expect(page.locator("#cautions")).to_contain_text("Unguarded map")
+    press(page, "Settings")
+    expect(page.get_by_label("Significance level")).to_have_value("0.01")
+    press(page, "Fit the whole map")
+    card(page, "4F").click()
+    expect(card(page, "4F")).to_have_class(re.compile("unestimated"))
+    expect(page.locator(".tile strong")).to_have_text(["4"])
+
+    page.reload()
+    expect(page.locator(".card")).to_have_count(57)
+    expect(card(page, "4F")).to_have_attribute("aria-pressed", "true")
+    for _ in range(3):
+        page.go_back()
+    expect(page.locator(".card")).to_have_count(guarded)
+    expect(page.get_by_label("Significance level")).to_have_value("0.05")
+
+
+def test_a_setting_redraws_the_map_and_a_bad_one_says_why(hcc_map, hcc):
+    page = hcc_map
+    press(page, "Settings")
+    page.get_by_label("Slices", exact=True).fill("2")
+    expect(page.locator(".card")).to_have_count(7)
+    page.get_by_label("Horizon (days)").fill("730")
+    expected = sp.SurvivalPath(slices=2, horizon=730).fit(hcc).nodes.iloc[1]
+    expect(card(page, "1A")).to_contain_text(f"{expected['survival']:.0%} alive at 2 years{expected['n']:,} patients")
+
+    page.get_by_label("Horizon (days)").fill("9000")
+    expect(page.locator("#map-problem")).to_contain_text("nobody was followed that long")
+    press(page, "Reset the settings")
+    expect(page.get_by_label("Horizon (days)")).to_have_value("365")
+    expect(card(page, "1A")).to_contain_text("79% alive at 1 year")
+
+
+def test_a_cutoff_shows_its_roc_curve_and_can_be_overridden(hcc_map, hcc):
+    page = hcc_map
+    press(page, "Settings")
+    page.locator(".chip", has_text="AFP").click()
+    expect(page.get_by_label("High is above")).to_have_value("1804")
+    expect(page.locator("#roc")).to_contain_text("> 1,804")
+    page.get_by_label("High is above").fill("400")
+    expected = sp.SurvivalPath(cutoffs={"AFP": 400}).fit(hcc).nodes.query("variable == 'AFP'")
+    expect(page.locator(".card", has_text=re.compile("AFP . 400 ng/mL"))).to_have_count(len(expected))
+    press(page, "Use the ROC cutoff, 1,804")
+    expect(card(page, "2D")).to_contain_text("AFP > 1,804 ng/mL")
+    assert "cutoffs" not in page.url
+
+    page.locator(".chip", has_text="Child-Pugh").click()
+    expect(page.locator("#roc")).to_contain_text("> 5")
+    point = page.locator("#roc .point").nth(1).bounding_box()
+    page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2, delay=100)
+    expect(page.locator(".chip.current")).to_have_text("Child-Pugh score > 6 (fixed)")
+
+
+def test_shift_click_overlays_curves(hcc_map):
+    page = hcc_map
+    card(page, "2A").click()
+    for name in ("2B", "2D"):
+        card(page, name).click(modifiers=["Shift"])
+    expect(page.locator("#selected-nodes tbody td:nth-child(2)")).to_contain_text(["713", "168", "241"])
+    expect(page.locator("#node-curves .js-fill")).to_have_count(3)
+    card(page, "2B").click(modifiers=["Shift"])
+    expect(page.locator("#node-curves .js-fill")).to_have_count(2)
+
+
+def test_pan_zoom_fit_collapse_and_focus(hcc_map):
+    page = hcc_map
+    everything, start = page.locator(".card").count(), card(page, "1B").bounding_box()
+    page.mouse.move(start["x"] + 20, start["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(start["x"] - 60, start["y"] + 20, steps=4)
+    page.mouse.up()
+    assert card(page, "1B").bounding_box()["x"] == pytest.approx(start["x"] - 80, abs=1)
+    assert "node=" not in page.url
+    press(page, "Zoom in")
+    assert card(page, "1B").bounding_box()["width"] == pytest.approx(1.25 * start["width"], abs=1)
+    press(page, "Fit the whole map")
+    expect(page.locator(".card").last).to_be_in_viewport(ratio=1)
+
+    card(page, "1A").hover()
+    press(page, "Collapse 1A")
+    expect(card(page, "2A")).to_have_count(0)
+    press(page, "Expand 1A")
+    card(page, "2D").click()
+    press(page, "Focus on 2D")
+    expect(card(page, "1A")).to_have_count(0)
+    expect(card(page, "3G")).to_be_visible()
+    press(page, "Show all")
+    expect(page.locator(".card")).to_have_count(everything)
+
+
+def test_the_second_layout_puts_nodes_at_the_height_of_their_survival(hcc_map):
+    page = hcc_map
+    page.get_by_text("By survival").click()
+    expect(page.locator(".tree-gridline")).to_have_count(5)
+    top, bottom = (page.locator(".tree-gridline").nth(index).bounding_box()["y"] for index in (0, 4))
+    for name, survival in {"1A": 0.791827, "2D": 0.410444}.items():
+        box = card(page, name).bounding_box()
+        assert (bottom - box["y"] - box["height"] / 2) / (bottom - top) == pytest.approx(survival, abs=0.005)
+
+
+def test_the_keyboard_walks_the_map(hcc_map):
+    page = hcc_map
+    card(page, "1A").focus()
+    for key in ("ArrowDown", "ArrowRight", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#node-summary h2")).to_have_text("AFP > 1,804 ng/mL")
+    page.keyboard.press("c")
+    expect(card(page, "3G")).to_have_count(0)
+    expect(card(page, "2D")).to_be_focused()
+
+
+def test_500_nodes_never_overlap(page, server, hcc):
+    settings = {"alpha": 0.9, "adjust": False, "min_node": 1, "min_split": 6, "gaps": "carry", "slices": 20}
+    count = len(sp.SurvivalPath(**settings).fit(hcc).nodes)
+    assert count > 500
+    overlapping = """cards => {
+        const boxes = cards.map(card => card.getBoundingClientRect());
+        const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+        return boxes.filter((a, i) => boxes.slice(0, i).some(b => meet(a, b))).length;
+    }"""
+    for layout in ("tree", "survival"):
+        page.goto(f"{server}/?{'&'.join(f'{k}={v}'.lower() for k, v in settings.items())}&layout={layout}")
+        expect(page.locator(".card")).to_have_count(count)
+        assert page.locator(".card").evaluate_all(overlapping) == 0
+
+
+def test_another_cohort_starts_from_its_own_settings(page, server_without_hcc):
+    page.goto(f"{server_without_hcc}/?slices=2&panel=settings")
+    expect(page.locator("#cautions")).to_contain_text("Simulated data")
+    expect(page.get_by_role("button", name="Get the real HCC cohort")).to_be_visible()
+    page.get_by_role("textbox", name="Cohort").click()
+    page.get_by_role("option", name="PBC").click()
+    expect(card(page, "All")).to_contain_text("alive at 5 years312 patients")
+    expect(page.locator("#cautions")).to_be_empty()
+    press(page, "Settings")
+    expect(page.get_by_label("Period (days)")).to_have_value("365")
+    press(page, "About this map")
+    expect(page.locator("#about-map")).to_contain_text("Cholesterol: ")
+    page.go_back(), page.go_back(), page.go_back()
+    expect(page.get_by_label("Slices", exact=True)).to_have_value("2")
+    expect(page.get_by_role("textbox", name="Cohort")).to_have_value("Simulated liver cancer")
+
+
+@pytest.mark.parametrize(
+    ("address", "message"),
+    [
+        ("/?study=hcc", "not on this computer yet"),
+        ("/?study=nonsense", "Choose one from the list"),
+        ("/nowhere", "There is no page at this address"),
+        ("/?node=n3-0123456789", "does not exist with these settings"),
+        ("/?alpha=<b>7</b>", "The setting alpha cannot be '<b>7</b>'"),
+    ],
+)
+def test_a_stale_or_mistyped_link_ends_in_a_clear_state(page, server_without_hcc, address, message):
+    page.goto(server_without_hcc + address)
+    expect(page.locator("main")).to_contain_text(message)
