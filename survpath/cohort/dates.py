@@ -38,6 +38,7 @@ def date_readings(table: Table, name: str, date_format: str | None) -> dict[str,
     column = column if is_text(column) else text_column(column)
     texts, rows = [*column.cat.categories, "-"], column.cat.codes.to_numpy()
     is_due = np.array([text.casefold() not in NO_VALUE for text in texts])
+    parsed: list[tuple[pd.DatetimeIndex, tuple[str, ...]]]
     if date_format:
         parsed = [(_parse_as(texts, date_format), ORDERS)]
         fault, remedy = f"does not fit the date format {date_format!r}", "Correct the dates, or date_format."

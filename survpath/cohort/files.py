@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,13 @@ from survpath.cohort.table import MAX_COLUMNS, Table, check_width, from_columns,
 from survpath.errors import DataError
 from survpath.text import count
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 MAX_BYTES = 512 * 2**20
 SEPARATORS = ",;\t|"
+# A table holds too little prose to choose among all encodings, so only the commonest compete.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
 SAMPLE_ROWS = 100  # the header must be among these
 
 # Each kind's suffixes and first bytes.
@@ -46,10 +52,7 @@ def read_file(path: Path, encoding: str | None, expected: Iterable[str]) -> Tabl
             raise DataError(f"{path.name} is {kind}, which survpath does not read. Save the table as CSV (UTF-8).")
 
     data, notes = _as_utf8(data, encoding, path.name)
-    try:
-        table = _read_delimited(data, {loose(str(name)) for name in expected})
-    except (csv.Error, pd.errors.ParserError):
-        raise DataError(f"{path.name} cannot be split into cells. Check its quotes, or save it as CSV again.") from None
+    table = _read_delimited(data, {loose(str(name)) for name in expected})
     table.notes[:0] = notes
     return table
 
@@ -64,14 +67,14 @@ def _as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, list[
             raise DataError(
                 f"{name} cannot be read with encoding {encoding!r}. Leave it out, or try another."
             ) from None
-    match = from_bytes(data, preemptive_behaviour=False).best()
+    match = from_bytes(data, steps=20, chunk_size=128, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     if match is None:
         raise DataError(f"{name} is not text in a known encoding. Save it as CSV (UTF-8), or set encoding.")
     guess = f"The text was read as {match.encoding}; if letters look wrong, set encoding."
     return str(match).encode(errors="replace"), [] if match.encoding.startswith(("ascii", "utf")) else [guess]
 
 
-def _records(data: bytes, separator: str) -> Iterable[list[str]]:
+def _records(data: bytes, separator: str) -> "Reader":
     lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
@@ -107,17 +110,7 @@ def _read_delimited(data: bytes, expected: set[str]) -> Table:
     if not any(name.strip() for name in header):
         raise DataError("The file has no header. Its first row should name the columns.")
 
-    # pandas pads short rows and cuts long ones without a word, so the cells are counted first.
-    widths, filled_beyond = [], 0
-    for number, row in enumerate(_records(data, separator), start=1):
-        widths.append(len(row))
-        if len(row) > len(header) and number > position and not filled_beyond and "".join(row[len(header) :]).strip():
-            filled_beyond = number
-    if filled_beyond:
-        raise DataError(
-            f"Row {filled_beyond} has {widths[filled_beyond - 1]} cells, but the header in row {position + 1} has "
-            f"{len(header)}. Name every column, and put quotes around a value that holds {separator!r}."
-        )
+    widths = _count_cells(data, separator, position, len(header))
     if len(widths) == position + 1:
         raise DataError("The file has a header but no rows of data. It needs a row for each visit.")
     try:
@@ -134,13 +127,12 @@ def _read_delimited(data: bytes, expected: set[str]) -> Table:
             skipinitialspace=True,
         )
     except ValueError:
-        opened = len(widths)  # an open quote swallows the rest of the file
-        raise DataError(f"Row {opened} cannot be split into cells. Look for a quote that is never closed.") from None
+        raise _open_quote(len(widths)) from None  # it swallowed the rest of the file
     if len(frame) != len(widths) - position - 1:
-        raise csv.Error
+        raise DataError("The file cannot be split into rows. Check its quotes, or save it as CSV again.")
 
     rows = pd.RangeIndex(position + 2, len(widths) + 1)
-    table = from_columns(header, [text_column(frame.pop(name)) for name in list(frame)], rows)
+    table = from_columns(header, [text_column(column) for _, column in frame.items()], rows)
     table.separator = separator
     if position:
         table.notes.append(f"The header is in row {position + 1}; the rows above it were skipped.")
@@ -154,12 +146,37 @@ def _read_delimited(data: bytes, expected: set[str]) -> Table:
     return table
 
 
+def _count_cells(data: bytes, separator: str, header_position: int, header_width: int) -> list[int]:
+    """Each row's width. pandas would pad a short row, cut a long one and join quoted ones without a word."""
+    records, line = _records(data, separator), 0
+    widths: list[int] = []
+    try:
+        for row in records:
+            if len(row) > header_width and len(widths) > header_position and "".join(row[header_width:]).strip():
+                raise DataError(
+                    f"Row {len(widths) + 1} has {len(row)} cells, but the header in row {header_position + 1} has "
+                    f"{header_width}. Name every column, and put quotes around a value that holds {separator!r}."
+                )
+            spans_lines, line = records.line_num > line + 1, records.line_num
+            if spans_lines and any("\n" in cell and cell.count(separator) >= max(header_width - 1, 4) for cell in row):
+                raise _open_quote(len(widths) + 1)
+            widths.append(len(row))
+    except csv.Error:
+        raise _open_quote(len(widths) + 1) from None
+    return widths
+
+
+def _open_quote(row: int) -> DataError:
+    return DataError(f"Row {row} cannot be split into cells. Look for a quote that is not closed on the same line.")
+
+
 def _drop_remarks(table: Table) -> None:
     """Drop repeats of the header, and rows such as "Exported on…" that have a first cell and nothing else."""
     cells = table.cells
-    if cells.shape[1] < 3:
+    named = [name for name in cells if name not in table.unnamed]
+    if len(named) < 3:
         return
-    is_header = np.logical_and.reduce([cells[name] == name for name in cells if name not in table.unnamed][:3])
+    is_header = np.logical_and.reduce([cells[name] == name for name in named[:3]])
     is_remark = is_header | cells.iloc[:, 1:].isna().all(axis=1).to_numpy()
     if is_remark.all():
         raise DataError("The file has a header but no rows of data. It needs a row for each visit.")

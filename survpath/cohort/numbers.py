@@ -72,16 +72,16 @@ class NumberReader:
         joined = "".join(texts)
         if "_" not in joined and (self._point_is_decimal or "." not in joined):
             with suppress(ValueError):
-                values = np.array(texts, dtype=object).astype(np.float64)
-                if np.isfinite(values[:-1]).all():
-                    return Numbers(values, nowhere, nowhere, nowhere)
+                plain = np.array(texts, dtype=object).astype(np.float64)
+                if np.isfinite(plain[:-1]).all():
+                    return Numbers(plain, nowhere, nowhere, nowhere)
 
         cells = [_CELL.fullmatch(text if text.isascii() else text.translate(_TYPOGRAPHY)) for text in texts]
         readings = [_both_ways(cell[2]) if cell else (np.nan, np.nan) for cell in cells]
-        point, comma = np.array(readings).T
+        point, comma = np.array(readings, dtype=np.float64).T
         differs = (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
         marks = {self._given} if self._given else _marks_used(readings) or self._marks
-        values = np.where(np.isnan(point) | (differs & (marks == {","})), comma, point)
+        values = np.where(np.isnan(point) | differs if marks == {","} else np.isnan(point), comma, point)
         undecided = differs & (len(marks) != 1)
         if not marks and self._point_is_decimal:
             undecided &= point > comma

@@ -47,7 +47,7 @@ def simulate_hcc(patients: int = 2360, seed: int = 0) -> pd.DataFrame:
         dies = death < np.minimum(day + gap, end[who])
         end[who[dies]], died[who[dies]] = death[dies], True
         goes_on = day + gap < end[who]
-        attends &= rng.random(len(who)) > (0.11 if number < 2 else 0.075)
+        attends &= rng.random(len(who)) > (0.11 if number < 2 else 0.07 if number < 8 else 0.2)
         who, day, attends = who[goes_on], (day + gap)[goes_on], attends[goes_on]
         state = _progress(rng, {name: values[goes_on] for name, values in state.items()}, gap[goes_on])
 
@@ -67,6 +67,10 @@ def _chance(rng: np.random.Generator, log_odds: Floats) -> Bools:
     return rng.logistic(size=len(log_odds)) < log_odds
 
 
+def _flag(present: Bools) -> Floats:
+    return present.astype(np.float64)
+
+
 def _at_diagnosis(rng: np.random.Generator, patients: int) -> State:
     pace = rng.normal(size=patients)
     return {
@@ -75,9 +79,9 @@ def _at_diagnosis(rng: np.random.Generator, patients: int) -> State:
         "lesions": np.round(rng.normal(3.5 + 0.4 * pace, 1.4)).clip(1, 4),
         "size": rng.lognormal(np.log(65) + 0.2 * pace, 0.46).clip(8, 220),
         "new_lesion": np.zeros(patients),
-        "invasion": _chance(rng, pace - 4.8) * 1.0,
-        "lymph_nodes": _chance(rng, pace - 4.3) * 1.0,
-        "metastasis": _chance(rng, pace - 4.8) * 1.0,
+        "invasion": _flag(_chance(rng, pace - 4.8)),
+        "lymph_nodes": _flag(_chance(rng, pace - 4.3)),
+        "metastasis": _flag(_chance(rng, pace - 4.8)),
         "child_pugh": 4.0 + rng.geometric(0.72, patients).clip(1, 8),
         "afp": rng.lognormal(5.6 + 1.3 * pace, 3.0).clip(0.6, AFP_CEILING),
     }
@@ -91,7 +95,7 @@ def _treatments(rng: np.random.Generator, state: State, first: bool) -> State:
     resected = has_tumour & _chance(rng, operable - (0 if first else 1.9))
     embolized = has_tumour & ~resected & _chance(rng, (1.1 if first else -1.2) + 0.005 * state["size"] - 0.3 * liver)
     targeted = _chance(rng, (-4.4 if first else -2.7) + 1.7 * spread + 0.6 * state["new_lesion"])
-    return {"targeted": targeted * 1.0, "embolized": embolized * 1.0, "resected": resected * 1.0}
+    return {"targeted": _flag(targeted), "embolized": _flag(embolized), "resected": _flag(resected)}
 
 
 def _daily_hazard(state: State) -> Floats:
@@ -132,7 +136,7 @@ def _progress(rng: np.random.Generator, state: State, days: Floats) -> State:
         "age": state["age"] + days / 365.25,
         "lesions": np.minimum(np.where(cleared, 0, state["lesions"] - fewer) + new_lesion, 4.0),
         "size": size,
-        "new_lesion": new_lesion * 1.0,
+        "new_lesion": _flag(new_lesion),
         "invasion": np.maximum(state["invasion"], _chance(rng, burden - 4.3)),
         "lymph_nodes": np.maximum(state["lymph_nodes"], _chance(rng, burden - 4.9)),
         "metastasis": np.maximum(state["metastasis"], _chance(rng, burden - 3.8)),
