@@ -21,13 +21,15 @@ def percent(share: float) -> str:
     """Rounding never turns some into none or all."""
     if math.isnan(share):
         return "unknown"
-    if 0 < share < 0.005:
+    if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def p_value(p: float) -> str:
     """The figure alone, for a table."""
+    if math.isnan(p):
+        return "unknown"
     if p < 0.001:
         return "< 0.001"
     return "> 0.99" if p > 0.99 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
@@ -35,7 +37,7 @@ def p_value(p: float) -> str:
 
 def p_equals(p: float) -> str:
     figure = p_value(p)
-    return f"p {figure}" if figure[0] in "<>" else f"p = {figure}"
+    return f"p = {figure}" if figure[0].isdigit() else f"p {figure}"
 
 
 def duration(days: float) -> str:
