@@ -15,10 +15,10 @@ _ROW, _AXIS_ROOM = 17, 40
 _MOST_BANDS = 4  # more would hide the curves
 
 
-def curve_figure(chart: CurveChart, plot_height: int = 200, ticks: int = 7, *, full_table: bool = False) -> Figure:
-    """With `full_table`, each count at risk is followed by the deaths and censorings before it."""
+def curve_figure(chart: CurveChart, plot_height: int = 200, ticks: int = 7) -> Figure:
     if not chart.series:
         return blank()
+    full_table = chart.full_table
     tick_days, counted = chart.tick_days(ticks), [series for series in chart.series if series.counts]
     table_height = _ROW * (len(counted) + 1) if counted else 0
     height = plot_height + _AXIS_ROOM + table_height
@@ -69,7 +69,7 @@ def curve_figure(chart: CurveChart, plot_height: int = 200, ticks: int = 7, *, f
 
 
 def legend(chart: CurveChart) -> html.Ul:
-    items = [html.Li([swatch(s.colour), s.name], className="dashed" if s.dashed else "") for s in chart.series]
+    items = [html.Li([swatch(s.colour), s.name]) for s in chart.series]
     return html.Ul(items, className="legend")
 
 
@@ -90,7 +90,7 @@ def _line(chart: CurveChart, series: Series) -> list[dict[str, Any]]:
         "y": _short(series.values),
         "mode": "lines",
         "name": plain(series.name),
-        "line": style | {"dash": "dash" if series.dashed else "solid"},
+        "line": style,
         "hovertemplate": f"{hover}<extra></extra>",
     }
     if series.censored_on is None:

@@ -32,8 +32,11 @@ class Series:
     band: tuple[Floats, Floats] | None = None
     censored_on: Floats | None = None
     counts: Curve | None = None
-    short_name: str = ""
-    dashed: bool = False
+
+    @property
+    def short_name(self) -> str:
+        """A node's "2C"; empty for a name that has no short form."""
+        return self.name.partition(" · ")[0] if " · " in self.name[:8] else ""
 
     def thinned(self, until: float) -> Self:
         """For drawing only: the points up to `until`, and of those that would be drawn on one spot, the last."""
@@ -57,13 +60,17 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class CurveChart:
-    """`until` is the last day drawn; it crops the picture and changes no figure. Shares are drawn as percentages."""
+    """`until` is the last day drawn; it crops the picture and changes no figure. Shares are drawn as percentages.
+
+    With `full_table`, the table under the curves gives the deaths and censorings so far, as well as those at risk.
+    """
 
     series: tuple[Series, ...]
     value_label: str = "Alive"
     origin: str = "the visit"
     shares: bool = True
     stepped: bool = True
+    full_table: bool = False
     horizon: float | None = None
     chosen_unit: Unit | None = None
     until: float | None = None
@@ -92,17 +99,17 @@ class CurveChart:
         return np.asarray(np.arange(int(span / step) + 1) * step * DAYS_PER[self.unit], dtype=np.float64)
 
 
-def survival_series(name: str, colour: str, curve: Curve, short_name: str = "") -> Series:
+def survival_series(name: str, colour: str, curve: Curve) -> Series:
     # Where the interval is undefined, at survival 1 or 0, the band closes onto the curve.
     lower, upper = (np.append(1.0, np.where(np.isnan(edge), curve.survival, edge)) for edge in curve.band)
     days, values = np.append(0.0, curve.times), np.append(1.0, curve.survival)
-    return Series(name, colour, days, values, (lower, upper), curve.times[curve.censored > 0], curve, short_name)
+    return Series(name, colour, days, values, (lower, upper), curve.times[curve.censored > 0], curve)
 
 
 def survival_chart(groups: Sequence[Group], names: Sequence[str], origin: str, horizon: float) -> CurveChart:
     """Kaplan-Meier curves, coloured by position. A group too small for estimates keeps its colour but is not drawn."""
     series = tuple(
-        survival_series(name, colour, group.curve, group.name)
+        survival_series(name, colour, group.curve)
         for group, name, colour in zip(groups, names, GROUP_COLOURS, strict=False)
         if not group.is_small
     )

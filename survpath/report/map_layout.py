@@ -14,6 +14,7 @@ PILL_WIDTH, PILL_HEIGHT = 72.0, 22.0
 SURVIVAL_AXIS = 480.0  # the height from 100% down to 0%
 _COLUMN_GAP, _ROW_GAP, _FAMILY_GAP, _LANE_GAP = 44.0, 5.0, 7.0, 3.0
 _WIDEST_EDGE = 26.0
+_ROOMY_COLUMN = 18  # cards
 _HEADROOM = 1.08  # over the tallest column, so that its cards too can move towards their relatives
 
 
@@ -50,6 +51,13 @@ def visible(nodes: Sequence[Node], collapsed: Collection[Node] = (), focus: Node
         if node.slice > first_free and node.parent in shown and node.parent not in collapsed:
             shown[node] = None
     return list(shown)
+
+
+def folded_at_first(nodes: Sequence[Node], focus: Node | None = None) -> set[Node]:
+    """The nodes to collapse so that a large map opens on the columns that fit a screen."""
+    columns = _by_slice(visible(nodes, (), focus))
+    crowded = next((number for number, column in columns.items() if len(column) > _ROOMY_COLUMN), None)
+    return set() if crowded is None else {node for node in nodes if node.slice >= crowded - 1 and node.children}
 
 
 def as_tree(nodes: Sequence[Node]) -> Layout:

@@ -166,7 +166,7 @@ def test_the_keyboard_walks_the_map(hcc_map):
 
 
 def test_500_nodes_never_overlap(page, server, hcc):
-    settings = {"alpha": 0.9, "adjust": False, "min_node": 1, "min_split": 6, "gaps": "carry", "slices": 20}
+    settings = {"alpha": 0.9, "adjust": False, "min_node": 1, "min_split": 2, "gaps": "carry", "slices": 14}
     count = len(sp.SurvivalPath(**settings).fit(hcc).nodes)
     assert count > 500
     overlapping = """cards => {

@@ -1,0 +1,71 @@
+"""An exhibit is one figure or table with its words. Pages, downloads, reports and commands all show the same ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from survpath.compare import cells
+from survpath.paths.model import SurvivalPath
+from survpath.paths.tree import Node
+from survpath.report.charts import Chart, MapChart
+from survpath.report.curve_chart import survival_chart
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """With nothing to show, `content` is None and `caption` says why. `cautions` go wherever the content goes."""
+
+    title: str
+    content: Chart | pd.DataFrame | None
+    caption: str = ""
+    cautions: tuple[str, ...] = ()
+
+
+# By key, in reading order. Each is built only when it is asked for.
+Exhibits = dict[str, Callable[[], Exhibit]]
+
+
+def with_cautions(exhibits: Exhibits, cautions: Sequence[str]) -> Exhibits:
+    def cautioned(build: Callable[[], Exhibit]) -> Callable[[], Exhibit]:
+        return lambda: replace(built := build(), cautions=tuple(dict.fromkeys([*cautions, *built.cautions])))
+
+    return {key: cautioned(build) for key, build in exhibits.items()}
+
+
+def map_exhibits(
+    model: SurvivalPath,
+    shown: Sequence[Node] | None = None,
+    *,
+    by_survival: bool = False,
+    curves_of: Sequence[Node] = (),
+) -> Exhibits:
+    """The map with the `shown` nodes (by default all), its tables, and the curves of some nodes."""
+    phrases, clock = model.phrases, "Survival counts from each node's own visit."
+
+    def node_curves() -> Exhibit:
+        numbers = {max(node.slice, 1) for node in curves_of}
+        origin = phrases.visit(numbers.pop()) if len(numbers) == 1 else "each node's own visit"
+        names = [phrases.title(node) for node in curves_of]
+        chart = survival_chart([node.group for node in curves_of], names, origin, model.settings.horizon)
+        return Exhibit("Survival by node", chart if chart.series else None)
+
+    exhibits: Exhibits = {
+        "map": lambda: Exhibit("Survival-path map", MapChart(model, tuple(shown or model.tree), by_survival), clock),
+        "nodes": lambda: Exhibit("Nodes", _node_table(model), clock),
+        "visits": lambda: Exhibit("Visits with their nodes", model.annotated()),
+    }
+    return with_cautions(exhibits | ({"node-curves": node_curves} if curves_of else {}), phrases.cautions)
+
+
+def _node_table(model: SurvivalPath) -> pd.DataFrame:
+    phrases, rows = model.phrases, []
+    for node in model.tree:
+        curve = node.group.curve
+        estimates = [cells.months(curve.median_estimate), cells.share(curve.estimate_at(model.settings.horizon))]
+        shown = [cells.TOO_FEW] * 2 if node.group.is_small else estimates
+        rows.append(
+            [node.name, phrases.heading(node.slice), phrases.path(node), curve.n, curve.n_events, *shown, node.id]
+        )
+    headers = ["Median survival, months (95% CI)", f"Alive at {phrases.horizon} (95% CI)"]
+    return pd.DataFrame(rows, columns=["Node", "Visit", "Path", "Patients", "Deaths", *headers, "Id"])

@@ -1,0 +1,61 @@
+"""The questions that a page, a command or a report asks of a map. Each fits in an address."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from survpath.cohort.conditions import Condition
+from survpath.compare.association import TreatmentAssociation, treatment_association
+from survpath.compare.comparison import Comparison, compare
+from survpath.compare.lineup import Shared
+from survpath.compare.overview import TreatmentOverview, treatment_overview
+from survpath.compare.specs import GroupSpec, groups_of
+from survpath.errors import DataError
+from survpath.paths.model import SurvivalPath
+
+
+class _Question(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+            raise DataError(f"The choice of {problem['loc'][0]} cannot be read: {reason}.") from None
+
+
+class CompareQuestion(_Question):
+    """The arguments of `compare`, with the groups as specs."""
+
+    kind: Literal["compare"] = "compare"
+    groups: tuple[GroupSpec, ...]
+    times: tuple[float, ...] | None = None
+    restricted_to: float | None = None
+    reference: int | str | None = None
+    adjust_for: tuple[str, ...] = ()
+    shared: Shared = "count"
+    across_slices: bool = False
+
+    def answer(self, model: SurvivalPath) -> Comparison:
+        return compare(groups_of(model, self.groups), **self.model_dump(exclude={"kind", "groups"}))
+
+
+class TreatmentQuestion(_Question):
+    """The arguments of `treatment_association`."""
+
+    kind: Literal["treatment"] = "treatment"
+    node: str
+    treatment: tuple[Condition, ...]
+    against: tuple[Condition, ...] = ()
+
+    def answer(self, model: SurvivalPath) -> TreatmentAssociation:
+        return treatment_association(model, self.node, self.treatment, against=self.against or None)
+
+    def overview(self, model: SurvivalPath) -> TreatmentOverview:
+        return treatment_overview(model, self.treatment, against=self.against or None)
+
+
+Question = CompareQuestion | TreatmentQuestion

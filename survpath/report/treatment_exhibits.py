@@ -1,0 +1,106 @@
+"""The figures and tables of a treatment at one node, and across all nodes."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from survpath.compare.association import NOT_CAUSAL, WHOM, TreatmentAssociation
+from survpath.compare.overview import TreatmentOverview
+from survpath.paths.phrases import hazard_ratio
+from survpath.paths.tree import Node
+from survpath.report.charts import BalanceChart, FlowChart, ForestChart, ForestLine, Named
+from survpath.report.comparison_exhibits import named
+from survpath.report.curve_chart import CurveChart, survival_chart, survival_series
+from survpath.report.exhibits import Exhibit, Exhibits, with_cautions
+from survpath.report.map_layout import shown_survival
+from survpath.report.palette import EXIT_COLOURS, survival_colour
+
+
+def treatment_exhibits(result: TreatmentAssociation) -> Exhibits:
+    moves = result.transitions
+    where = result.phrases.sentence(result.node)
+    survival: Exhibits = {
+        "crude": partial(_crude, result),
+        "weighted": partial(_weighted, result),
+        "arm-survival": lambda: Exhibit("Survival by arm", result.survival_table, result.finding),
+    }
+    exhibits: Exhibits = {
+        "flow": partial(_flow, result),
+        "transition-counts": lambda: Exhibit("Transitions, in patients", moves.count_table, moves.caption),
+        "transition-shares": lambda: Exhibit("Transitions, in shares (95% CI)", moves.share_table, moves.caption),
+        **with_cautions(survival, result.cautions),
+        "balance": partial(_balance, result),
+        "balance-table": lambda: Exhibit("Balance in figures", result.balance_table if result.balance else None),
+        "other-treatments": lambda: Exhibit("What else each arm had", result.other_treatments_table),
+    }
+    return with_cautions(exhibits, [where, *result.phrases.cautions, NOT_CAUSAL])
+
+
+def overview_exhibits(result: TreatmentOverview) -> Exhibits:
+    exhibits: Exhibits = {
+        "overview": partial(_overview, result),
+        "overview-table": lambda: Exhibit("The treatment at every node", result.table),
+    }
+    return with_cautions(exhibits, result.cautions)
+
+
+def _flow(result: TreatmentAssociation) -> Exhibit:
+    moves, horizon = result.transitions, result.phrases.settings.horizon
+    targets = [
+        Named(label, survival_colour(shown_survival(kind, horizon)) if isinstance(kind, Node) else EXIT_COLOURS[kind])
+        for kind, label in zip(moves.kinds, moves.labels, strict=True)
+    ]
+    rows, columns = np.flatnonzero(moves.counts.sum(axis=1)), np.flatnonzero(moves.counts.sum(axis=0))
+    sources = named(moves.arms)
+    chart = FlowChart(
+        tuple(sources[i] for i in rows), tuple(targets[j] for j in columns), moves.counts[np.ix_(rows, columns)]
+    )
+    return Exhibit("What followed", chart, moves.caption)
+
+
+def _crude_chart(result: TreatmentAssociation) -> CurveChart:
+    arms = result.arms
+    return survival_chart(arms, [arm.name for arm in arms], result.crude.clock, result.phrases.settings.horizon)
+
+
+def _crude(result: TreatmentAssociation) -> Exhibit:
+    chart, ratio = _crude_chart(result), result.crude_ratio
+    caption = f"The arms as they are: hazard ratio {hazard_ratio(ratio)}." if ratio else _no_estimate(result)
+    return Exhibit("Crude survival", chart if chart.series else None, caption)
+
+
+def _weighted(result: TreatmentAssociation) -> Exhibit:
+    curves, ratio = result.weighted_curves, result.weighted_ratio
+    if curves is None or ratio is None:
+        return Exhibit("Weighted survival", None, _no_estimate(result))
+    series = tuple(survival_series(*arm, curve) for arm, curve in zip(named(result.arms), curves, strict=True))
+    caption = f"With overlap weights: hazard ratio {hazard_ratio(ratio)}. {WHOM} The counts at risk are unweighted."
+    return Exhibit("Weighted survival", replace(_crude_chart(result), series=series), caption)
+
+
+def _balance(result: TreatmentAssociation) -> Exhibit:
+    terms = sorted(result.balance, key=lambda term: -abs(term.before))
+    if not terms:
+        return Exhibit("Balance", None, _no_estimate(result) if result.withheld else "Nothing recorded varies here.")
+    before, after = np.abs([[term.before, term.after] for term in terms]).T
+    caption = "Overlap weights even out the mean of everything in the model, by construction."
+    return Exhibit("Balance", BalanceChart(tuple(term.label for term in terms), before, after), caption)
+
+
+def _no_estimate(result: TreatmentAssociation) -> str:
+    return f"There is no estimate, because {result.withheld}."
+
+
+def _overview(result: TreatmentOverview) -> Exhibit:
+    lines, heading = [], ""
+    for each in result.estimated:
+        assert each.weighted_ratio is not None
+        if each.phrases.heading(each.node.slice) != heading:
+            lines.append(ForestLine(heading := each.phrases.heading(each.node.slice)))
+        counts = " / ".join(f"{len(arm):,}" for arm in each.arms)
+        lines.append(
+            ForestLine(each.phrases.title(each.node), counts, hazard_ratio(each.weighted_ratio), each.weighted_ratio)
+        )
+    chart = ForestChart(tuple(lines), "Treated / not", "Weighted hazard ratio (95% CI)") if lines else None
+    return Exhibit("Across the map", chart, result.finding)
