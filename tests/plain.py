@@ -12,7 +12,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from lifelines import CoxPHFitter, KaplanMeierFitter
-from lifelines.exceptions import ConvergenceError, ConvergenceWarning
+from lifelines.exceptions import ConvergenceError
 from lifelines.statistics import multivariate_logrank_test
 from scipy.stats import norm
 
@@ -118,7 +118,8 @@ class PlainPath:
         if len(onward) < self.min_split:
             return
         sides = self.sides.loc[onward.index]
-        names = self.screen(onward, sides, at_first_slice=not path)
+        p = self.screening_p(onward, sides, at_first_slice=not path)
+        names = [name for name in sides if p.get(name, 1) < self.alpha]
         names = self.prune(onward, sides, names)
         winner = self.eliminate(onward, sides, names)
         if winner is None:
@@ -127,7 +128,7 @@ class PlainPath:
         for side, child in onward.groupby(sides[winner]):
             yield from self.grow((*path, (winner, side)), child)
 
-    def screen(self, patients, sides, at_first_slice):
+    def screening_p(self, patients, sides, at_first_slice):
         p = {}
         for name, side in sides.items():
             counts = side.value_counts()
@@ -139,9 +140,7 @@ class PlainPath:
                 p[name] = self.unmerged[name]
             elif at_first_slice and self.adjust and name in self.searched:
                 p[name] = miller_siegmund(test.test_statistic, test.p_value, self.searched[name])
-        if self.adjust:
-            p = holm(p)
-        return [name for name in sides if p.get(name, 1) < self.alpha]
+        return holm(p) if self.adjust else p
 
     def prune(self, patients, sides, names):
         names = list(names)
@@ -220,15 +219,16 @@ def cox(patients, sides):
     table = patients[["time", "event"]]
     if not sides.empty:
         table = table.join(pd.get_dummies(sides, drop_first=True, dtype=float).add_prefix("x "))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # lifelines warns of separation, which the rule allows
-        warnings.filterwarnings("error", "Newton-Raphson failed")
-        # Its default step can overshoot on a rare flag, and a redundant column needs a trace of ridge.
-        for step, penalizer in ((0.95, 0), (0.25, 0), (0.25, 1e-9)):
-            with suppress(ConvergenceError, ConvergenceWarning):
-                fit = CoxPHFitter(penalizer=penalizer).fit(table, "time", "event", fit_options={"step_size": step})
-                return fit.log_likelihood_, fit.AIC_partial_
-    raise ConvergenceError(f"No Cox model could be fitted on {list(sides)}.")
+    fits = []
+    # lifelines' default step can overshoot on a rare flag, and a redundant column needs a trace of ridge.
+    for step, penalizer in ((0.95, 0), (0.25, 0), (0.25, 1e-9)):
+        with warnings.catch_warnings(record=True) as caught, suppress(ConvergenceError):
+            warnings.simplefilter("always")
+            fits.append(CoxPHFitter(penalizer=penalizer).fit(table, "time", "event", fit_options={"step_size": step}))
+            if len(fits) == 2 or not any("Newton-Raphson" in str(warning.message) for warning in caught):
+                break
+    best = max(fits, key=lambda fit: fit.log_likelihood_)
+    return best.log_likelihood_, best.AIC_partial_
 
 
 def summarise(patients, horizon):
