@@ -45,7 +45,7 @@ def date_readings(table: Table, name: str, date_format: str | None) -> dict[str,
     else:
         parsed = _parse_every_way(texts)
         fault = "has a value that is not a date, or not written like the others"
-        remedy = "Write every date in one way, such as 2019-03-25, or set date_format."
+        remedy = "Write every date in one way, such as 2019-03-25, or set date_format. Study days are plain numbers."
     failures = [(dates.isna() & is_due)[rows] for dates, _ in parsed]
     table.refuse(min(failures, key=np.count_nonzero), name, fault, remedy)
     return {

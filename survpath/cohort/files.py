@@ -43,8 +43,9 @@ def read_file(path: Path, encoding: str | None, expected: Iterable[str]) -> Tabl
         too_large = path.stat().st_size > MAX_BYTES
         with path.open("rb") as file:
             data = b"" if too_large else file.read(MAX_BYTES + 1)  # a pipe reports no size
-    except OSError as error:
-        raise DataError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise DataError(f"{path} cannot be opened: {reason}. Check the path.") from None
     if too_large or len(data) > MAX_BYTES:
         raise DataError(f"{path.name} is over the limit of {MAX_BYTES // 2**20} MB. Keep only the columns you need.")
     for kind, (suffixes, first_bytes) in OTHER_FORMATS.items():

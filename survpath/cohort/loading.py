@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,8 @@ from survpath.cohort.building import build_cohort
 from survpath.cohort.cohort import Cohort, Label
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.files import read_file
-from survpath.cohort.options import Code, Options
-from survpath.cohort.table import as_text, from_frame
+from survpath.cohort.options import ORIGINS, Code, Options
+from survpath.cohort.table import as_text, from_frame, loose
 from survpath.errors import DataError
 
 
@@ -70,6 +71,7 @@ def load(
     DataError
         If the table is contradictory or ambiguous.
     """
+    origin = loose(str(time_from)).replace(" ", "_")  # "first-visit" will do
     options = Options(
         id=id,
         visit=visit,
@@ -81,7 +83,7 @@ def load(
         competing=competing if isinstance(competing, Mapping) else {c: _cause_name(c) for c in _several(competing)},
         unit=unit,
         visit_unit=visit_unit,
-        time_from=time_from,
+        time_from=origin if origin in ORIGINS else time_from,
         date_format=date_format,
         decimal=decimal,
     )
@@ -105,7 +107,7 @@ def load(
     if not isinstance(source, str | PathLike):
         raise DataError(f"Give a file's path, a DataFrame or an example's name, not a {type(source).__name__}.")
     path = Path(source)
-    if not path.suffix and not path.is_file():
+    if not path.suffix and not isfile(path):  # noqa: PTH113 (Path.is_file raises on a very long name)
         raise DataError(f"{str(source)!r} is neither a file nor an example. The examples are {', '.join(EXAMPLES)}.")
     table = read_file(path, encoding, expected=options.roles.values())
     return replace(build_cohort(table, options), name=name or path.stem)

@@ -43,9 +43,7 @@ def read_values(table: Table, name: str, numbers: NumberReader) -> Values:
 
     distinct = len(pd.unique(read.values[has_number]))
     is_measured = not is_text(column) or (distinct > MAX_CODES and has_number.sum() > 4 * read.unreadable.sum())
-    # "<50" and ">50" are two groups, though as numbers they would be one.
-    is_banded = distinct <= MAX_CODES and read.bounded.sum() * 2 > has_number.sum()
-    if is_measured or not (read.unreadable.any() or is_banded):
+    if is_measured or not (read.unreadable.any() or _names_groups(read, distinct)):
         remedy = "Correct or empty the cell, or name the variables without this column."
         table.refuse(read.unreadable, name, "holds numbers, but also something else", remedy)
         numbers.check_decided(name, read)
@@ -54,6 +52,14 @@ def read_values(table: Table, name: str, numbers: NumberReader) -> Values:
     if values.data is not None and is_text(values.data) and has_number.any():
         values.notes.append(f"{name!r} mixes numbers and text, and was read as a category.")
     return values
+
+
+def _names_groups(read: Numbers, distinct: int) -> bool:
+    """Whether the cells only look like numbers: the bands "<50" and ">50", or "3" and ">3", or the drug "5 FU"."""
+    if distinct > MAX_CODES:
+        return False
+    bounds, plain = read.values[read.bounded], read.values[~read.bounded & ~np.isnan(read.values)]
+    return len(bounds) > len(plain) or bool(np.isin(bounds, plain).any()) or (distinct == 1 and bool(read.suffix))
 
 
 def _dates(table: Table, name: str) -> pd.Series | None:

@@ -63,7 +63,17 @@ def test_a_mark_that_could_be_either_needs_the_option():
 
 
 @pytest.mark.parametrize(
-    "cells", [["1", "2", "4a"], ["+", "-"], ["None", "TACE"], ["<50", ">50"], ["3 cm", "12 mm"], ["1_0", "2"]]
+    "cells",
+    [
+        ["1", "2", "4a"],
+        ["+", "-"],
+        ["None", "TACE"],
+        ["<50", ">50"],
+        ["1", "3", ">3"],
+        ["5 FU", "None"],
+        ["3 cm", "12 mm"],
+        ["1_0", "2"],
+    ],
 )
 def test_categories(cells):
     assert read(cells).tolist() == cells

@@ -61,6 +61,7 @@ def test_the_follow_up_or_an_option_settles_day_and_month():
         ({}, {"os": pd.to_timedelta([282, 173, 50], unit="D")}),
         ({"unit": "Years"}, {"os": [days / 365.25 for days in (282, 173, 50)]}),
         ({"time": "OS (months)"}, {"OS (months)": [days / 30.4375 for days in (282, 173, 50)]}),
+        ({"time_from": "first-visit"}, {"os": [282, 282, 50]}),
         ({"visit_unit": "months"}, {"date": [0, 109 / 30.4375, 0]}),
         ({"time_from": "day_zero"}, {"date": [10, 119, 0], "os": [292, 292, 50]}),
         ({"time_from": "diagnosed"}, {"diagnosed": ["2019-03-01", None, "2020-01-15"], "os": [283, 283, 60]}),
@@ -107,6 +108,11 @@ def test_a_cohort_may_have_no_deaths():
 
 
 BY_DATES = {"time": None, "event": None, "death_date": "died", "last_contact": "seen"}
+
+
+def test_a_dash_is_no_date_of_death():
+    cohort = load(BY_DATES, died="-", seen=DATES)
+    assert (cohort.n_events, cohort.time.tolist()) == (0, [109, 0, 0])
 
 
 @pytest.mark.parametrize(
