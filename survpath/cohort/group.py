@@ -1,6 +1,6 @@
 """The one way in which any set of patients is handed to a curve or a comparison."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from survpath.cohort.cohort import Cohort
@@ -13,11 +13,21 @@ FEWEST_FOR_ESTIMATES = 10  # a smaller group is shown with counts, not estimates
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Group:
-    """A named set of patients, each with the visit at which their clock starts: some entries of sliced visits."""
+    """A named set of patients, each with the visit at which their clock starts: some entries of sliced visits.
+
+    Attributes
+    ----------
+    moment
+        That visit in words, such as "the month 3 visit", if whoever made the group knew them.
+    forks
+        The ids of the nodes on the way here that a map split off for their survival. Tests across them are selected.
+    """
 
     name: str
     slices: Slices
     entries: Ints
+    moment: str = ""
+    forks: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -49,6 +59,17 @@ class Group:
     @property
     def is_small(self) -> bool:
         return len(self) < FEWEST_FOR_ESTIMATES
+
+    @property
+    def clock(self) -> str:
+        """The visit from which survival counts, in words."""
+        if self.moment:
+            return self.moment
+        numbers = self.slices.number[self.entries]
+        return f"slice {numbers[0]}" if len(self) and numbers.min() == numbers.max() else "each patient's own visit"
+
+    def subset(self, name: str, keep: Bools) -> "Group":
+        return replace(self, name=name, entries=self.entries[keep])
 
     @cached_property
     def curve(self) -> Curve:

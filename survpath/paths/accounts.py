@@ -19,9 +19,13 @@ def filled_gaps(slices: Slices, rules: Sequence[Rule], coded: Coded, settings: S
     return pd.DataFrame(counts, index=pd.Index([rule.variable for rule in rules], name="variable"))
 
 
-def notes(slices: Slices, rules: Sequence[Rule], filled: pd.DataFrame, settings: Settings) -> list[str]:
+def notes(slices: Slices, rules: Sequence[Rule], filled: pd.DataFrame, phrases: Phrases) -> list[str]:
+    settings = phrases.settings
     cohort, fitted = slices.cohort, slices.number <= settings.slices
     found = [_visits_used(slices, settings)]
+    if phrases.start:
+        met = f"{slices.sizes[0]:,} of {text.count(cohort.n_patients, 'patient')}"
+        found.insert(0, f"The map follows {met} from {phrases.moment(1)}, and keeps the whole cohort's cutoffs.")
     if carried := int((fitted & slices.carried).sum()):
         found.append(f"A patient missed a window and went on with their latest values {text.count(carried, 'time')}.")
     if (reached := len(slices.sizes)) < settings.slices:
@@ -46,11 +50,19 @@ def _visits_used(slices: Slices, settings: Settings) -> str:
 
     # Each patient's last entry tells when the last window that they kept closed.
     last = fitted & ((slices.following < 0) | (slices.number == settings.slices))
-    closed, complete = np.empty(cohort.n_patients), np.zeros(cohort.n_patients, np.bool_)
+    closed, complete = np.zeros(cohort.n_patients), np.zeros(cohort.n_patients, np.bool_)
     closed[cohort.patient[slices.row[last]]] = slices.next_window_end[last] - settings.period
     complete[cohort.patient[slices.row[last]]] = slices.number[last] == settings.slices
     late, complete = cohort.day > closed[cohort.patient], complete[cohort.patient]
+    # On a personalised map a patient starts late, or never.
+    first_row, first = np.full(cohort.n_patients, -1), slices.row[slices.entries(1)]
+    first_row[cohort.patient[first]] = first
+    never = first_row[cohort.patient] < 0
+    early = np.arange(len(unused)) < first_row[cohort.patient]
+    unused &= ~never & ~early
     reasons = {
+        "of patients who met the condition in no slice": never,
+        "before the slice that met it": early,
         "after a missed window": unused & late & ~complete,
         "extra to a window or between two": unused & ~late,
         "after the last slice": unused & late & complete,

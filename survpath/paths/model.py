@@ -1,6 +1,6 @@
 """The survival-path map."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition, as_conditions
 from survpath.cohort.group import Group
 from survpath.cohort.slices import Gaps, Slices, slice_visits
 from survpath.errors import DataError
@@ -18,7 +19,8 @@ from survpath.paths.explain import Explanation, explain
 from survpath.paths.phrases import Phrases
 from survpath.paths.rules import Coded, Cutoff, Rule, apply_rules
 from survpath.paths.settings import Settings
-from survpath.paths.tree import Node, grow, place
+from survpath.paths.start import restarted_slices, retested, root_id, starting_group
+from survpath.paths.tree import ROOT, Node, grow, place
 from survpath.stats.arrays import Floats
 from survpath.stats.roc import Roc
 
@@ -37,14 +39,16 @@ class _Fit:
     rules: tuple[Rule, ...]
     coded: Coded
     nodes: list[Node]
+    learned_on: Group
+    start: tuple[Condition, ...]
 
     @cached_property
     def by_key(self) -> dict[str, Node]:
-        return {key: node for node in self.nodes for key in (node.id, node.name)}
+        return {ROOT: self.nodes[0]} | {key: node for node in self.nodes for key in (node.id, node.name)}
 
     @cached_property
     def phrases(self) -> Phrases:
-        return Phrases(self.slices.cohort, self.settings)
+        return Phrases(self.slices.cohort, self.settings, self.start)
 
     @cached_property
     def risks(self) -> Floats:
@@ -126,15 +130,26 @@ class SurvivalPath:
         changed = self.settings.model_dump(exclude_defaults=True)
         return f"SurvivalPath({', '.join(f'{name}={value!r}' for name, value in changed.items())})"
 
-    def fit(self, cohort: Cohort) -> Self:
+    def fit(self, cohort: Cohort, start: Condition | Iterable[Condition] | None = None) -> Self:
+        """With `start`, a personalised map: each patient's slice 1 is their first that meets all those conditions."""
         # One slice more than is fitted tells who was seen again after the last.
         slices = self._slice(cohort, self.settings.slices + 1)
-        first = Group("All", slices, slices.entries(1))
+        first = learned_on = Group("All", slices, slices.entries(1))
         rules = learn_rules(first, self.settings)
+        if conditions := as_conditions(start, cohort):
+            slices = self._slice(cohort, self.settings.slices + 1, conditions)
+            first = starting_group(slices, conditions)
+            rules = tuple(retested(rule, first) for rule in rules)
         coded = apply_rules(rules, cohort, slices.row)
-        nodes = grow(first, coded.codes, rules, self.settings, learned_here=True)
-        self._fitted = _Fit(self.settings, slices, rules, coded, nodes)
+        # A personalised map's patients helped to choose the cutoffs, so it too allows for the search.
+        nodes = grow(first, coded.codes, rules, self.settings, learned_here=True, root=root_id(conditions))
+        self._fitted = _Fit(self.settings, slices, rules, coded, nodes, learned_on, conditions)
         return self
+
+    @property
+    def start(self) -> tuple[Condition, ...]:
+        """The conditions of a personalised map; empty for the whole cohort's."""
+        return self._fit.start
 
     @property
     def cohort(self) -> Cohort:
@@ -199,7 +214,7 @@ class SurvivalPath:
     @property
     def notes(self) -> list[str]:
         """What the map left out or filled in, one sentence each."""
-        return accounts.notes(self.slices, self.rules, self.filled, self.settings)
+        return accounts.notes(self.slices, self.rules, self.filled, self.phrases)
 
     def __contains__(self, key: str) -> bool:
         return key in self._fit.by_key
@@ -215,10 +230,10 @@ class SurvivalPath:
         return explain(self.node(key), self.rules, self._fit.coded.codes, self.phrases)
 
     def roc(self, variable: str) -> Roc | None:
-        """A numeric variable's ROC curve at slice 1; None if it is constant there, or the horizon allows none."""
+        """A numeric variable's ROC curve at the whole cohort's slice 1; None if the values or horizon allow none."""
         if variable not in self.cutoffs:
             raise DataError(f"{variable!r} has no cutoff on this map.")
-        return roc_of(variable, self._fit.nodes[0].group, self.settings.horizon)
+        return roc_of(variable, self._fit.learned_on, self.settings.horizon)
 
     def predict(self, cohort: Cohort) -> pd.DataFrame:
         """A row for each patient and slice: id, slice, node, survival, risk (higher is worse), placed, node_slice.
@@ -226,7 +241,7 @@ class SurvivalPath:
         Once a path has ended the last node is kept, with `placed` false. That estimate is stale: it lets models be
         scored on the same patients, and is not the patient's outlook.
         """
-        fit, slices = self._fit, self._slice(cohort, self.settings.slices)
+        fit, slices = self._fit, self._slice(cohort, self.settings.slices, self.start)
         rules = list(dict.fromkeys(node.rule for node in fit.nodes if node.rule))
         if absent := [rule.variable for rule in rules if rule.variable not in cohort.variables]:
             raise DataError(f"This map splits on {', '.join(map(repr, absent))}, which the cohort's variables lack.")
@@ -255,9 +270,11 @@ class SurvivalPath:
             raise AttributeError("This map is not fitted yet: call fit(cohort) first.")
         return self._fitted
 
-    def _slice(self, cohort: Cohort, count: int) -> Slices:
+    def _slice(self, cohort: Cohort, count: int, start: tuple[Condition, ...] = ()) -> Slices:
         if not isinstance(cohort, Cohort):
             raise DataError(
                 f"Expected a Cohort, not a {type(cohort).__name__}. Read the data with survpath.load first."
             )
+        if start:
+            return restarted_slices(cohort, self.settings, start, count)
         return slice_visits(cohort, self.settings.period, count, self.settings.window, self.settings.gaps)

@@ -6,6 +6,7 @@ import numpy as np
 
 from survpath import text
 from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition, all_in_words
 from survpath.paths.rules import Levels, Rule
 from survpath.paths.settings import Settings
 from survpath.paths.tree import Node
@@ -14,8 +15,8 @@ from survpath.stats.kaplan_meier import Curve
 
 
 class Phrases:
-    def __init__(self, cohort: Cohort, settings: Settings) -> None:
-        self.cohort, self.settings = cohort, settings
+    def __init__(self, cohort: Cohort, settings: Settings, start: tuple[Condition, ...] = ()) -> None:
+        self.cohort, self.settings, self.start = cohort, settings, start
         self._sides: dict[tuple[Rule, int], str] = {}
 
     @property
@@ -28,6 +29,8 @@ class Phrases:
         found = ["Simulated data: these are not real patients."] if self.cohort.simulated else []
         if lapses := self.settings.missing_guards:
             found.append(f"Unguarded map: {text.listing(lapses)}, so some forks may be chance.")
+        if self.start:
+            found.append(f"Personalised map: months count from {self.moment(1)}.")
         return found
 
     def heading(self, slice_number: int) -> str:
@@ -44,7 +47,7 @@ class Phrases:
 
     def rule(self, node: Node) -> str:
         if node.rule is None:
-            return "No split" if node.parent else "All patients"
+            return "No split" if node.parent else "All who met the condition" if self.start else "All patients"
         return self.side(node.rule, node.branch)
 
     def title(self, node: Node) -> str:
@@ -56,15 +59,19 @@ class Phrases:
     def sentence(self, node: Node) -> str:
         """Who is in a node."""
         if node.parent is None:
-            return "All patients, from their first visit."
+            return f"Patients from {self.moment(1)}." if self.start else "All patients, from their first visit."
         steps = [
             f"{self._in_sentence(step)} at {self.moment(step.slice)}"
             for step in node.path[1:]
             if step.rule or step is node
         ]
-        return f"Patients{' with' if any(step.rule for step in node.path) else ''} {', then '.join(steps)}."
+        sentence = f"Patients{' with' if any(step.rule for step in node.path) else ''} {', then '.join(steps)}"
+        names_start = node.slice == 1 or node.path[1].rule is not None
+        return f"{sentence}, counted from {self.moment(1)}." if self.start and not names_start else f"{sentence}."
 
     def moment(self, slice_number: int) -> str:
+        if self.start and slice_number <= 1:
+            return f"the first visit with {all_in_words(self.start, self.cohort, mid_sentence=True)}"
         return "the first visit" if slice_number <= 1 else self.heading(slice_number).lower()
 
     def visit(self, slice_number: int) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import latest_known
 from survpath.errors import DataError
 from survpath.stats.arrays import Bools, Codes, Floats, Ints
 from survpath.stats.roc import Roc
@@ -99,9 +100,3 @@ def apply_rules(rules: Sequence[Rule], cohort: Cohort, rows: Ints) -> Coded:
             branch[never_known] = rule.fill_branch
         coded.codes[:, j] = branch
     return coded
-
-
-def latest_known(cohort: Cohort, values: Floats) -> Floats:
-    """Fill each gap with the same patient's latest earlier value, if there is one; shape (visits,)."""
-    source = np.where(np.isnan(values), cohort.first_row[cohort.patient], np.arange(len(values)))
-    return values[np.maximum.accumulate(source)]

@@ -63,10 +63,12 @@ class Node:
         return [node for node in self.parent.children if node is not self] if self.parent else []
 
 
-def grow(first: Group, codes: Codes, rules: Sequence[Rule], settings: Settings, *, learned_here: bool) -> list[Node]:
+def grow(
+    first: Group, codes: Codes, rules: Sequence[Rule], settings: Settings, *, learned_here: bool, root: str = ROOT
+) -> list[Node]:
     """Every node, slice by slice. `first` is slice 1, and `codes` holds each entry's branch for each rule."""
     slices = first.slices
-    level = [Node(ROOT, "All", 0, first, first.entries)]
+    level = [Node(root, "All", 0, first, first.entries)]
     nodes = list(level)
     for number in range(1, settings.slices + 1):
         parents, level = level, []
@@ -114,9 +116,9 @@ def _add_child(parent: Node, rule: Rule | None, branch: int, slices: Slices, ent
     step = rule.meaning(branch) if rule else "all"
     # A hash keeps ids short, and keeps the values in a rule out of addresses.
     digest = hashlib.blake2s(f"{parent.id}/{step}".encode(), digest_size=5).hexdigest()
-    name = f"{number}{_letters(rank)}"
-    group = Group(name, slices, entries)
-    child = Node(f"n{number}-{digest}", name, number, group, _onward(slices, entries), parent, rule, branch)
+    key, name = f"n{number}-{digest}", f"{number}{_letters(rank)}"
+    group = Group(name, slices, entries, forks=(*parent.group.forks, key) if rule else parent.group.forks)
+    child = Node(key, name, number, group, _onward(slices, entries), parent, rule, branch)
     parent.children.append(child)
     return child
 

@@ -77,11 +77,15 @@ def wald_ratio(beta: float, error: float) -> HazardRatio:
     return HazardRatio("estimated", value, lower, upper, math.erfc(abs(beta / error) / math.sqrt(2)))
 
 
-def cox(time: Floats, event: Bools, x: Floats) -> CoxFit:
-    """Fit a model on `x`, shape (patients, columns), with patients in any order."""
+def cox(time: Floats, event: Bools, x: Floats, weights: Floats | None = None) -> CoxFit:
+    """Fit a model on `x`, shape (patients, columns), with patients in any order.
+
+    Case `weights` must be positive, and should average about 1. With them, only robust errors are valid.
+    """
     order = time.argsort(kind="stable")
     columns = np.arange(x.shape[1])
-    return cox_on_sorted(time[order], event[order], np.ascontiguousarray(x[order], dtype=np.float64), columns)
+    x, weights = np.ascontiguousarray(x[order], dtype=np.float64), None if weights is None else weights[order]
+    return CoxFit(*_newton(time[order], event[order], x, weights, columns, np.zeros(len(columns)), 0.0))
 
 
 def cox_on_sorted(
@@ -91,7 +95,8 @@ def cox_on_sorted(
 
     `tolerance` is the error allowed in `loglik`. It saves a step, but leaves the covariance fit only for `start_for`.
     """
-    return CoxFit(*_newton(time, event, x, columns, np.zeros(len(columns)) if start is None else start, tolerance))
+    start = np.zeros(len(columns)) if start is None else start
+    return CoxFit(*_newton(time, event, x, None, columns, start, tolerance))
 
 
 @kernel
@@ -154,8 +159,13 @@ def _log_risks(time: Floats, x: Floats, beta: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[float, Floats, Floats]:
-    """The partial log-likelihood, its gradient, and the lower triangle of the information."""
+def _likelihood(
+    time: Floats, event: Bools, x: Floats, weights: Floats | None, beta: Floats
+) -> tuple[float, Floats, Floats]:
+    """The partial log-likelihood, its gradient, and the lower triangle of the information.
+
+    Without weights, the compiler drops every branch on them.
+    """
     n, p = x.shape
     gradient, information = np.zeros(p), np.zeros((p, p))
     risk, shift = _log_risks(time, x, beta)
@@ -163,38 +173,44 @@ def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[fl
     # From the last time to the first, sum the risk of all who are at risk and of those who die now.
     at_risk_x, dying_x = np.zeros(p), np.zeros(p)
     hazard, own_hazard = np.zeros(n), np.zeros(n)
-    loglik, product, at_risk, dying, deaths = 0.0, 1.0, 0.0, 0.0, 0
+    loglik, product, at_risk, dying, deaths, weighted_deaths = 0.0, 1.0, 0.0, 0.0, 0, 0.0
     for i in range(n - 1, -1, -1):
         if i + 1 < n and shift[i] != shift[i + 1]:
             shrink = math.exp(shift[i + 1] - shift[i])
             at_risk *= shrink
             for j in range(p):
                 at_risk_x[j] *= shrink
-        score = risk[i]
-        weight = risk[i] = math.exp(score)
+        score, case = risk[i], 1.0 if weights is None else weights[i]
+        weight = risk[i] = case * math.exp(score)
         at_risk += weight
         for j in range(p):
             at_risk_x[j] += weight * x[i, j]
         if event[i]:
-            loglik += score
+            loglik += case * score
+            weighted_deaths += case
             dying += weight
             deaths += 1
             for j in range(p):
                 dying_x[j] += weight * x[i, j]
         if deaths and (i == 0 or time[i - 1] != time[i]):
-            # Efron: the k-th of d tied deaths sees the risk set less k/d of the dying.
+            # Efron: the k-th of d tied deaths sees the risk set less k/d of the dying, and has their mean weight.
+            mean_case = 1.0 if weights is None else weighted_deaths / deaths
             square, cross, dying_square = 0.0, 0.0, 0.0
             for k in range(deaths):
                 gone = k / deaths
                 inverse = 1 / (at_risk - gone * dying)
-                product *= inverse
+                if weights is None:
+                    product *= inverse
+                else:
+                    loglik += mean_case * math.log(inverse)
                 if not 1e-200 < product < 1e200:  # one logarithm serves many deaths
                     loglik, product = loglik + math.log(product), 1.0
-                hazard[i] += inverse
-                own_hazard[i] += gone * inverse
-                square += inverse * inverse
-                cross += gone * inverse * inverse
-                dying_square += gone * gone * inverse * inverse
+                jump = mean_case * inverse
+                hazard[i] += jump
+                own_hazard[i] += gone * jump
+                square += jump * inverse
+                cross += gone * jump * inverse
+                dying_square += gone * gone * jump * inverse
             for j in range(p):
                 with_at_risk = square * at_risk_x[j] - cross * dying_x[j]
                 with_dying = dying_square * dying_x[j] - cross * at_risk_x[j]
@@ -202,7 +218,7 @@ def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[fl
                     information[j, k] -= with_at_risk * at_risk_x[k] + with_dying * dying_x[k]
             for j in range(p):
                 dying_x[j] = 0.0
-            dying, deaths = 0.0, 0
+            dying, deaths, weighted_deaths = 0.0, 0, 0.0
 
     # The second moments regroup by patient, each weighted by their expected deaths, which skips a flag's zeros.
     cumulative, spared = 0.0, 0.0
@@ -212,9 +228,10 @@ def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[fl
                 cumulative *= math.exp(shift[i] - shift[i - 1])
             cumulative, spared = cumulative + hazard[i], own_hazard[i]
         expected = risk[i] * (cumulative - spared * event[i])
+        observed = event[i] * (1.0 if weights is None else weights[i])
         for j in range(p):
             if x[i, j] != 0:
-                gradient[j] += (event[i] - expected) * x[i, j]
+                gradient[j] += (observed - expected) * x[i, j]
                 for k in range(j + 1):
                     information[j, k] += expected * x[i, j] * x[i, k]
     return loglik + math.log(product), gradient, information
@@ -222,14 +239,14 @@ def _likelihood(time: Floats, event: Bools, x: Floats, beta: Floats) -> tuple[fl
 
 @kernel
 def _newton(
-    time: Floats, event: Bools, x: Floats, columns: Ints, start: Floats, tolerance: float
+    time: Floats, event: Bools, x: Floats, weights: Floats | None, columns: Ints, start: Floats, tolerance: float
 ) -> tuple[float, Floats, Ints, Floats, Floats]:
     x, scale = _rescaled(x, columns)
     p = len(columns)
     beta, trial, floor, status = np.empty(p), np.empty(p), np.empty(p), np.zeros(p, np.int64)
     for j in range(p):
         beta[j] = start[j] * scale[j]
-    loglik, gradient, factors = _likelihood(time, event, x, beta)
+    loglik, gradient, factors = _likelihood(time, event, x, weights, beta)
     for j in range(p):
         floor[j] = 1e-9 * factors[j, j] + 1e-14 * len(time)
     factorise(factors, floor)
@@ -253,7 +270,7 @@ def _newton(
             length = min(length, max(_LONGEST_STEP, abs(beta[j])) / abs(step[j]))
         for j in range(p):
             trial[j] = beta[j] + length * step[j]
-        trial_loglik, gradient, information = _likelihood(time, event, x, trial)
+        trial_loglik, gradient, information = _likelihood(time, event, x, weights, trial)
         if not (loglik - 1e-12 * abs(loglik) <= trial_loglik < math.inf):
             length /= 2
             continue

@@ -58,7 +58,10 @@ class Curve:
     @cached_property
     def band(self) -> tuple[Floats, Floats]:
         """The pointwise 95% log-log interval; NaN where survival is 0 or 1."""
-        return _band(self.at_risk, self.deaths, self.survival, 0, len(self.times))
+        return self._interval(0, len(self.times))
+
+    def _interval(self, start: int, stop: int) -> tuple[Floats, Floats]:
+        return _band(self.at_risk, self.deaths, self.survival, start, stop)
 
     def at(self, time: float) -> float:
         """Survival at `time`. Past the last follow-up it is unknown (NaN), unless it has reached 0."""
@@ -72,7 +75,7 @@ class Curve:
         if not 0 < value < 1:
             return Estimate(value, math.nan, math.nan)
         step = int(self.times.searchsorted(time, "right"))
-        lower, upper = _band(self.at_risk, self.deaths, self.survival, step - 1, step)
+        lower, upper = self._interval(step - 1, step)
         return Estimate(value, lower.item(), upper.item())
 
     def steps(self, times: ArrayLike) -> Floats:
@@ -134,10 +137,24 @@ def _band(at_risk: Ints, deaths: Ints, survival: Floats, start: int, stop: int) 
     for step in range(stop):
         greenwood += deaths[step] / (at_risk[step] * (at_risk[step] - deaths[step]))
         if step >= start:
-            inside = survival[step] if 0 < survival[step] < 1 else math.nan
-            spread = math.exp(Z_95 * math.sqrt(greenwood) / -math.log(inside))
-            lower[step - start], upper[step - start] = inside**spread, inside ** (1 / spread)
+            lower[step - start], upper[step - start] = _log_log(survival[step], greenwood)
     return lower, upper
+
+
+@kernel
+def log_log_band(shares: Floats, log_variance: Floats) -> tuple[Floats, Floats]:
+    """The 95% interval of any curve of shares, given the variance of their logarithm; NaN at 0 and 1."""
+    lower, upper = np.empty(len(shares)), np.empty(len(shares))
+    for step in range(len(shares)):
+        lower[step], upper[step] = _log_log(shares[step], log_variance[step])
+    return lower, upper
+
+
+@kernel
+def _log_log(share: float, log_variance: float) -> tuple[float, float]:
+    inside = share if 0 < share < 1 else math.nan
+    spread = math.exp(Z_95 * math.sqrt(log_variance) / -math.log(inside))
+    return inside**spread, inside ** (1 / spread)
 
 
 @kernel

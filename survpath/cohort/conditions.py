@@ -1,0 +1,153 @@
+"""Conditions on a visit, such as "Largest lesion > 70 mm"."""
+
+import math
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from survpath import text
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import Values, values_of
+from survpath.cohort.slices import Slices
+from survpath.errors import DataError
+from survpath.stats.arrays import Bools, Floats, Ints
+
+Operator = Literal[">", ">=", "<", "<=", "=", "!=", "in", "not in"]
+_ORDERINGS = {">": np.greater, ">=": np.greater_equal, "<": np.less, "<=": np.less_equal}
+_SIGNS = {">=": "≥", "<=": "≤"}
+_SPELLINGS = {"≥": ">=", "≤": "<=", "==": "=", "≠": "!="}
+_DATE_WORDS = {">": "after", ">=": "from", "<": "before", "<=": "up to"}
+
+
+class Condition(BaseModel):
+    """A test of one variable, treatment or other column: `Condition("AFP", ">", 400)`, or "in" with levels.
+
+    A variable's gap takes the patient's latest earlier value. A value that is still unknown meets no condition, not
+    even "!=". Dates are written as "2015-01-31".
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    column: str
+    operator: Operator
+    value: float | str | None = None
+    levels: tuple[float | str, ...] = ()
+
+    def __init__(self, column: str = "", operator: str = "", value: Any = None, **fields: Any) -> None:
+        operator = _SPELLINGS.get(str(operator), operator)
+        takes_levels = operator in ("in", "not in")
+        if takes_levels and value is not None and not fields.get("levels"):
+            several = isinstance(value, Iterable) and not isinstance(value, str)
+            fields["levels"], value = tuple(value) if several else (value,), None
+        try:
+            super().__init__(column=column, operator=operator, value=value, **fields)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            reason = problem["msg"].replace("Input should", "it should")
+            raise DataError(
+                f"In the condition on {column!r}, the {problem['loc'][0]} cannot be {problem['input']!r}: {reason}."
+            ) from None
+        if bool(self.levels) != takes_levels or (self.value is None) != takes_levels:
+            needed = "a list of one or more levels" if takes_levels else "one value"
+            raise DataError(f"The condition on {column!r} uses {operator!r}, which takes {needed}.")
+
+    def holds(self, cohort: Cohort, values: Floats) -> Bools:
+        """Which of this column's values meet the condition."""
+        targets = self._targets(values_of(cohort, self.column))
+        if self.operator in _ORDERINGS:
+            return np.asarray(_ORDERINGS[self.operator](values, targets[0]))
+        return np.asarray((np.isin(values, targets) != self._negated) & ~np.isnan(values))
+
+    def words(self, cohort: Cohort) -> str:
+        column = values_of(cohort, self.column)
+        label, targets = column.label, self._targets(column)
+        if column.kind == "category":
+            named = text.listing([_level_name(level) for level in self._given], "or")
+            return f"{label.text}: {'not ' if self._negated else ''}{named}"
+        if column.is_discrete and len(met := column.distinct[self.holds(cohort, column.distinct)]):
+            if column.is_flag and not label.values and met.tolist() == [1]:
+                return label.text
+            return text.listing([column.phrase(value) for value in met.tolist()], "or")
+        if column.kind == "date":
+            sign = _DATE_WORDS.get(self.operator, "not on" if self._negated else "on")
+            return f"{label.text} {sign} {text.listing([column.figure(day) for day in targets], 'or')}"
+        sign = _SIGNS.get(self.operator, self.operator) if self.operator in _ORDERINGS else "=≠"[self._negated]
+        figures = text.listing([text.number(target) for target in targets], "or")
+        return f"{label.text} {sign} {figures} {label.unit}".rstrip()
+
+    @property
+    def _given(self) -> tuple[float | str, ...]:
+        return self.levels if self.value is None else (self.value,)
+
+    @property
+    def _negated(self) -> bool:
+        return self.operator in ("!=", "not in")
+
+    def _targets(self, column: Values) -> list[float]:
+        """The value or levels in the column's own numbers."""
+        if column.kind != "category":
+            return [self._as_number(given, column) for given in self._given]
+        if self.operator in _ORDERINGS:
+            raise DataError(f"{self.column!r} holds levels, which {self.operator!r} cannot compare. Use '=' or 'in'.")
+        # Another cohort may lack a level; nobody there has it.
+        return [column.levels.index(name) for name in map(_level_name, self._given) if name in column.levels]
+
+    def _as_number(self, given: float | str, column: Values) -> float:
+        try:
+            number = (date.fromisoformat(str(given)) - date(1970, 1, 1)).days if column.kind == "date" else float(given)
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            expected = "dates, such as '2015-01-31'" if column.kind == "date" else "numbers"
+            raise DataError(f"{self.column!r} holds {expected}, so it cannot be compared with {given!r}.")
+        return number
+
+    def check_levels(self, cohort: Cohort) -> None:
+        """Refuse a level that the column lacks: mistyped after "!=", it would quietly select everyone."""
+        column = values_of(cohort, self.column)
+        if column.kind == "category" and len(self._targets(column)) < len(self._given):
+            absent = next(name for name in map(_level_name, self._given) if name not in column.levels)
+            levels = ", ".join(map(repr, column.levels[:30]))
+            raise DataError(f"{self.column!r} has no level {absent!r}. Its levels are: {levels}.")
+
+
+def as_conditions(given: Condition | Iterable[Condition] | None, cohort: Cohort) -> tuple[Condition, ...]:
+    """One condition or several, each once, checked against the cohort."""
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, Condition | str) else [given]
+    conditions = []
+    for condition in [] if given is None else listed:
+        if not isinstance(condition, Condition):
+            raise DataError(f"Expected a condition such as Condition('AFP', '>', 400), not {condition!r}.")
+        condition.check_levels(cohort)
+        conditions.append(condition)
+    return tuple(dict.fromkeys(conditions))
+
+
+def meeting(conditions: Sequence[Condition], slices: Slices, entries: Ints) -> Bools:
+    """Which of the entries meet every condition."""
+    met = np.ones(len(entries), np.bool_)
+    for condition in conditions:
+        met &= condition.holds(slices.cohort, values_of(slices.cohort, condition.column).at(slices, entries))
+    return met
+
+
+def first_meeting(conditions: Sequence[Condition], slices: Slices, entries: Ints) -> Ints:
+    """Of entries in rising order, each patient's earliest that meets every condition."""
+    met = entries[meeting(conditions, slices, entries)]
+    return np.sort(met[np.unique(slices.cohort.patient[slices.row[met]], return_index=True)[1]])
+
+
+def all_in_words(conditions: Sequence[Condition], cohort: Cohort, *, mid_sentence: bool = False) -> str:
+    """Such as "Lesions > 3 and largest lesion > 70 mm". A column with no label keeps its name as typed."""
+    phrases = []
+    for rank, condition in enumerate(conditions):
+        lowered = (rank or mid_sentence) and condition.column in cohort.labels
+        phrases.append(text.mid_sentence(condition.words(cohort)) if lowered else condition.words(cohort))
+    return text.listing(phrases)
+
+
+def _level_name(level: float | str) -> str:
+    return level if isinstance(level, str) else f"{level:.15g}"

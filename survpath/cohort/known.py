@@ -1,0 +1,130 @@
+"""Any column of a cohort as it was known at each visit."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from typing import Literal, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.cohort import Cohort, Label
+from survpath.cohort.slices import Slices
+from survpath.errors import DataError
+from survpath.stats.arrays import Floats, Ints
+
+Role = Literal["variable", "treatment", "extra"]
+_Key = TypeVar("_Key", bound=Hashable)
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """A column as numbers, NaN where unknown: a category's positions in `levels`, or a date's days since 1970.
+
+    `by_visit` has shape (visits,), and `at_first_visit` shape (patients,).
+    """
+
+    label: Label
+    role: Role
+    kind: Literal["number", "category", "date"]
+    by_visit: Floats
+    at_first_visit: Floats
+    levels: tuple[str, ...] = ()
+
+    def at(self, slices: Slices, entries: Ints) -> Floats:
+        values = self.by_visit[slices.row[entries]]
+        # Nothing was done or dated at a visit that did not happen.
+        return values if self.role == "variable" else np.where(slices.carried[entries], np.nan, values)
+
+    @cached_property
+    def distinct(self) -> Floats:
+        return np.sort(pd.unique(self.by_visit[~np.isnan(self.by_visit)])).astype(np.float64)
+
+    @property
+    def is_flag(self) -> bool:
+        return self.kind == "number" and len(self.distinct) <= 2 and set(self.distinct.tolist()) <= {0, 1}
+
+    @property
+    def is_discrete(self) -> bool:
+        """Its values are names, not amounts."""
+        worded = len(self.distinct) <= len(self.label.values) and set(self.distinct.tolist()) <= set(self.label.values)
+        return self.kind == "category" or self.is_flag or worded
+
+    @cached_property
+    def typical(self) -> float:
+        """The median or commonest level at the first visit; at any visit if no first one has a value."""
+        for values in (self.at_first_visit, self.by_visit):
+            if len(known := values[~np.isnan(values)]):
+                levels, counts = np.unique(known, return_counts=True)
+                return float(levels[counts.argmax()] if self.is_discrete else np.median(known))
+        return 0.0
+
+    def figure(self, value: float) -> str:
+        """One value, without the column's name or unit."""
+        if self.kind == "category":
+            return self.levels[int(value)]
+        if self.kind == "date":
+            return str(np.datetime64(int(value), "D"))
+        if value in self.label.values:
+            return self.label.values[value]
+        return ("Yes" if value else "No") if self.is_flag and value in (0, 1) else text.number(value)
+
+    def phrase(self, value: float) -> str:
+        """One value in words that stand alone, such as "Sex: Female"."""
+        if self.kind == "number" and value in self.label.values:
+            return self.label.values[value]
+        unit = "" if self.is_discrete else self.label.unit
+        return f"{self.label.text}: {self.figure(value)} {unit}".rstrip()
+
+    @property
+    def title(self) -> str:
+        return f"{self.label.text} ({self.label.unit})" if self.label.unit else self.label.text
+
+
+def per_cohort(function: Callable[[Cohort, _Key], _Result]) -> Callable[[Cohort, _Key], _Result]:
+    """Remember results for as long as their cohort lives. They must not refer to it."""
+    remembered: WeakKeyDictionary[Cohort, dict[_Key, _Result]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def recall(cohort: Cohort, key: _Key) -> _Result:
+        results = remembered.setdefault(cohort, {})
+        if key not in results:
+            results[key] = function(cohort, key)
+        return results[key]
+
+    return recall
+
+
+@per_cohort
+def values_of(cohort: Cohort, name: str) -> Values:
+    """A variable, treatment or other column. Only a variable's gaps take the patient's latest earlier value."""
+    tables: dict[Role, pd.DataFrame] = {
+        "variable": cohort.variables, "treatment": cohort.treatments, "extra": cohort.extras,
+    }  # fmt: skip
+    role = next((role for role, table in tables.items() if name in table), None)
+    if role is None:
+        names = [repr(column) for table in tables.values() for column in table]
+        raise DataError(f"This cohort has no column {name!r}. Choose from: {', '.join(names[:30])}.")
+    column, levels = tables[role][name], ()
+    kind: Literal["number", "category", "date"]
+    if column.dtype.kind == "M":
+        days = (column.dt.tz_localize(None) - pd.Timestamp(0)).dt.days
+        kind, values = "date", days.to_numpy(np.float64, na_value=np.nan)
+    elif column.dtype.kind in "fiub":
+        kind, values = "number", column.to_numpy(np.float64, na_value=np.nan)
+    else:
+        category = column.astype("category").cat
+        kind, levels = "category", tuple(map(str, category.categories))
+        values = np.where(category.codes < 0, np.nan, category.codes).astype(np.float64)
+    if role == "variable" and np.isnan(values).any():
+        values = latest_known(cohort, values)
+    return Values(cohort.label(name), role, kind, values, values[cohort.first_row[:-1]], levels)
+
+
+def latest_known(cohort: Cohort, values: Floats) -> Floats:
+    """Fill each gap with the same patient's latest earlier value, if there is one; shape (visits,)."""
+    source = np.where(np.isnan(values), cohort.first_row[cohort.patient], np.arange(len(values)))
+    return values[np.maximum.accumulate(source)]

@@ -1,0 +1,1 @@
+"""Comparing groups of patients, and the arms of a treatment."""

@@ -1,0 +1,65 @@
+"""Estimates as the cells of a table."""
+
+import math
+
+from survpath import text
+from survpath.stats.kaplan_meier import Estimate
+from survpath.stats.times import DAYS_PER
+
+BLANK = "–"
+TOO_FEW = "too few patients"
+
+
+def share(estimate: Estimate, unknown: str = "not followed that long") -> str:
+    """Such as "79% (77–81)"."""
+    value, lower, upper = estimate
+    if math.isnan(value):
+        return unknown
+    if math.isnan(lower):
+        return text.percent(value)
+    return f"{text.percent(value)} ({text.percent(lower)[:-1]}–{text.percent(upper)[:-1]})"
+
+
+def count_and_share(count: int, total: int, *, with_share: bool = True) -> str:
+    return f"{count:,} ({text.percent(count / total)})" if total and with_share else f"{count:,}"
+
+
+def months(estimate: Estimate) -> str:
+    """A median in months, such as "24.1 (21.0 to not reached)"."""
+    value, lower, upper = ("not reached" if math.isnan(days) else _in_months(days) for days in estimate)
+    if math.isnan(estimate.lower):
+        return value
+    if math.isnan(estimate.value):
+        return f"not reached (at least {lower})"
+    return f"{value} ({lower}{' to ' if math.isnan(estimate.upper) else '–'}{upper})"
+
+
+def mean_months(estimate: Estimate, *, signed: bool = False) -> str:
+    """A restricted mean in months, or with `signed` a difference of two."""
+    if math.isnan(estimate.value):
+        return "not followed that long"
+    value, lower, upper = (_in_months(days, "+" if signed else "") for days in estimate)
+    return value if math.isnan(estimate.lower) else f"{value} ({lower}{' to ' if signed else '–'}{upper})"
+
+
+def p_value(p: float, *, selected: bool = False) -> str:
+    return BLANK if math.isnan(p) else text.p_value(p) + (" (selected)" if selected else "")
+
+
+def standardised(difference: float) -> str:
+    if math.isnan(difference):
+        return BLANK
+    return "no overlap" if math.isinf(difference) else f"{abs(difference):.2f}"
+
+
+def amount(value: float) -> str:
+    """A summary of measurements: three significant digits, or the whole number."""
+    return text.number(round(value) if abs(value) >= 100 else float(f"{value:.3g}"))
+
+
+def sentence_case(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def _in_months(days: float, sign: str = "") -> str:
+    return f"{round(days / DAYS_PER['months'], 1) + 0.0:{sign}.1f}".replace("-", "−")

@@ -1,0 +1,277 @@
+"""Compare the survival and make-up of up to eight groups."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from typing import get_args
+
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.group import Group
+from survpath.cohort.known import values_of
+from survpath.compare import cells, findings, summary
+from survpath.compare.baseline import Baseline, baseline
+from survpath.compare.distribution import Distribution, distribution
+from survpath.compare.lineup import Lineup, Shared, by_precedence, in_several
+from survpath.compare.ratios import Forest, forest
+from survpath.compare.significance import Significance, pairwise, significance
+from survpath.compare.specs import MAX_GROUPS
+from survpath.errors import DataError
+from survpath.stats.hazard import Hazard, smoothed_hazard
+from survpath.stats.incidence import Incidence
+from survpath.stats.kaplan_meier import Estimate
+from survpath.stats.restricted_mean import restricted_mean_difference
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """What `compare` returns. Each part is worked out on first use; times are in days, and tables hold text.
+
+    Whatever is given by group follows the order of `groups`. `given` has the groups as they were before any shared
+    patients were left out.
+    """
+
+    lineup: Lineup
+    times: tuple[float, ...]
+    restricted_to: float
+    adjust_for: tuple[str, ...]
+    columns: tuple[str, ...]
+    given: Lineup
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.finding}>"
+
+    @property
+    def groups(self) -> tuple[Group, ...]:
+        return self.lineup.groups
+
+    @property
+    def reference(self) -> int:
+        """The position of the group that ratios and differences are against."""
+        return self.lineup.reference
+
+    @cached_property
+    def n_shared(self) -> int:
+        """The patients in more than one of the groups as given."""
+        return self.given.n_shared(range(len(self.groups)))
+
+    @cached_property
+    def different_slices(self) -> bool:
+        return not self.lineup.same_point(range(len(self.groups)))
+
+    @property
+    def clock(self) -> str:
+        """What time counts from, for an axis: "Months since …"."""
+        clocks = {group.clock for group in self.groups if len(group)}
+        return clocks.pop() if len(clocks) == 1 else "each group's own visit"
+
+    @cached_property
+    def summaries(self) -> tuple[summary.Summary, ...]:
+        return tuple(summary.summarise(group, self.times, self.restricted_to) for group in self.groups)
+
+    @cached_property
+    def overall(self) -> Significance:
+        """One test across all the groups that are large enough."""
+        if len(self.groups) == 1:
+            return Significance((0,), withheld="there is only one group")
+        return significance(self.lineup, self.lineup.estimable)
+
+    @cached_property
+    def pairs(self) -> tuple[Significance, ...]:
+        return pairwise(self.lineup)
+
+    @cached_property
+    def ratios(self) -> Forest:
+        """Crude hazard ratios against the reference."""
+        return Forest(withheld=self.overall.withheld) if len(self.groups) == 1 else forest(self.lineup)
+
+    @cached_property
+    def adjusted(self) -> Forest:
+        """Hazard ratios of the groups and of `adjust_for`, from one model; the crude ones if that is empty."""
+        return forest(self.lineup, self.adjust_for) if self.adjust_for and len(self.groups) > 1 else self.ratios
+
+    @cached_property
+    def mean_differences(self) -> tuple[Estimate | None, ...]:
+        """Each restricted mean less the reference's. None for the reference, and where no ordinary interval applies."""
+        base, lineup = self.groups[self.reference], self.lineup
+        return tuple(
+            restricted_mean_difference(group.curve, base.curve, self.restricted_to)
+            if not (group.is_small or base.is_small) and lineup.independent([index, self.reference])
+            else None
+            for index, group in enumerate(self.groups)
+        )
+
+    @cached_property
+    def hazards(self) -> tuple[Hazard | None, ...]:
+        """Smoothed hazards; None for a group with too few patients or deaths."""
+        return tuple(smoothed_hazard(group.curve) for group in self.groups)
+
+    @cached_property
+    def incidence(self) -> dict[str, tuple[Incidence | None, ...]]:
+        """Cumulative incidence by cause and group; empty unless the cohort has competing events."""
+        return summary.incidences(self.groups)
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        return baseline(self.lineup, self.columns)
+
+    def distribution(self, column: str) -> Distribution:
+        return distribution(self.groups, column)
+
+    @cached_property
+    def finding(self) -> str:
+        return findings.finding(self.lineup, self.overall, self.ratios, self.times)
+
+    @property
+    def cautions(self) -> list[str]:
+        """What must stand beside this comparison wherever it is shown."""
+        found = findings.cautions(self.lineup, self.given)
+        if self.ratios.proportional.p < 0.05:
+            found.append(self.ratios.check)
+        if competing := [cause.lower() for cause in list(self.incidence)[1:]]:
+            found.append(
+                f"Survival counts {text.listing(competing)} as the end of follow-up; cumulative incidence gives the "
+                "actual chance of each event."
+            )
+        return list(dict.fromkeys([*found, *self.ratios.cautions, *self.adjusted.cautions]))
+
+    @property
+    def summary_table(self) -> pd.DataFrame:
+        return summary.summary_table(self.summaries, self.times, self.restricted_to)
+
+    @property
+    def incidence_table(self) -> pd.DataFrame:
+        return summary.incidence_table(self.groups, self.incidence, self.times)
+
+    @property
+    def pairwise_table(self) -> pd.DataFrame:
+        rows = [
+            [
+                *(self.groups[index].name for index in test.groups),
+                cells.sentence_case(f"none: {test.withheld}" if test.withheld else test.method),
+                cells.BLANK if test.withheld else f"{test.chi2:.1f}",
+                cells.p_value(test.p, selected=test.selected),
+                cells.p_value(test.adjusted_p, selected=test.selected),
+            ]
+            for test in self.pairs
+        ]
+        return pd.DataFrame(rows, columns=["Group", "Against", "Test", "χ²", "p", "Holm-adjusted p"])
+
+    @property
+    def contrast_table(self) -> pd.DataFrame:
+        """Each group against the reference: hazard ratios, and the difference in restricted mean survival."""
+        table = {"Group": [group.name for group in self.groups]}
+        models = {"Hazard ratio": self.ratios} | ({"Adjusted hazard ratio": self.adjusted} if self.adjust_for else {})
+        for title, model in models.items():
+            words = {row.group: row.words for row in model.rows}
+            table[f"{title} (95% CI)"] = [words.get(index, cells.BLANK) for index in range(len(self.groups))]
+        within = f" within {text.duration(self.restricted_to)}" if self.restricted_to else ""
+        table[f"Difference in mean survival{within}, months (95% CI)"] = [
+            cells.mean_months(found, signed=True) if found else "reference" if index == self.reference else cells.BLANK
+            for index, found in enumerate(self.mean_differences)
+        ]
+        return pd.DataFrame(table)
+
+
+def compare(
+    groups: Iterable[Group],
+    *,
+    times: Iterable[float] | None = None,
+    restricted_to: float | None = None,
+    reference: int | str | None = None,
+    adjust_for: Iterable[str] = (),
+    columns: Iterable[str] | None = None,
+    shared: Shared = "count",
+    across_slices: bool = False,
+) -> Comparison:
+    """Compare one to eight groups of one cohort, such as `groups_of(model, ["1A", "1B"])`.
+
+    Parameters
+    ----------
+    times
+        The days at which to read survival; by default 1, 3 and 5 years.
+    restricted_to
+        The day to which mean survival is taken; by default a round time that every group reaches.
+    reference
+        A group's position or name; by default the largest group with a death.
+    adjust_for, columns
+        The columns of the adjusted model, and those of the baseline table (by default variables and treatments).
+    shared
+        For patients in several groups: "count" them and give no test, "cluster" the errors by patient, or "exclude"
+        them from every group.
+    across_slices
+        Test groups even if their clocks start at different slices.
+    """
+    given = _with_distinct_names(_checked(groups))
+    if shared not in get_args(Shared):
+        raise DataError(f"shared cannot be {shared!r}. Choose 'count', 'cluster' or 'exclude'.")
+    cohort, several = given[0].cohort, in_several(given)
+    kept = tuple(g.subset(g.name, ~several[g.patients]) for g in given) if shared == "exclude" else given
+    listed, adjusting = (
+        _names([*cohort.variables, *cohort.treatments] if columns is None else columns),
+        _names(adjust_for),
+    )
+    for name in (*adjusting, *(() if columns is None else listed)):
+        values_of(cohort, name)
+    lineup = Lineup(kept, _position(reference, kept), shared, across_slices)
+    return Comparison(
+        lineup,
+        summary.usual_times(kept) if times is None else tuple(sorted({_days(time, "times") for time in times})),
+        summary.common_reach(kept) if restricted_to is None else _days(restricted_to, "restricted_to"),
+        adjusting,
+        listed,
+        replace(lineup, groups=given),
+    )
+
+
+def _checked(groups: Iterable[Group]) -> list[Group]:
+    given = [groups] if isinstance(groups, Group) else list(groups)
+    if not all(isinstance(group, Group) for group in given):
+        raise DataError("Only Groups can be compared. Get them with survpath.groups_of(model, ['1A', '1B']).")
+    if not 1 <= len(given) <= MAX_GROUPS:
+        raise DataError(f"Choose from 1 to {MAX_GROUPS} groups to compare, not {len(given)}.")
+    cohort = given[0].cohort
+    if any(group.cohort is not cohort and group.cohort.digest != cohort.digest for group in given):
+        raise DataError(
+            "These groups come from different cohorts. Load them as one table, with a column for the source."
+        )
+    return given
+
+
+def _with_distinct_names(groups: list[Group]) -> tuple[Group, ...]:
+    seen: Counter[str] = Counter()
+    named = list(groups)
+    for index in by_precedence(groups):
+        name = groups[index].name
+        seen[name] += 1
+        if seen[name] > 1:
+            named[index] = replace(groups[index], name=f"{name} ({seen[name]})")
+    return tuple(named)
+
+
+def _position(reference: int | str | None, groups: Sequence[Group]) -> int:
+    if reference is None:
+        return by_precedence(groups)[0]
+    for index, group in enumerate(groups):
+        if reference in (index, group.name):
+            return index
+    # A node also answers to its short name.
+    short = [index for index, group in enumerate(groups) if group.name.startswith(f"{reference} · ")]
+    if len(short) == 1:
+        return short[0]
+    names = text.listing([repr(group.name) for group in groups], "or")
+    raise DataError(f"The reference {reference!r} is not one of the groups. Choose {names}, or a position from 0.")
+
+
+def _names(columns: Iterable[str]) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else tuple(dict.fromkeys(columns))
+
+
+def _days(value: object, setting: str) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise DataError(f"{setting} cannot be {value!r}: give a number of days above 0.")
+    return float(value)

@@ -1,0 +1,64 @@
+"""Columns of a cohort as the terms of a regression."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from survpath import text
+from survpath.cohort.cohort import MAX_LEVELS
+from survpath.cohort.group import Group
+from survpath.cohort.known import Values, values_of
+from survpath.errors import DataError
+from survpath.stats.arrays import Floats
+from survpath.stats.times import DAYS_PER
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    """One column for some patients, with `n_filled` gaps given the typical value; `values` has shape (patients,)."""
+
+    column: Values
+    values: Floats
+    n_filled: int
+
+    @property
+    def levels(self) -> list[float]:
+        """The levels present, the reference first: a category's commonest, else the lowest."""
+        levels, counts = np.unique(self.values, return_counts=True)
+        return list(levels[np.argsort(-counts, kind="stable") if self.column.kind == "category" else ...].tolist())
+
+    @property
+    def step(self) -> tuple[float, str]:
+        """A round change that is large enough to matter, and its wording: a ratio per ng/mL of AFP reads 1.00."""
+        if self.column.kind == "date":
+            return DAYS_PER["years"], "per year"
+        varies = self.values.min() < self.values.max()
+        size = 10.0 ** math.floor(math.log10(self.values.std()) + 0.3) if varies else 1.0
+        if (self.values == self.values.round()).all():
+            size = max(size, 1.0)
+        return size, f"per {text.number(size)} {self.column.label.unit or 'more'}"
+
+
+def covariate(name: str, groups: Sequence[Group]) -> Covariate:
+    """The column at each group's own visits, one group after another."""
+    column = values_of(groups[0].cohort, name)
+    if len(column.levels) > MAX_LEVELS:
+        raise DataError(f"{column.label.text} has {len(column.levels):,} levels, too many to adjust for. Leave it out.")
+    values = np.concatenate([column.at(group.slices, group.entries) for group in groups])
+    gap = np.isnan(values)
+    # An unknown treatment is not "untreated", nor an unknown hospital the largest: they get a level of their own.
+    if column.is_discrete and column.role != "variable":
+        return Covariate(column, np.where(gap, math.inf, values), 0)
+    return Covariate(column, np.where(gap, column.typical, values), int(gap.sum()))
+
+
+def level_words(column: Values, level: float) -> str:
+    return f"{column.label.text}: unknown" if math.isinf(level) else column.phrase(level)
+
+
+def filled_gaps(covariates: Sequence[Covariate]) -> list[str]:
+    """A sentence on the gaps that were filled, if any were."""
+    filled = [f"{each.column.label.text} ({each.n_filled:,})" for each in covariates if each.n_filled]
+    return [f"For the adjustment, unknown values took the typical one: {text.listing(filled)}."] if filled else []

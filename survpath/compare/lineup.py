@@ -1,0 +1,108 @@
+"""Which of some groups may be tested against which, and why not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from survpath import text
+from survpath.cohort.group import Group
+from survpath.stats.arrays import Bools, Floats, Ints
+
+Shared = Literal["count", "cluster", "exclude"]
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """Several groups' patients in one set of arrays; `member` numbers each row's group from 0."""
+
+    time: Floats
+    event: Bools
+    patient: Ints
+    member: Ints
+
+    @property
+    def indicators(self) -> Floats:
+        """A column for each group but the first."""
+        return (self.member[:, None] == np.arange(1, self.member.max() + 1)).astype(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Lineup:
+    """Groups, which other results name by position, and the user's choices about testing them."""
+
+    groups: tuple[Group, ...]
+    reference: int
+    shared: Shared
+    across_slices: bool
+
+    @cached_property
+    def estimable(self) -> list[int]:
+        """The groups large enough for estimates: the reference, then the others in an order of their own."""
+        large = [index for index in by_precedence(self.groups) if not self.groups[index].is_small]
+        return sorted(large, key=lambda index: index != self.reference)
+
+    def stack(self, indices: Sequence[int]) -> Stack:
+        groups = [self.groups[index] for index in indices]
+        return Stack(
+            np.concatenate([group.time for group in groups]),
+            np.concatenate([group.event for group in groups]),
+            np.concatenate([group.patients for group in groups]),
+            np.repeat(np.arange(len(groups)), [len(group) for group in groups]),
+        )
+
+    def n_shared(self, indices: Sequence[int]) -> int:
+        return int(in_several([self.groups[index] for index in indices]).sum())
+
+    def same_point(self, indices: Sequence[int]) -> bool:
+        """Every patient's clock starts at the same point in the illness."""
+        groups = [self.groups[index] for index in indices if len(self.groups[index])]
+        if len(groups) < 2:
+            return True
+        # Two maps may number their slices differently, so between them the windows must agree.
+        one_map = all(group.slices is groups[0].slices for group in groups)
+        points = np.concatenate([(g.slices.number if one_map else g.slices.next_window_end)[g.entries] for g in groups])
+        return bool(points.min() == points.max())
+
+    def selected(self, indices: Sequence[int]) -> bool:
+        """A fork that was chosen for its difference in survival sets some of these groups apart."""
+        return any(self.groups[a].forks != self.groups[b].forks for a, b in combinations(indices, 2))
+
+    def clustered(self, indices: Sequence[int]) -> bool:
+        return self.shared == "cluster" and self.n_shared(indices) > 0
+
+    def independent(self, indices: Sequence[int]) -> bool:
+        """Ordinary tests and intervals apply."""
+        return not self.n_shared(indices) and (self.across_slices or self.same_point(indices))
+
+    def obstacle(self, indices: Sequence[int]) -> str:
+        """Why these groups' survival gets no test, as a clause; empty if it gets one."""
+        if len(indices) < 2 or any(self.groups[index].is_small for index in indices):
+            return "too few patients"
+        reasons = []
+        if self.shared != "cluster" and (shared := self.n_shared(indices)):
+            reasons.append(f"the groups share {text.count(shared, 'patient')}")
+        if not self.across_slices and not self.same_point(indices):
+            reasons.append("the clocks start at different points in the illness")
+        if not reasons and not any(self.groups[index].curve.n_events for index in indices):
+            reasons.append("nobody died")
+        return text.listing(reasons)
+
+
+def in_several(groups: Sequence[Group]) -> Bools:
+    """Whether each of the cohort's patients is in more than one of the groups."""
+    patients = np.concatenate([group.patients for group in groups])
+    return np.bincount(patients, minlength=groups[0].cohort.n_patients) > 1
+
+
+def by_precedence(groups: Sequence[Group]) -> list[int]:
+    """Positions from the best reference to the worst, whatever order the groups came in: the largest with deaths."""
+
+    def rank(index: int) -> tuple[bool, bool, int, str, int]:
+        group = groups[index]
+        return group.is_small, not group.curve.n_events, -len(group), group.name, int(group.entries.sum())
+
+    return sorted(range(len(groups)), key=rank)

@@ -1,0 +1,153 @@
+"""Descriptions of groups that fit in an address, and the Groups that they give on a map."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from survpath.cohort.conditions import Condition, all_in_words, as_conditions, first_meeting, meeting
+from survpath.cohort.group import Group
+from survpath.cohort.known import values_of
+from survpath.errors import DataError
+from survpath.paths.model import SurvivalPath
+from survpath.stats.arrays import Ints
+
+MAX_GROUPS = 8
+
+
+class _Spec(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class NodeGroup(_Spec):
+    """A node, by its id or short name."""
+
+    kind: Literal["node"] = "node"
+    node: str
+
+
+class FilterGroup(_Spec):
+    """Those who meet every condition at one slice; with `slice=None`, at the first fitted slice at which they do."""
+
+    kind: Literal["filter"] = "filter"
+    conditions: tuple[Condition, ...] = ()
+    slice: int | None = Field(default=1, ge=1)
+    name: str = Field(default="", max_length=80)
+
+
+class LevelGroups(_Spec):
+    """A group for each level of a column (or each of `levels`) at a slice, or within a node at that node's slice."""
+
+    kind: Literal["levels"] = "levels"
+    column: str
+    slice: int = Field(default=1, ge=1)
+    node: str | None = None
+    levels: tuple[float | str, ...] = ()
+
+
+class EveryoneElse(_Spec):
+    """The rest of a slice: by default the earliest slice that the other groups are drawn from."""
+
+    kind: Literal["rest"] = "rest"
+    slice: int | None = Field(default=None, ge=1)
+
+
+GroupSpec = Annotated[NodeGroup | FilterGroup | LevelGroups | EveryoneElse, Field(discriminator="kind")]
+_SPECS = TypeAdapter(list[GroupSpec])
+
+
+def specs_to_json(specs: Sequence[GroupSpec]) -> str:
+    return _SPECS.dump_json(list(specs)).decode()
+
+
+def parse_specs(given: str | Iterable[GroupSpec | Mapping[str, Any] | str]) -> list[GroupSpec]:
+    """Specs from JSON text, or from a list of specs, their dictionaries, and nodes' ids or names."""
+    try:
+        if isinstance(given, str):
+            return _SPECS.validate_json(given)
+        return _SPECS.validate_python([NodeGroup(node=spec) if isinstance(spec, str) else spec for spec in given])
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = "".join(f"{part}: " for part in problem["loc"] if isinstance(part, str))
+        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        raise DataError(f"A group's description cannot be read ({where}{reason}). Choose the group again.") from None
+
+
+def groups_of(model: SurvivalPath, specs: str | Iterable[GroupSpec | Mapping[str, Any] | str]) -> list[Group]:
+    """The groups that the specs describe on a fitted map, in their order. `LevelGroups` gives several."""
+    parsed = parse_specs(specs)
+    named = {spec: _resolve(model, spec) for spec in parsed if not isinstance(spec, EveryoneElse)}
+    others = [group for groups in named.values() for group in groups]
+    return [
+        group
+        for spec in parsed
+        for group in ([_everyone_else(model, spec, others)] if isinstance(spec, EveryoneElse) else named[spec])
+    ]
+
+
+def node_group(model: SurvivalPath, key: str) -> Group:
+    node = model.node(key)
+    return replace(node.group, name=model.phrases.title(node), moment=model.phrases.visit(node.slice))
+
+
+def _resolve(model: SurvivalPath, spec: NodeGroup | FilterGroup | LevelGroups) -> list[Group]:
+    if isinstance(spec, NodeGroup):
+        return [node_group(model, spec.node)]
+    return [_filtered(model, spec)] if isinstance(spec, FilterGroup) else _by_level(model, spec)
+
+
+def _whole_slice(model: SurvivalPath, number: int) -> Group:
+    if number > (last := len(model.slice_sizes)):
+        raise DataError(f"This map has no slice {number}. Choose one from 1 to {last}.")
+    return Group("All patients", model.slices, model.slices.entries(number), moment=model.phrases.visit(number))
+
+
+def _dated(name: str, model: SurvivalPath, number: int) -> str:
+    return name if number == 1 else f"{name} at {model.phrases.moment(number)}"
+
+
+def _filtered(model: SurvivalPath, spec: FilterGroup) -> Group:
+    conditions = as_conditions(spec.conditions, model.cohort)
+    words = all_in_words(conditions, model.cohort) or "All patients"
+    if spec.slice is None and conditions:
+        entries = first_meeting(conditions, model.slices, np.arange(sum(model.slice_sizes)))
+        name = spec.name or f"{words}, when first seen"
+        moment = f"the first visit with {all_in_words(conditions, model.cohort, mid_sentence=True)}"
+        return Group(name, model.slices, entries, moment)
+    number = spec.slice or 1
+    whole = _whole_slice(model, number)
+    return whole.subset(spec.name or _dated(words, model, number), meeting(conditions, whole.slices, whole.entries))
+
+
+def _by_level(model: SurvivalPath, spec: LevelGroups) -> list[Group]:
+    whole = _whole_slice(model, spec.slice) if spec.node is None else node_group(model, spec.node)
+    column = values_of(model.cohort, spec.column)
+    values = column.at(whole.slices, whole.entries)
+    levels = np.unique(values[~np.isnan(values)])
+    if spec.levels:
+        (chosen,) = as_conditions(Condition(spec.column, "in", spec.levels), model.cohort)
+        levels = column.distinct[chosen.holds(model.cohort, column.distinct)]
+    if not len(levels):
+        raise DataError(f"{column.label.text} has no such values at {whole.moment}. Choose another column or slice.")
+    if len(levels) > MAX_GROUPS:
+        raise DataError(
+            f"{column.label.text} has {len(levels):,} values here, and at most {MAX_GROUPS} groups can be compared. "
+            "Choose some of its levels, or use filters."
+        )
+
+    def name(level: float) -> str:
+        if spec.node is None:
+            return _dated(column.phrase(level), model, spec.slice)
+        return f"{model.node(spec.node).name} · {column.phrase(level)}"
+
+    return [whole.subset(name(level), values == level) for level in levels.tolist()]
+
+
+def _everyone_else(model: SurvivalPath, spec: EveryoneElse, others: Sequence[Group]) -> Group:
+    taken: Ints = np.concatenate([np.empty(0, np.int64), *(group.entries for group in others)])
+    number = spec.slice or (int(model.slices.number[taken.min()]) if len(taken) else 1)
+    whole = _whole_slice(model, number)
+    # By entry, not by patient: leaving out those who join a group later would use the future.
+    return whole.subset(_dated("Everyone else", model, number), ~np.isin(whole.entries, taken))

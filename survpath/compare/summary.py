@@ -1,0 +1,111 @@
+"""What is read from each group's own curve."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.group import Group
+from survpath.compare import cells
+from survpath.stats.incidence import Incidence, cumulative_incidence
+from survpath.stats.kaplan_meier import Estimate, kaplan_meier
+from survpath.stats.restricted_mean import UNKNOWN, restricted_mean
+from survpath.stats.times import DAYS_PER
+
+_USUAL_TIMES = (365.0, 1095.0, 1826.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Times are in days. Every estimate is NaN for a group of under 10.
+
+    `survival` has an estimate for each of the comparison's times, and `follow_up` is the reverse Kaplan-Meier median.
+    """
+
+    group: Group
+    median: Estimate
+    survival: tuple[Estimate, ...]
+    restricted_mean: Estimate
+    follow_up: Estimate
+
+
+def summarise(group: Group, times: Sequence[float], until: float) -> Summary:
+    if group.is_small:
+        return Summary(group, UNKNOWN, (UNKNOWN,) * len(times), UNKNOWN, UNKNOWN)
+    curve = group.curve
+    survival = tuple(curve.estimate_at(time) for time in times)
+    follow_up = kaplan_meier(group.time, ~group.event).median_estimate
+    return Summary(group, curve.median_estimate, survival, restricted_mean(curve, until), follow_up)
+
+
+def common_reach(groups: Sequence[Group]) -> float:
+    """The longest round time, in years, months or days, to which every group large enough is followed."""
+    curves = [group.curve for group in groups if not group.is_small]
+    # A curve that has fallen to 0 is known for good, and limits nothing.
+    longest = max((curve.last_time for curve in curves), default=0.0)
+    reach = min((curve.last_time for curve in curves if curve.survival[-1] > 0), default=longest)
+    for unit in (DAYS_PER["years"], DAYS_PER["months"], 1.0):
+        if reach >= unit:
+            return float(math.floor(reach // unit * unit))
+    return reach
+
+
+def usual_times(groups: Sequence[Group]) -> tuple[float, ...]:
+    """One, three and five years, as far as any group is followed; else one shorter time."""
+    longest = max(group.curve.last_time for group in groups)
+    return tuple(time for time in _USUAL_TIMES if time <= longest) or (common_reach(groups) or _USUAL_TIMES[0],)
+
+
+def summary_table(summaries: Sequence[Summary], times: Sequence[float], until: float) -> pd.DataFrame:
+    headers = [
+        "Median survival, months (95% CI)",
+        *(f"Alive at {text.duration(time)} (95% CI)" for time in times),
+        f"Mean survival within {text.duration(until)}, months (95% CI)" if until else "Mean survival, months",
+        "Median follow-up, months",
+    ]
+    rows = []
+    for each in summaries:
+        group = each.group
+        estimates = [
+            cells.months(each.median),
+            *map(cells.share, each.survival),
+            cells.mean_months(each.restricted_mean),
+            cells.months(Estimate(each.follow_up.value, math.nan, math.nan)),
+        ]
+        counts = [group.name, cells.sentence_case(group.clock), f"{len(group):,}", f"{group.curve.n_events:,}"]
+        rows.append(counts + ([cells.TOO_FEW] * len(headers) if group.is_small else estimates))
+    return pd.DataFrame(rows, columns=["Group", "Counted from", "Patients", "Deaths", *headers])
+
+
+def incidences(groups: Sequence[Group]) -> dict[str, tuple[Incidence | None, ...]]:
+    """By cause, death first, each group's cumulative incidence; empty if nothing in the cohort competes with death."""
+    cause = groups[0].cohort.visits["cause"]
+    codes, names = cause.cat.codes.to_numpy(), list(cause.cat.categories)
+    counts = np.bincount(codes, minlength=len(names))
+    competing = [name for name, count in zip(names, counts, strict=True) if count and name not in ("death", "censored")]
+    if not competing:
+        return {}
+
+    def of(group: Group, name: str) -> Incidence | None:
+        own = codes[group.rows]
+        ended = group.event | np.isin(own, [names.index(other) for other in competing])
+        this = group.event if name == "death" else own == names.index(name)
+        return None if group.is_small else cumulative_incidence(group.time, ended, this)
+
+    return {cells.sentence_case(name): tuple(of(group, name) for group in groups) for name in ("death", *competing)}
+
+
+def incidence_table(
+    groups: Sequence[Group], by_cause: dict[str, tuple[Incidence | None, ...]], times: Sequence[float]
+) -> pd.DataFrame:
+    rows = [
+        [group.name, cause, f"{found.n_events:,}", *(cells.share(found.estimate_at(time)) for time in times)]
+        if found
+        else [group.name, cause, cells.BLANK, *[cells.TOO_FEW] * len(times)]
+        for cause, estimates in by_cause.items()
+        for group, found in zip(groups, estimates, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["Group", "Event", "Events", *(f"By {text.duration(t)} (95% CI)" for t in times)])

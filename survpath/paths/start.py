@@ -1,0 +1,69 @@
+"""Personalised maps: restart each patient at the first slice that meets some conditions."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition, all_in_words, first_meeting
+from survpath.cohort.group import Group
+from survpath.cohort.known import values_of
+from survpath.cohort.slices import Slices, arrange, slice_visits
+from survpath.errors import DataError
+from survpath.paths.rules import Levels, Rule
+from survpath.paths.settings import Settings
+from survpath.paths.tree import ROOT
+from survpath.stats.logrank import logrank
+
+_MOST_ENTRIES = 100_000_000
+
+
+def restarted_slices(cohort: Cohort, settings: Settings, start: Sequence[Condition], count: int) -> Slices:
+    """Up to `count` slices a patient, from their first that meets every condition; none if they never do."""
+    every = slice_visits(cohort, settings.period, _reach(cohort, settings) + count, settings.window, settings.gaps)
+    patient, first = cohort.patient[every.row], first_meeting(start, every, np.arange(len(every.row)))
+    skipped = np.full(cohort.n_patients, every.number.max())
+    skipped[patient[first]] = every.number[first] - 1
+    number = every.number - skipped[patient]
+    kept = np.flatnonzero((number >= 1) & (number <= count))
+    kept = kept[patient[kept].argsort(kind="stable")]
+    return arrange(
+        cohort, every.row[kept], number[kept], every.day[kept], every.time[kept], every.carried[kept],
+        every.next_window_end[kept],
+    )  # fmt: skip
+
+
+def starting_group(slices: Slices, start: Sequence[Condition]) -> Group:
+    if not len(slices.row):
+        words = all_in_words(start, slices.cohort)
+        raise DataError(f"No patient has a visit in any slice with {words}. Loosen or remove a condition.")
+    return Group("All", slices, slices.entries(1))
+
+
+def root_id(start: Sequence[Condition]) -> str:
+    """Every other id follows from this one, so no bookmark passes for a node of another map."""
+    meaning = "".join(sorted(condition.model_dump_json() for condition in start))
+    return f"{ROOT}-{hashlib.blake2s(meaning.encode(), digest_size=5).hexdigest()}" if start else ROOT
+
+
+def retested(rule: Rule, first: Group) -> Rule:
+    """The same rule. Merged levels are screened by their unmerged test, which must be of this map's own patients."""
+    if not isinstance(rule, Levels) or rule.unmerged_p is None:
+        return rule
+    column = values_of(first.cohort, rule.variable)
+    levels = np.nan_to_num(column.at(first.slices, first.entries), nan=column.levels.index(rule.fill))
+    codes = np.unique(levels, return_inverse=True)[1].astype(np.int8)
+    return replace(rule, unmerged_p=logrank(first.time, first.event, codes).p)
+
+
+def _reach(cohort: Cohort, settings: Settings) -> int:
+    """A slice by which every visit has been passed, so that nobody can newly meet a condition later."""
+    if settings.gaps == "stop":
+        return int(np.diff(cohort.first_row).max())
+    followed = (cohort.day + cohort.time)[cohort.first_row[:-1]]
+    if followed.sum() / settings.period > _MOST_ENTRIES:
+        raise DataError("The period is too short to carry every patient through every slice. Choose a longer one.")
+    return math.ceil(followed.max() / settings.period) + 2

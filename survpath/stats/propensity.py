@@ -1,0 +1,49 @@
+"""Overlap weights: each patient counts by their chance of having had the other treatment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from survpath.stats.arrays import Bools, Floats
+
+_RIDGE = 1e-4  # too weak to disturb the balance, but it keeps separated or duplicated columns finite
+_LEAST_WEIGHT = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Propensity:
+    """`score` is each patient's chance of treatment; `design` is the standardised columns and a constant."""
+
+    treated: Bools
+    score: Floats
+    design: Floats
+
+    @property
+    def weights(self) -> Floats:
+        return np.maximum(np.abs(self.treated - self.score), _LEAST_WEIGHT)
+
+    def influence(self, by_weight: Floats) -> Floats:
+        """Each patient's influence on a weighted estimate, given its derivative by each weight; shape (patients,).
+
+        The weights were fitted to balance these very patients. Taking them as fixed would overstate the error.
+        """
+        x, spread = self.design, self.score * (1 - self.score)
+        information = (x.T * spread) @ x + _RIDGE * np.eye(x.shape[1])
+        solved = x @ np.linalg.inv(information)
+        through_fit = solved @ (x.T @ (by_weight * np.where(self.treated, -spread, spread)))
+        # As in the HC3 sandwich, leverage restores what a fit with many columns hides in a small sample.
+        leverage = np.minimum(spread * np.einsum("ij,ij->i", solved, x), 0.9)
+        return np.asarray((self.weights * by_weight + through_fit * (self.treated - self.score)) / (1 - leverage))
+
+
+def fit_propensity(x: Floats, treated: Bools) -> Propensity:
+    """A logistic model of treatment on `x`, shape (patients, columns). Both arms must have patients."""
+    from sklearn.linear_model import LogisticRegression
+
+    x = x[:, x.min(axis=0) < x.max(axis=0)]
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    design = np.column_stack([np.ones(len(x)), x])
+    if not x.shape[1]:
+        return Propensity(treated, np.full(len(x), treated.mean()), design)
+    model = LogisticRegression(C=1 / _RIDGE, solver="newton-cholesky", tol=1e-8, max_iter=200).fit(x, treated)
+    return Propensity(treated, model.predict_proba(x)[:, 1], design)
