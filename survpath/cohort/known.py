@@ -108,7 +108,8 @@ def values_of(cohort: Cohort, name: str) -> Values:
     if role is None:
         names = [repr(column) for table in tables.values() for column in table]
         raise DataError(f"This cohort has no column {name!r}. Choose from: {', '.join(names[:30])}.")
-    column, levels = tables[role][name], ()
+    column = tables[role][name]
+    levels: tuple[str, ...] = ()
     kind: Literal["number", "category", "date"]
     if column.dtype.kind == "M":
         days = (column.dt.tz_localize(None) - pd.Timestamp(0)).dt.days

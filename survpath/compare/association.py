@@ -95,7 +95,7 @@ class TreatmentAssociation:
     def crude_ratio(self) -> HazardRatio | None:
         if (both := self.weighting) is None:
             return None
-        return cox(both.time, both.event, both.propensity.treated[:, None] * 1.0).hazard_ratio()
+        return cox(both.time, both.event, both.propensity.treated[:, None].astype(float)).hazard_ratio()
 
     @property
     def weighting(self) -> Weighting | None:

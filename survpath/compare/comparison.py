@@ -229,7 +229,7 @@ def compare(
 
 
 def _checked(groups: Iterable[Group]) -> list[Group]:
-    given = [groups] if isinstance(groups, Group) else list(groups)
+    given: list[Group] = [groups] if isinstance(groups, Group) else list(groups)
     if not all(isinstance(group, Group) for group in given):
         raise DataError("Only Groups can be compared. Get them with survpath.groups_of(model, ['1A', '1B']).")
     if not 1 <= len(given) <= MAX_GROUPS:

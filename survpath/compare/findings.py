@@ -1,7 +1,7 @@
 """A comparison's finding and its cautions, in plain words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from survpath import text
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
@@ -100,6 +100,7 @@ def _one_group(group: Group, times: Sequence[float]) -> str:
 
 def _contrast(groups: Sequence[Group], times: Sequence[float]) -> str:
     """The best and the worst group: by median if all reach it, else by survival at a time that all reach."""
+    word: Callable[[float], str]
     if not any(math.isnan(group.curve.median) for group in groups):
         measure, values, word = "median survival", [group.curve.median for group in groups], text.months
     elif (time := _time_known(groups, times[::-1])) is not None:

@@ -27,7 +27,7 @@ class Stack:
     @property
     def indicators(self) -> Floats:
         """A column for each group but the first."""
-        return (self.member[:, None] == np.arange(1, self.member.max() + 1)).astype(np.float64)
+        return np.asarray(self.member[:, None] == np.arange(1, self.member.max() + 1), np.float64)
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,4 +66,4 @@ def _reach(cohort: Cohort, settings: Settings) -> int:
     followed = (cohort.day + cohort.time)[cohort.first_row[:-1]]
     if followed.sum() / settings.period > _MOST_ENTRIES:
         raise DataError("The period is too short to carry every patient through every slice. Choose a longer one.")
-    return math.ceil(followed.max() / settings.period) + 2
+    return math.ceil(float(followed.max()) / settings.period) + 2

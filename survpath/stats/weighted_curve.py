@@ -36,7 +36,8 @@ def weighted_kaplan_meier(time: Floats, event: Bools, weights: Floats) -> Weight
         drift = np.cumsum(dying / (at_risk * surviving))
         influence = weights * (event / surviving[step] - drift[step])
         variance = np.cumsum(by_step(influence**2)) + drift**2 * _sum_after(by_step(weights**2))
-    return WeightedCurve(counts.times, counts.at_risk, counts.deaths, np.cumprod(surviving / at_risk), variance)
+    survival = np.cumprod(surviving / at_risk, dtype=np.float64)
+    return WeightedCurve(counts.times, counts.at_risk, counts.deaths, survival, variance)
 
 
 def _sum_after(values: Floats) -> Floats:
