@@ -32,8 +32,8 @@ from survpath.stats.cox import HazardRatio, cox
 from survpath.stats.weighted_curve import WeightedCurve
 
 NOT_CAUSAL = (
-    "This is an association, not the effect of treatment: weighting evens out only what was recorded, and doctors "
-    "choose on more than that."
+    "This is an association, not the effect of treatment: weighting evens out only what was recorded, and outside a "
+    "trial doctors choose on more than that."
 )
 WHOM = "The weighted results describe patients who could have had either treatment."
 TOO_FEW_PATIENTS = f"an arm has under {FEWEST_FOR_ESTIMATES} patients"
@@ -160,6 +160,8 @@ class TreatmentAssociation:
             found += [WHOM, *self.weighting.notes]
             if not self.weighting.labels:
                 found.append("Nothing recorded varies among these patients, so weighting changes nothing.")
+        if self.withheld == NO_OVERLAP:
+            found.append("Findings or earlier treatments all but settle who was treated, so the arms are too unlike.")
         if self.n_unknown:
             found.append(
                 f"Left out of both arms: {text.count(self.n_unknown, 'patient')} with no visit or unknown treatment."

@@ -180,7 +180,7 @@ class Comparison:
 def compare(
     groups: Iterable[Group],
     *,
-    times: Iterable[float] | None = None,
+    times: Iterable[float] | float | None = None,
     restricted_to: float | None = None,
     reference: int | str | None = None,
     adjust_for: Iterable[str] = (),
@@ -220,7 +220,7 @@ def compare(
     lineup = Lineup(kept, _position(reference, kept), shared, across_slices)
     return Comparison(
         lineup,
-        summary.usual_times(kept) if times is None else tuple(sorted({_days(time, "times") for time in times})),
+        summary.usual_times(kept) if times is None else _times(times),
         summary.common_reach(kept) if restricted_to is None else _days(restricted_to, "restricted_to"),
         adjusting,
         listed,
@@ -269,6 +269,10 @@ def _position(reference: int | str | None, groups: Sequence[Group]) -> int:
 
 def _names(columns: Iterable[str]) -> tuple[str, ...]:
     return (columns,) if isinstance(columns, str) else tuple(dict.fromkeys(columns))
+
+
+def _times(given: Iterable[float] | float) -> tuple[float, ...]:
+    return tuple(sorted({_days(time, "times") for time in (given if isinstance(given, Iterable) else [given])}))
 
 
 def _days(value: object, setting: str) -> float:

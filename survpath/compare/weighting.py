@@ -19,6 +19,7 @@ from survpath.stats.weighted_curve import WeightedCurve, weighted_kaplan_meier
 FEWEST_DEATHS = 5
 LEAST_OVERLAP = 5.0  # an arm's total weight, which is about the number of alike pairs that could be formed
 _NEGLIGIBLE = 0.01  # of the arm's mean weight
+_SHARE = ", share"
 
 
 @dataclass(frozen=True)
@@ -90,9 +91,6 @@ class Weighting:
             before, after = (standardised(pair[0] - pair[1], *spreads) for pair in (means, weighted))
             found.append(Balance(label, label.endswith(_SHARE), means, weighted, before, after))
         return tuple(found)
-
-
-_SHARE = ", share"
 
 
 def weigh(treated: Group, comparators: Group) -> Weighting:
