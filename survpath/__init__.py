@@ -12,15 +12,24 @@ from survpath.compare.specs import EveryoneElse, FilterGroup, LevelGroups, NodeG
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
 from survpath.paths.settings import PUBLISHED
+from survpath.report.cohort_exhibits import cohort_exhibits
+from survpath.report.comparison_exhibits import comparison_exhibits
+from survpath.report.document import html_report
+from survpath.report.exhibits import Exhibit, map_exhibits
+from survpath.report.export import save
+from survpath.report.questions import CompareQuestion, TreatmentQuestion
+from survpath.report.treatment_exhibits import overview_exhibits, treatment_exhibits
 from survpath.version import __version__
 
 __all__ = [
     "PUBLISHED",
     "Cohort",
+    "CompareQuestion",
     "Comparison",
     "Condition",
     "DataError",
     "EveryoneElse",
+    "Exhibit",
     "FilterGroup",
     "Group",
     "Label",
@@ -29,11 +38,19 @@ __all__ = [
     "SurvivalPath",
     "TreatmentAssociation",
     "TreatmentOverview",
+    "TreatmentQuestion",
     "__version__",
+    "cohort_exhibits",
     "compare",
+    "comparison_exhibits",
     "groups_of",
+    "html_report",
     "load",
+    "map_exhibits",
+    "overview_exhibits",
+    "save",
     "treatment_association",
+    "treatment_exhibits",
     "treatment_options",
     "treatment_overview",
 ]

@@ -9,6 +9,7 @@ import numpy as np
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
 from survpath.compare import cells
 from survpath.compare.comparison import Comparison
+from survpath.paths.model import SurvivalPath
 from survpath.paths.phrases import Phrases
 from survpath.report.charts import BarChart, ForestChart, ForestLine, Named
 from survpath.report.curve_chart import CurveChart, Series, survival_chart
@@ -20,8 +21,11 @@ _NO_CURVES = f"No group has the {FEWEST_FOR_ESTIMATES} patients that a curve nee
 _PER_100_YEARS = 100 * DAYS_PER["years"]
 
 
-def comparison_exhibits(result: Comparison, phrases: Phrases, column: str = "", *, shares: bool = True) -> Exhibits:
+def comparison_exhibits(
+    result: Comparison, model: SurvivalPath | Phrases, column: str = "", *, shares: bool = True
+) -> Exhibits:
     """`column` is the one whose distribution is shown, as shares or as counts."""
+    phrases = model if isinstance(model, Phrases) else model.phrases
     exhibits: Exhibits = {
         "curves": partial(_curves, result, phrases),
         "summary": lambda: Exhibit("Survival by group", result.summary_table, f"Time counts from {result.clock}."),

@@ -2,14 +2,14 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from survpath.cohort.conditions import Condition
 from survpath.compare.association import TreatmentAssociation, treatment_association
 from survpath.compare.comparison import Comparison, compare
 from survpath.compare.lineup import Shared
 from survpath.compare.overview import TreatmentOverview, treatment_overview
-from survpath.compare.specs import GroupSpec, groups_of
+from survpath.compare.specs import GroupSpec, NodeGroup, groups_of
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
 
@@ -39,6 +39,11 @@ class CompareQuestion(_Question):
     shared: Shared = "count"
     across_slices: bool = False
 
+    @field_validator("groups", mode="before")
+    @classmethod
+    def _read_node_names(cls, given: Any) -> list[Any]:
+        return [NodeGroup(node=spec) if isinstance(spec, str) else spec for spec in _listed(given)]
+
     def answer(self, model: SurvivalPath) -> Comparison:
         return compare(groups_of(model, self.groups), **self.model_dump(exclude={"kind", "groups"}))
 
@@ -51,6 +56,11 @@ class TreatmentQuestion(_Question):
     treatment: tuple[Condition, ...]
     against: tuple[Condition, ...] = ()
 
+    @field_validator("treatment", "against", mode="before")
+    @classmethod
+    def _read_flag_names(cls, given: Any) -> list[Any]:
+        return [Condition(part, ">", 0) if isinstance(part, str) else part for part in _listed(given)]
+
     def answer(self, model: SurvivalPath) -> TreatmentAssociation:
         return treatment_association(model, self.node, self.treatment, against=self.against or None)
 
@@ -59,3 +69,7 @@ class TreatmentQuestion(_Question):
 
 
 Question = CompareQuestion | TreatmentQuestion
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]

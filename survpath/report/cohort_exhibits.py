@@ -1,0 +1,43 @@
+"""Who is on a map: the flow of patients from slice to slice, and what they were like at the start."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from survpath.compare.comparison import compare
+from survpath.compare.specs import node_group
+from survpath.paths.fates import Exit, fates
+from survpath.paths.model import SurvivalPath
+from survpath.paths.tree import ROOT
+from survpath.report.exhibits import Exhibit, Exhibits, with_cautions
+
+
+def cohort_exhibits(model: SurvivalPath) -> Exhibits:
+    def baseline() -> Exhibit:
+        table = compare([node_group(model, ROOT)]).baseline.table
+        caption = f"At {model.phrases.moment(1)}. Shares are of the patients whose value is known."
+        return Exhibit("Baseline characteristics", table, caption)
+
+    flow = (
+        "The last four columns tell where a slice's patients were when the next window closed, and sum to those "
+        "present. Patients whose path has ended are still present, but in no node."
+    )
+    exhibits: Exhibits = {
+        "patient-flow": lambda: Exhibit("Patient flow", _flow_table(model), flow),
+        "cohort-baseline": baseline,
+    }
+    return with_cautions(exhibits, model.phrases.cautions)
+
+
+def _flow_table(model: SurvivalPath) -> pd.DataFrame:
+    rows, exits = [], (Exit.PATH_ENDED, Exit.DIED, Exit.CENSORED, Exit.NO_VISIT)
+    for number, present in enumerate(model.slice_sizes, 1):
+        # The whole slice as one childless node, so that all who go on have the same fate.
+        root = model.node(ROOT)
+        whole = replace(root.group, entries=model.slices.entries(number))
+        counts = fates(replace(root, group=whole, parent=root, children=[])).counts
+        placed = sum(len(node.group) for node in model.tree if node.slice == number)
+        figures = [present, placed, *(counts[kind] for kind in exits)]
+        rows.append([str(number), model.phrases.heading(number), *(f"{figure:,}" for figure in figures)])
+    fates_named = ["In the next window", "Died", "Censored", "Missed the visit"]
+    return pd.DataFrame(rows, columns=["Slice", "Visit", "Present", "In a node", *fates_named])

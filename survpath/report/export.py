@@ -1,0 +1,74 @@
+"""Turn an exhibit into a file."""
+
+import re
+import tempfile
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from survpath import text
+from survpath.errors import DataError
+from survpath.report.exhibits import Exhibit
+from survpath.report.figure_options import FigureOptions, chosen
+from survpath.report.spreadsheets import to_csv, to_xlsx
+
+__all__ = ["FIGURE_FORMATS", "TABLE_FORMATS", "FigureOptions", "export", "file_name", "formats", "save", "write_whole"]
+
+FIGURE_FORMATS = ("svg", "pdf", "png")
+TABLE_FORMATS = ("csv", "xlsx")
+_USUAL = FigureOptions()
+
+
+def formats(exhibit: Exhibit) -> tuple[str, ...]:
+    if exhibit.content is None:
+        return ()
+    return TABLE_FORMATS if isinstance(exhibit.content, pd.DataFrame) else FIGURE_FORMATS
+
+
+def export(exhibit: Exhibit, file_format: str, options: FigureOptions = _USUAL) -> bytes:
+    """A figure as "svg", "pdf" or "png", or a table as "csv" or "xlsx", with its caption and cautions."""
+    content, title = exhibit.content, chosen(options.title, exhibit.title)
+    if content is None:
+        raise DataError(f"“{exhibit.title}” has nothing to save. {exhibit.caption}".rstrip())
+    if file_format not in formats(exhibit):
+        raise DataError(
+            f"“{exhibit.title}” can be saved as {text.listing(formats(exhibit), 'or')}, not {file_format!r}."
+        )
+    notes = [note for note in dict.fromkeys([exhibit.caption, *exhibit.cautions]) if note]
+    if isinstance(content, pd.DataFrame):
+        return to_csv(content, notes) if file_format == "csv" else to_xlsx(content, title, notes)
+
+    from survpath.report.figures import render
+
+    return render(content, title, notes, file_format, options)
+
+
+def file_name(exhibit: Exhibit, file_format: str) -> str:
+    """Such as "survpath-crude-survival.pdf": only letters, digits and hyphens, whatever the title holds."""
+    if file_format not in FIGURE_FORMATS + TABLE_FORMATS:
+        raise DataError(f"Choose {text.listing(FIGURE_FORMATS + TABLE_FORMATS, 'or')}, not {file_format!r}.")
+    stem = "-".join(["survpath", *re.findall(r"[^\W_]+", exhibit.title.lower())])
+    return f"{stem[:60].rstrip('-')}.{file_format}"
+
+
+def save(exhibit: Exhibit | Callable[[], Exhibit], path: str | PathLike[str], **options: Any) -> None:
+    """Write a figure or table in the format that the path ends with. The options are those of `FigureOptions`."""
+    built = exhibit() if callable(exhibit) else exhibit
+    if not isinstance(built, Exhibit):
+        raise DataError(f"Expected one exhibit, such as map_exhibits(model)['map'], not a {type(built).__name__}.")
+    write_whole(Path(path), export(built, Path(path).suffix[1:].lower(), FigureOptions.checked(**options)))
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all, and for its owner only."""
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, "draft")
+            draft.touch(0o600)
+            draft.write_bytes(content)
+            draft.replace(path)
+    except OSError as error:
+        raise DataError(f"{path} cannot be written: {error.strerror}.") from None

@@ -1,0 +1,74 @@
+"""What may be changed in an exported figure. None of it changes a statistic."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from survpath import text
+from survpath.errors import DataError
+from survpath.report.curve_chart import Unit
+
+Width = Literal["single", "medium", "double"]
+WIDTHS_MM: dict[Width, float] = {"single": 89, "medium": 120, "double": 183}
+_Words = Annotated[str, Field(max_length=300)]
+
+
+class FigureOptions(BaseModel):
+    """None keeps a chart's own choice, and "" leaves a title or label out. A chart ignores what it has no use for.
+
+    Attributes
+    ----------
+    width
+        A journal's column: "single" (89 mm), "medium" (120 mm) or "double" (183 mm).
+    x_max, y_min, y_max
+        As drawn: in the time axis's unit, and in percent for shares.
+    names
+        New names for the groups drawn, in their order; an empty or missing one keeps the old.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    width: Width | None = None
+    title: _Words | None = None
+    x_label: _Words | None = None
+    y_label: _Words | None = None
+    unit: Unit | None = None
+    x_max: float | None = Field(default=None, ge=0.01, le=100_000)
+    y_min: float | None = Field(default=None, ge=0, le=1_000_000_000)
+    y_max: float | None = Field(default=None, gt=0, le=1_000_000_000)
+    names: tuple[_Words, ...] = ()
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        """Build options, or raise a DataError that names the first bad one."""
+        try:
+            options = cls(**values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name, reason = problem["loc"][0], problem["msg"].replace("Input should", "it should")
+            if name not in cls.model_fields:
+                raise DataError(
+                    f"A figure has no option {name!r}. Choose from: {', '.join(cls.model_fields)}."
+                ) from None
+            raise DataError(f"The figure's {name} cannot be {problem['input']!r:.60}: {reason}.") from None
+        if options.y_max is not None:
+            options.y_range(options.y_max)
+        return options
+
+    def y_range(self, usual_top: float) -> tuple[float, float]:
+        low, high = self.y_min or 0.0, self.y_max or usual_top
+        if high - low < 1e-4 * high:
+            raise DataError(
+                f"The vertical axis cannot run from {text.number(low)} to {text.number(high)}. "
+                "Choose a minimum below the maximum."
+            )
+        return low, high
+
+    def renamed(self, names: Sequence[str]) -> list[str]:
+        given = [*self.names, *[""] * len(names)]
+        return [new.strip() or old for old, new in zip(names, given, strict=False)]
+
+
+def chosen(given: str | None, usual: str) -> str:
+    return usual if given is None else given

@@ -1,0 +1,46 @@
+"""Draw charts for print with matplotlib. Importing this package imports matplotlib, so do it where it is used."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import matplotlib as mpl
+
+from survpath.report.charts import BalanceChart, BarChart, Chart, FlowChart, ForestChart, MapChart
+from survpath.report.curve_chart import CurveChart
+from survpath.report.figure_options import WIDTHS_MM, FigureOptions, Width
+from survpath.report.figures import bars, curves, flow, maps, rows
+from survpath.report.figures.sheet import POINTS_PER_MM, Sheet
+
+_KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = {
+    CurveChart: (curves.draw, "medium"),
+    ForestChart: (rows.draw_forest, "double"),
+    BarChart: (bars.draw, "medium"),
+    BalanceChart: (rows.draw_balance, "single"),
+    FlowChart: (flow.draw, "medium"),
+    MapChart: (maps.draw, "double"),
+}
+# Whatever style the user's own plots have, an export starts from matplotlib's defaults.
+_STYLE: Any = {key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if key != "backend"} | {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "survpath",
+    "pdf.fonttype": 42,
+    "text.parse_math": False,
+    "text.hinting": "none",  # so that text is as wide in a PNG as it was measured
+}
+_ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings and fonts are global
+
+
+def render(chart: Chart, title: str, notes: Sequence[str], file_format: str, options: FigureOptions) -> bytes:
+    with _ONE_AT_A_TIME, mpl.rc_context(_STYLE):
+        return compose(chart, title, notes, options).file(file_format, title)
+
+
+def compose(chart: Chart, title: str, notes: Sequence[str], options: FigureOptions) -> Sheet:
+    draw, natural = _KINDS[type(chart)]
+    width = WIDTHS_MM[options.width or natural] * POINTS_PER_MM
+    sheet = Sheet(maps.page_width(chart, width) if isinstance(chart, MapChart) else width)
+    sheet.title(title)
+    draw(sheet, chart, options)
+    sheet.notes(notes)
+    return sheet

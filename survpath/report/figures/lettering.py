@@ -1,0 +1,97 @@
+"""Choose fonts, and measure and wrap text. Sizes are in points."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from matplotlib import font_manager
+from matplotlib.textpath import text_to_path
+
+from survpath.report.palette import INK
+
+# Journals ask for Arial; Liberation Sans has the same widths. DejaVu ships with matplotlib, and has the symbols.
+_LATIN = ("Arial", "Liberation Sans", "DejaVu Sans")
+_CHINESE = (
+    "Microsoft YaHei", "SimHei", "Arial Unicode MS", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei", "PingFang SC",
+    "Hiragino Sans GB", "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "Noto Sans CJK JP",
+)  # fmt: skip
+_BOXES = "Last Resort High-Efficiency"
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+# A sign stays with its figure, and a figure with its unit. Chinese breaks between any two characters.
+_PIECE = re.compile(
+    r" *(?:[\u2e80-\u9fff][\u3001\u3002\uff0c\uff09]?|(?:[np] (?=[<>=] ))?(?:[<>=≤≥≠] )?[^ \u2e80-\u9fff]+(?: ·(?= ))?)"
+)
+
+
+class Style(NamedTuple):
+    size: float = 7
+    colour: str = INK
+    bold: bool = False
+
+    @property
+    def leading(self) -> float:
+        return 1.2 * self.size
+
+    @property
+    def font(self) -> font_manager.FontProperties:
+        return font_manager.FontProperties(family=list(families()), weight=700 if self.bold else 400, size=self.size)
+
+    def width(self, words: str) -> float:
+        return _width(printable(words), self.bold) * self.size
+
+    def widest(self, lines: list[str]) -> float:
+        return max(map(self.width, lines), default=0.0)
+
+    def wrap(self, words: str, room: float) -> list[str]:
+        """Lines no wider than `room`. Only a word that fits on no line is cut."""
+        lines: list[str] = []
+        for piece in pieces(words):
+            if lines and self.width(lines[-1] + piece) <= room + 1e-6:
+                lines[-1] += piece
+            elif self.width(piece.strip()) <= room + 1e-6:
+                lines.append(piece.strip())
+            else:
+                lines += self._cut(piece.strip(), room)
+        return lines
+
+    def _cut(self, word: str, room: float) -> list[str]:
+        """After a column name's dots and underscores where that is enough, else anywhere."""
+        lines = [""]
+        for part in re.findall(r"[^._/ -]*(?:[._/ -](?![0-9]))?|.", word):
+            for bit in [part] if self.width(part) <= room else part:
+                if lines[-1] and self.width(lines[-1] + bit) > room:
+                    lines.append("")
+                lines[-1] += bit
+        return [line.strip() for line in lines if line.strip()]
+
+
+BODY, SMALL, STRONG = Style(), Style(6), Style(bold=True)
+NOTE = Style(6, "#454e59")
+
+
+def pieces(words: str) -> list[str]:
+    """The runs that a line may break between, each with the space before it."""
+    return _PIECE.findall(printable(words))
+
+
+def printable(words: str) -> str:
+    return _UNPRINTABLE.sub(" ", words)
+
+
+@cache
+def families() -> tuple[str, ...]:
+    """Each character comes from the first of these that has it; with none, it is drawn as a box."""
+    installed = set(font_manager.get_font_names())
+    latin, chinese = ([name for name in names if name in installed] for names in (_LATIN, _CHINESE))
+    return tuple(dict.fromkeys([latin[0], latin[-1], *chinese[:1], *({_BOXES} & installed)]))
+
+
+def svg_families() -> str:
+    """An SVG is read on other machines, with other fonts."""
+    names = ["Arial", "Helvetica", *(name for name in families() if name != _BOXES)]
+    return ", ".join([*(f"'{name}'" for name in dict.fromkeys(names)), "sans-serif"])
+
+
+@lru_cache(maxsize=8192)
+def _width(words: str, bold: bool) -> float:
+    return text_to_path.get_text_width_height_descent(words, Style(1, bold=bold).font, False)[0] if words else 0.0

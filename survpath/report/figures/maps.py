@@ -1,0 +1,135 @@
+"""The map, as a tree of cards or with each node at the height of its survival."""
+
+import math
+
+import numpy as np
+
+from survpath.report import map_layout
+from survpath.report.charts import MapChart
+from survpath.report.figure_options import FigureOptions, chosen
+from survpath.report.figures.axes import Scale, value_axis
+from survpath.report.figures.lettering import NOTE, SMALL, Style
+from survpath.report.figures.map_wording import Wording, wording
+from survpath.report.figures.sheet import FAINT, MARGIN, RULE, Sheet
+from survpath.report.map_cards import card, column_heading
+from survpath.report.map_layout import Layout
+from survpath.report.palette import GREY, survival_colour, tint
+
+_AXIS = 34.0  # the survival axis, its label and the gap after it
+_WIDEST_CARD = 125.0
+_LEAST_AXIS = 240.0
+_HEADING = Style(6, bold=True)
+_WASH = 0.4  # how much of its colour a card keeps, so that black type reads on it
+
+
+def page_width(chart: MapChart, wanted: float) -> float:
+    """Wider than wanted only if even the nodes' names would not fit."""
+    layout = _layout(chart)
+    return max(
+        wanted, wording(chart, 0).width / layout.box[0] * layout.size[0] + _AXIS * chart.by_survival + 2 * MARGIN
+    )
+
+
+def draw(sheet: Sheet, chart: MapChart, options: FigureOptions) -> None:
+    layout, left = _layout(chart), sheet.left + _AXIS * chart.by_survival
+    across = min((sheet.right - left) / layout.size[0], _WIDEST_CARD / layout.box[0])
+    words = wording(chart, across * layout.box[0])
+    down = max(words.height / layout.box[1], chart.by_survival * _LEAST_AXIS / map_layout.SURVIVAL_AXIS)
+    x = Scale(0, 1, left, left + across)
+    _headings(sheet, chart, layout, x)
+    y = Scale(0, 1, sheet.y, sheet.y + down)
+    if chart.by_survival:
+        sheet.y = y.at(layout.box[1] / 2)
+        label = chosen(options.y_label, f"Alive at {chart.model.phrases.horizon} (%)")
+        axis, edge = value_axis(sheet, (0, 100), down * map_layout.SURVIVAL_AXIS, label)
+        for height in axis(np.arange(20, 101, 20)):
+            sheet.line([edge, sheet.right], [height] * 2, tint(FAINT, 0.6))
+    _edges(sheet, chart, layout, x, y)
+    _cards(sheet, chart, layout, words, x, y)
+    sheet.y = max(sheet.y, y.at(layout.size[1])) + 7
+    _colour_key(sheet, chart)
+    if words.keyed:
+        _node_key(sheet, chart)
+
+
+def _layout(chart: MapChart) -> Layout:
+    if chart.by_survival:
+        return map_layout.by_survival(chart.nodes, chart.model.settings.horizon)
+    return map_layout.as_tree(chart.nodes)
+
+
+def _headings(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale) -> None:
+    narrowest = min(x.at(width) - x.start for _, width in layout.columns.values())
+    headings = {number: column_heading(chart.model, number) for number in layout.columns}
+    times = [time for time, _ in headings.values()]
+    unit = ""
+    if _HEADING.widest(times) > narrowest + 2:
+        # Such as "Month" once, and then only the figures.
+        unit, times = times[-1].partition(" ")[0], [time.partition(" ")[2] for time in times]
+        sheet.paragraph(unit, _HEADING, centre=x.at(layout.size[0] / 2))
+    sizes = [size for _, size in headings.values()]
+    rows = [(times, _HEADING)] + ([(sizes, NOTE)] if not unit and NOTE.widest(sizes) <= narrowest + 2 else [])
+    for row, style in rows:
+        for (start, width), words in zip(layout.columns.values(), row, strict=True):
+            sheet.text(x.at(start + width / 2), sheet.y + style.leading / 2, words, style, "center")
+        sheet.y += style.leading
+    for start, width in layout.columns.values():
+        sheet.line(x([start, start + width]), [sheet.y + 1.5] * 2, GREY)
+    sheet.y += 6
+
+
+def _edges(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale, y: Scale) -> None:
+    along = np.linspace(0, 1, 24)
+    eased, thickness = along * along * (3 - 2 * along), min(x.end - x.start, y.end - y.start)
+    for node in chart.nodes:
+        if node.parent in layout.corners:
+            x0, y0, x1, y1 = layout.edge(node)
+            width = max(RULE, 0.6 * thickness * layout.edge_width(node))
+            sheet.line(x(x0 + (x1 - x0) * along), y(y0 + (y1 - y0) * eased), "#a3abb5", width, solid_joinstyle="round")
+
+
+def _cards(sheet: Sheet, chart: MapChart, layout: Layout, words: Wording, x: Scale, y: Scale) -> None:
+    width, height = layout.box
+    for node, (left, top) in layout.corners.items():
+        colour, lines = card(chart.model, node).colour, [line for line in words.lines[node] if line.words]
+        middle, half = y.at(top + height / 2), words.height / 2
+        sheet.box((x.at(left), middle - half, x.at(left + width), middle + half), tint(colour, _WASH), colour)
+        for rank, line in enumerate(lines):
+            at = middle + (rank - (len(lines) - 1) / 2) * SMALL.leading
+            sheet.text(x.at(left + width / 2), at, line.words, line.style, "center")
+
+
+def _colour_key(sheet: Sheet, chart: MapChart) -> None:
+    horizon, middle = chart.model.settings.horizon, sheet.y + 4
+    sheet.text(sheet.left, middle, label := f"Alive at {chart.model.phrases.horizon}", _HEADING)
+    left = sheet.left + _HEADING.width(label) + 5
+    swatches = [(f"{share:.0%}", survival_colour(share)) for share in np.linspace(0, 1, 5)]
+    if any(math.isnan(map_layout.shown_survival(node, horizon)) for node in chart.nodes):
+        swatches.append(("No estimate", GREY))
+    for words, colour in swatches:
+        width = max(SMALL.width(words) + 5, 20)
+        sheet.box((left, middle - 4.5, left + width, middle + 4.5), tint(colour, _WASH), colour)
+        sheet.text(left + width / 2, middle, words, SMALL, "center")
+        left += width + 2
+    sheet.y += 11
+    sheet.paragraph("Thicker lines carry more patients.", NOTE)
+
+
+def _node_key(sheet: Sheet, chart: MapChart) -> None:
+    """Each node's rule and size, in columns."""
+    columns = max(2, int(sheet.room // 125))
+    pitch, indent = sheet.room / columns, _HEADING.widest([node.name for node in chart.nodes]) + 3
+    entries = [
+        (node.name, SMALL.wrap(f"{chart.model.phrases.rule(node)}, n = {len(node.group):,}", pitch - indent - 4))
+        for node in chart.nodes
+    ]
+    share, top = math.ceil(sum(len(lines) for _, lines in entries) / columns), sheet.y + 4
+    column = row = 0
+    for name, lines in entries:
+        if row >= share:
+            column, row = column + 1, 0
+        left, y = sheet.left + column * pitch, top + row * SMALL.leading
+        sheet.text(left, y + SMALL.leading / 2, name, _HEADING)
+        sheet.text(left + indent, y + len(lines) * SMALL.leading / 2, lines, SMALL)
+        row += len(lines)
+        sheet.y = max(sheet.y, top + row * SMALL.leading)

@@ -1,0 +1,143 @@
+"""A page of fixed width that grows downwards. Everything is placed in points from its top left corner.
+
+Text is measured before it is placed, so nothing overlaps and the page never has to be cropped to fit.
+"""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from numpy.typing import ArrayLike
+
+from survpath.errors import DataError
+from survpath.report.charts import Named
+from survpath.report.figures.lettering import BODY, NOTE, Style, printable, svg_families
+from survpath.report.palette import INK
+
+POINTS_PER_MM = 72 / 25.4
+MARGIN = 3.0
+RULE = 0.5  # the thinnest line that journals accept
+FAINT = "#d5dae0"
+_DPI = 300
+_MOST_PIXELS = 80_000_000
+Align = Literal["left", "center", "right"]
+Box = tuple[float, float, float, float]  # left, top, right, bottom
+
+
+class Sheet:
+    """`y` is how far down the page is filled."""
+
+    def __init__(self, width: float) -> None:
+        self.width, self.left, self.right, self.y = width, MARGIN, width - MARGIN, MARGIN
+        self.figure = Figure(dpi=_DPI)
+        self._from_top = Affine2D()
+        self._place = self._from_top + self.figure.dpi_scale_trans
+
+    @property
+    def room(self) -> float:
+        return self.right - self.left
+
+    def text(self, x: float, y: float, lines: str | list[str], style: Style = BODY, align: Align = "left") -> None:
+        """Lines centred on the height `y`."""
+        listed = [lines] if isinstance(lines, str) else lines
+        for rank, line in enumerate(listed):
+            baseline = y + (rank - (len(listed) - 1) / 2) * style.leading + 0.35 * style.size
+            self._letter(x, baseline, line, style, ha=align)
+
+    def upright(self, x: float, y: float, lines: list[str], style: Style = BODY) -> None:
+        """Lines that read upwards, from `x` rightwards and centred on the height `y`."""
+        for rank, line in enumerate(lines):
+            baseline = x + rank * style.leading + 0.85 * style.size
+            self._letter(baseline, y, line, style, ha="center", rotation=90, rotation_mode="anchor")
+
+    def paragraph(self, words: str, style: Style = BODY, centre: float | None = None) -> None:
+        """Wrapped text, below all that is there."""
+        room = self.room if centre is None else 2 * min(centre - self.left, self.right - centre)
+        for line in style.wrap(words, room):
+            self.text(centre or self.left, self.y + style.leading / 2, line, style, "center" if centre else "left")
+            self.y += style.leading
+
+    def title(self, words: str) -> None:
+        if words.strip():
+            self.paragraph(words, Style(8, bold=True))
+            self.y += 4
+
+    def notes(self, notes: Sequence[str]) -> None:
+        self.y += 5 if notes else 0
+        for note in notes:
+            self.paragraph(note, NOTE)
+            self.y += 1
+
+    def legend(self, entries: Sequence[Named], marks: Sequence[dict[str, Any]], left: float) -> None:
+        """Entries in as many columns as fit; each of `marks` styles the sample before a name."""
+        sample, room = 15.0, self.right - left
+        pitch = min(BODY.widest([entry.name for entry in entries]) + sample + 10, room)
+        across = int(room // pitch)
+        for first in range(0, len(entries), across):
+            row = [BODY.wrap(entry.name, pitch - sample) for entry in entries[first : first + across]]
+            for column, lines in enumerate(row):
+                x, y, mark = left + column * pitch, self.y + BODY.leading / 2, marks[first + column]
+                xs = [x + 6] if "marker" in mark else [x, x + 11]
+                self.line(xs, [y] * len(xs), entries[first + column].colour, **mark)
+                self.text(x + sample, self.y + len(lines) * BODY.leading / 2, lines)
+            self.y += max(map(len, row)) * BODY.leading + 1
+        self.y += 3
+
+    def line(
+        self, x: ArrayLike, y: ArrayLike, colour: str = INK, width: float = RULE, clip: Box | None = None, **look: Any
+    ) -> None:
+        look = {"solid_capstyle": "butt", "solid_joinstyle": "miter", "markeredgewidth": RULE, **look}
+        self._add(Line2D(np.asarray(x), np.asarray(y), color=colour, linewidth=width, **look), clip)
+
+    def shape(self, x: ArrayLike, y: ArrayLike, fill: str, clip: Box | None = None, **look: Any) -> None:
+        self._add(Polygon(np.column_stack([x, y]), facecolor=fill, **{"linewidth": RULE, **look}), clip)
+
+    def box(self, box: Box, fill: str, edge: str = "none") -> None:
+        left, top, right, bottom = box
+        self.shape([left, right, right, left], [top, top, bottom, bottom], fill, edgecolor=edge)
+
+    def finished(self) -> Figure:
+        height = self.y + MARGIN
+        # A whole number of pixels, or a PNG would lose its last row.
+        self.figure.set_size_inches(self.width / 72, inches := np.ceil(height / 72 * _DPI) / _DPI + 1e-9)
+        self._from_top.clear().scale(1 / 72, -1 / 72).translate(0, inches)
+        return self.figure
+
+    def file(self, file_format: str, title: str) -> bytes:
+        """With no date inside, so that the same figure is the same file."""
+        figure, file = self.finished(), io.BytesIO()
+        if file_format == "png" and figure.bbox.width * figure.bbox.height > _MOST_PIXELS:
+            raise DataError("This figure is too large for a PNG. Save it as PDF or SVG, or show less of it.")
+        unstamped: dict[str, dict[str, Any]] = {
+            "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+            "pdf": {"CreationDate": None, "Title": printable(title)},
+            "png": {},
+        }
+        figure.savefig(file, format=file_format, dpi=_DPI, metadata=unstamped[file_format])
+        return _portable(file.getvalue().decode()).encode() if file_format == "svg" else file.getvalue()
+
+    def _letter(self, x: float, y: float, words: str, style: Style, **placing: Any) -> None:
+        if words:
+            self._add(Text(x, y, printable(words), color=style.colour, fontproperties=style.font, **placing), None)
+
+    def _add(self, artist: Artist, clip: Box | None) -> None:
+        """Later marks cover earlier ones, and text covers them all."""
+        artist.set(transform=self._place, zorder=2 if isinstance(artist, Text) else 1, snap=False)
+        self.figure.add_artist(artist)
+        if clip:
+            left, top, right, bottom = clip
+            artist.set_clip_box(TransformedBbox(Bbox([[left, bottom], [right, top]]), self._place))
+
+
+def _portable(svg: str) -> str:
+    """Name fonts that other machines have, and drop the DOCTYPE with its outside address."""
+    svg = re.sub(r'(<text style="[^"]*?font-family: )[^;"]*', lambda found: found[1] + svg_families(), svg)
+    return re.sub(r"<!DOCTYPE[^>]*>\n", "", svg, count=1)

@@ -1,0 +1,125 @@
+"""The methods of an analysis in prose, written from the settings that it really had."""
+
+from collections.abc import Sequence
+
+from survpath import text
+from survpath.cohort.group import FEWEST_FOR_ESTIMATES
+from survpath.compare.association import TreatmentAssociation
+from survpath.compare.comparison import Comparison
+from survpath.compare.weighting import FEWEST_DEATHS
+from survpath.paths.model import SurvivalPath
+from survpath.paths.rules import Levels
+from survpath.report.answers import Result
+from survpath.version import __version__
+
+
+def methods(model: SurvivalPath, results: Sequence[Result] = ()) -> list[str]:
+    """Paragraphs, fit to start a paper's Methods from."""
+    paragraphs = [[*_slicing(model), *_cutoffs(model)], _splitting(model)]
+    if comparisons := [result for result in results if isinstance(result, Comparison)]:
+        paragraphs.append(list(dict.fromkeys(words for each in comparisons for words in _comparing(each))))
+    if any(isinstance(result, TreatmentAssociation) for result in results):
+        paragraphs.append([_TREATMENTS])
+    return [" ".join(sentences) for sentences in paragraphs]
+
+
+def _slicing(model: SurvivalPath) -> list[str]:
+    settings = model.settings
+    before, after = (text.number(share * settings.period) for share in settings.window)
+    found = [f"The analysis used survpath {__version__}."]
+    if settings.slices == 1:
+        return [*found, f"Each patient entered once, at {model.phrases.moment(1)}."]
+    found += [
+        f"Each patient's visits were cut into at most {settings.slices} slices, {text.number(settings.period)} days "
+        f"apart. A slice took the earliest unused visit from {before} days before to {after} days after its due day.",
+        "A window with no visit ended the patient's path."
+        if settings.gaps == "stop"
+        else "A patient still followed at the end of a window with no visit entered there, with their latest values.",
+    ]
+    if model.start:
+        found.append(f"Each patient's slices were renumbered from {model.phrases.moment(1)}.")
+    return found
+
+
+def _cutoffs(model: SurvivalPath) -> list[str]:
+    settings, label = model.settings, model.cohort.label
+
+    def listed(names: list[str]) -> str:
+        return "; ".join(f"{label(n).text} {text.number(model.cutoffs[n])} {label(n).unit}".rstrip() for n in names)
+
+    found = []
+    if model.filled.to_numpy().any():
+        found.append(
+            "A missing value took the patient's latest earlier one, or else the median or commonest level at the "
+            "first visit."
+        )
+    learned = [name for name in model.cutoffs if name not in settings.cutoffs]
+    first_visits = model.cohort.variables.iloc[model.cohort.first_row[:-1]]
+    if searched := [name for name in learned if first_visits[name].nunique() > 2]:
+        found.append(
+            "Numeric variables were cut in two at the whole cohort's first visit, at the greatest Youden index of the "
+            f"time-dependent ROC curve for death within {model.phrases.horizon} ({listed(searched)}); high is above "
+            "the cutoff."
+        )
+    if len(searched) < len(learned):
+        found.append("Variables with at most two values at the first visit were cut at the lower.")
+    if fixed := [name for name in model.cutoffs if name in settings.cutoffs]:
+        found.append(f"The analyst fixed these cutoffs: {listed(fixed)}.")
+    if any(isinstance(rule, Levels) for rule in model.rules):
+        found.append(
+            f"Categories with more than {settings.max_branches} levels were ordered by survival at the first visit "
+            "and merged where the log-rank statistic peaked."
+        )
+    return found
+
+
+def _splitting(model: SurvivalPath) -> list[str]:
+    settings = model.settings
+    correction = (
+        "after Holm's correction across the variables and, in the first slice, a correction for the cutoff search"
+        if settings.adjust
+        else "with no correction for multiple testing"
+    )
+    return [
+        f"A node's patients were split on their next slice's values if at least {settings.min_split} of them reached "
+        f"it. A variable competed if it left at least {text.count(settings.min_node, 'patient')} on each side and its "
+        f"log-rank p was below {text.number(settings.alpha)}, {correction}.",
+        f"Of two variables correlated at |r| ≥ {text.number(settings.max_correlation)}, the one with the worse Cox AIC "
+        "was dropped. The rest entered a Cox model (Efron's ties) with backward elimination by AIC, and the node split "
+        "on the variable whose removal cost the most likelihood. Treatments never split a node.",
+        "Survival was estimated by the Kaplan-Meier method with log-log 95% intervals, from the visit that put the "
+        f"patient in the node or group. Groups of under {FEWEST_FOR_ESTIMATES} patients were given no estimates.",
+    ]
+
+
+def _comparing(result: Comparison) -> list[str]:
+    found = [
+        "Median follow-up is the reverse Kaplan-Meier estimate, and mean survival is restricted to the time stated."
+    ]
+    if any(not test.withheld and test.method == "log-rank" for test in result.pairs):
+        found.append("Groups with no patients in common were compared by the log-rank test.")
+    if len(result.pairs) > 1:
+        found.append("Pairwise p-values were adjusted by Holm's method.")
+    if result.ratios.rows:
+        found.append("Hazard ratios are from Cox models, with proportional hazards tested on Schoenfeld residuals.")
+    if result.ratios.clustered:
+        found.append("Where groups shared patients, errors were clustered by patient.")
+    if result.lineup.shared == "exclude" and result.n_shared:
+        found.append("Where stated, patients who were in several groups were left out of them all.")
+    if result.adjust_for and result.adjusted.rows:
+        labels = [result.groups[0].cohort.label(name).text for name in result.adjust_for]
+        found.append(f"An adjusted model included {text.listing(labels)}.")
+    if result.overall.selected or any(test.selected for test in result.pairs):
+        found.append("A p-value marked “selected” is too small, since the map chose that fork for its difference.")
+    if result.incidence:
+        found.append("Cumulative incidence with competing events is the Aalen-Johansen estimate.")
+    return found
+
+
+_TREATMENTS = (
+    "Treatment arms were defined by what was recorded at the node's visit; patients treated later stayed in their arm. "
+    "Arms were compared as they were, and with overlap weights from a logistic model on that visit's uncut variables "
+    "and earlier treatments, with robust errors. Balance is given as standardised differences, and transition shares "
+    f"have Wilson intervals. No estimate was made with under {FEWEST_FOR_ESTIMATES} patients or {FEWEST_DEATHS} deaths "
+    "in an arm, or without overlap. Treatments were not randomised, so the results are associations."
+)

@@ -1,0 +1,76 @@
+"""The lines of Python that repeat an analysis."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from survpath.cohort.conditions import Condition
+from survpath.cohort.examples import EXAMPLES
+from survpath.compare.specs import NodeGroup
+from survpath.paths.model import SurvivalPath
+from survpath.report.questions import Question
+
+_LINE = 100
+
+
+def recipe(model: SurvivalPath, questions: Sequence[Question], source: str = "") -> str:
+    """Every setting is spelled out, so that the lines outlive a change of defaults."""
+    start = f", start={_literal(model.start)}" if model.start else ""
+    lines = [
+        "import survpath as sp",
+        "",
+        f"cohort = {source or _likely_source(model)}",
+        f"assert cohort.digest == {_literal(model.cohort.digest)}",
+        f"model = {call('sp.SurvivalPath', **model.settings.model_dump())}.fit(cohort{start})",
+        "print(model.nodes)",
+    ]
+    if questions:
+        lines += ["questions = [", *(f"    {_literal(question)}," for question in questions), "]"]
+        lines += ["for question in questions:", "    print(question.answer(model).finding)"]
+    return "\n".join(lines)
+
+
+def call(function: str, /, *arguments: Any, **keywords: Any) -> str:
+    """A call in Python, such as the `source` of a report: `call("sp.load", "visits.csv", id="ID")`."""
+    parts = _parts(arguments, keywords.items())
+    if len(whole := f"{function}({', '.join(parts)})") <= _LINE - 10:
+        return whole
+    lines = ["   "]
+    for part in parts:
+        if lines[-1].strip() and len(lines[-1]) + len(part) + 2 > _LINE:
+            lines.append("   ")
+        lines[-1] += f" {part},"
+    return "\n".join([f"{function}(", *lines, ")"])
+
+
+def _likely_source(model: SurvivalPath) -> str:
+    cohort = model.cohort
+    for name, example in EXAMPLES.items():
+        if (example.title, example.credit) == (cohort.name, cohort.credit):
+            used = {"variables": tuple(cohort.variables), "treatments": tuple(cohort.treatments)}
+            return call("sp.load", name, **{k: v for k, v in used.items() if v != getattr(example.options, k)})
+    return "sp.load(...)  # your table, and the names of its columns"
+
+
+def _parts(arguments: Iterable[Any], keywords: Iterable[tuple[str, Any]]) -> list[str]:
+    return [*map(_literal, arguments), *(f"{name}={_literal(value)}" for name, value in keywords)]
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, NodeGroup):
+        return _literal(value.node)
+    if isinstance(value, Condition):
+        return f"sp.Condition({', '.join(_parts([value.column, value.operator, value.levels or value.value], ()))})"
+    if isinstance(value, BaseModel):
+        fields = type(value).model_fields
+        changed = [(name, given) for name, given in value if given != fields[name].default]
+        return f"sp.{type(value).__name__}({', '.join(_parts((), changed))})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_literal(key)}: {_literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False) if value.isprintable() else repr(value)
+    return repr(value).removesuffix(".0")
