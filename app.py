@@ -10,6 +10,7 @@ import waitress
 from dash import Dash
 
 from components import access, shell
+from pages import compare, treatments
 from pages import map as map_page
 from survpath.cli import main
 from survpath.errors import DataError
@@ -17,7 +18,7 @@ from survpath.folders import bundle_folder
 from survpath.workspace.studies import open_study, opening_study
 
 DEFAULT_PORT = 8050
-PAGES = (map_page.PAGE,)
+PAGES = (map_page.PAGE, compare.PAGE, treatments.PAGE)
 
 
 def create_app(token: str | None = None) -> Dash:

@@ -21,6 +21,7 @@
 
   function publish() {
     window.dash_clientside.set_props("address", { data: survpath.read() });
+    if (document.querySelector("#failure .notice")) window.dash_clientside.set_props("failure", { children: null });
     window.dispatchEvent(new Event("addresschange"));
   }
 
@@ -53,6 +54,14 @@
     }
     event.preventDefault();
     survpath.go(changes);
+  });
+
+  // data-request puts a request in a store; the click's time makes a repeated one a change.
+  document.addEventListener("click", (event) => {
+    const source = event.target.closest("[data-request]");
+    if (!source) return;
+    const [store, request] = JSON.parse(source.dataset.request);
+    window.dash_clientside.set_props(store, { data: { ...request, click: event.timeStamp } });
   });
 
   const defaultOf = (id) =>

@@ -27,6 +27,7 @@
     tree = { root, world, headings, axis, camera: survpath.panZoom(root, applyView) };
     root.addEventListener("click", onClick);
     root.addEventListener("keydown", onKey);
+    new ResizeObserver(() => tree.root === root && root.isConnected && tree.scene?.presenting && open()).observe(root);
     root.addEventListener("focusin", (event) => event.target.matches(".card:focus-visible") && reveal(event.target.dataset.node));
     root.parentElement.addEventListener("click", (event) => zoomBy(event.target.closest("[data-zoom]")?.dataset.zoom));
   }
@@ -101,10 +102,13 @@
   function applyView({ x, y, scale }) {
     const { root, world, headings, axis, scene } = tree;
     world.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
-    root.dataset.detail = scale >= 0.68 ? "full" : scale >= 0.28 ? "brief" : "none";
-    scene.columns.forEach(([left, width], index) => {
-      headings.children[index].style.cssText = `left: ${x + left * scale}px; width: ${width * scale}px`;
-      headings.children[index].classList.toggle("narrow", width * scale < 66);
+    root.dataset.detail = scale >= (scene.presenting ? 1.2 : 0.68) ? "full" : scale >= 0.28 ? "brief" : "none";
+    const room = Math.min(...scene.columns.map(([, width]) => width + 30)) * scale;
+    scene.columns.forEach(([left, width, title], index) => {
+      const heading = headings.children[index];
+      heading.style.cssText = `left: ${x + left * scale}px; width: ${width * scale}px`;
+      heading.classList.toggle("narrow", room < 84);
+      heading.firstChild.textContent = room < 50 ? title.replace(/^\D+/, "") : title;
     });
     axis.querySelectorAll(".tree-gridline").forEach((line, index) => {
       line.style.top = `${y + (scene.box[1] / 2 + (scene.axis.height * index) / 4) * scale}px`;
@@ -114,7 +118,7 @@
   function fittingScales() {
     const across = (tree.root.clientWidth - leftMargin() - MARGIN.right) / tree.scene.size[0];
     const down = (tree.root.clientHeight - MARGIN.top - MARGIN.bottom) / tree.scene.size[1];
-    return { down, whole: Math.min(across, down, 1.25) };
+    return { down, whole: Math.min(across, down, tree.scene.presenting ? 2.4 : 1.25) };
   }
 
   // Centres the map where it fits; where it does not, starts at the left, level with the root.
@@ -130,6 +134,11 @@
 
   function open() {
     const { down, whole } = fittingScales();
+    if (tree.scene.presenting) {
+      // As large as the height allows, with the newest slice in view.
+      frame(Math.min(2.4, down, Math.max(whole, 1.3)));
+      return reveal(tree.scene.cards.at(-1).id);
+    }
     frame(whole >= READABLE ? whole : Math.max(READABLE, Math.min(down, 0.9)));
     reveal(selection().at(-1));
   }
@@ -155,23 +164,26 @@
   }
 
   function lightSelection() {
-    const selected = selection();
+    const selected = tree.scene.presenting ? listed("node") : selection();
     const lit = new Set();
     for (let id of selected) for (; id; id = tree.scene.parents[id]) lit.add(id);
     const tabStop = selected.findLast((id) => tree.cards.has(id)) ?? tree.scene.cards[0].id;
+    // A ring has the colour of the node's curve: by the map's order, and among its siblings if it is alone.
+    const { parents, colours } = tree.scene;
+    const drawn = Object.keys(parents).filter((id) => (selected.length > 1 ? selected.includes(id) : parents[id] === parents[selected[0]]));
     for (const { id, element, line } of tree.cards.values()) {
       element.classList.toggle("lit", lit.has(id));
       line?.classList.toggle("lit", lit.has(id));
       element.ariaPressed = selected.includes(id);
       element.tabIndex = id === tabStop ? 0 : -1;
-      element.style.setProperty("--ring", tree.scene.colours[selected.indexOf(id)] ?? "");
+      element.style.setProperty("--ring", colours[drawn.indexOf(id)] ?? "");
     }
   }
 
   function toggleCollapsed(id) {
     if (!tree.cards.get(id).descendants) return;
     tree.anchor = id; // this card stays where it is while the others move
-    survpath.go({ collapsed: toggled(listed("collapsed"), id).join(",") || null });
+    survpath.go({ toggled: toggled(listed("toggled"), id).join(",") || null });
   }
 
   function onClick(event) {
@@ -184,7 +196,7 @@
 
   function onKey(event) {
     const card = tree.cards.get(event.target.dataset.node);
-    if (!card || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!card || tree.scene.presenting || event.ctrlKey || event.metaKey || event.altKey) return;
     const { cards, parents } = tree.scene;
     const depth = (id) => (parents[id] ? depth(parents[id]) + 1 : 0);
     const column = cards.filter(({ id }) => depth(id) === depth(card.id)).sort((a, b) => a.corner[1] - b.corner[1]);

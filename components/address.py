@@ -12,6 +12,7 @@ from dash import ALL, ClientsideFunction, Input, Output, State, clientside_callb
 
 Params = dict[str, Any]
 ADDRESS = "address"
+GO = Output("go", "data", allow_duplicate=True)  # for a callback that returns changes to the address
 
 
 class Watch:
@@ -39,7 +40,17 @@ def go(**changes: Any) -> dict[str, Any]:
     return {"data-go": json.dumps(changes)}
 
 
-def go_button(label: Any, changes: Params, class_name: str = "button", **props: Any) -> html.Button:
+def go_button(
+    label: Any,
+    changes: Params,
+    class_name: str = "button",
+    *,
+    pressed: bool | None = None,
+    keys: str = "",
+    **props: Any,
+) -> html.Button:
+    """`pressed` shows whether it is the current choice; `keys` lists keys that also press it."""
+    props |= ({} if pressed is None else {"aria-pressed": json.dumps(pressed)}) | ({"data-keys": keys} if keys else {})
     return html.Button(label, className=class_name, type="button", **go(**changes), **props)
 
 

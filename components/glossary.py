@@ -6,8 +6,8 @@ from dash import html
 
 TERMS = {
     "adjust": "Corrects p-values for trying many variables and many cutoffs, so that chance rarely makes a fork.",
+    "adjusted": "Compares patients who are alike in these variables, as a fair comparison of hospitals needs.",
     "alpha": "A variable competes for a fork only if its p-value is below this.",
-    "at risk": "Patients still alive and in follow-up at that time.",
     "censored": "Follow-up ended while the patient was alive; they count for as long as they were seen.",
     "corrected p": "The p-value after allowing for the number of variables, and at the first visit of cutoffs, tried.",
     "cox": "A model that weighs variables together; the figure is the log-likelihood that a variable adds to it.",
@@ -22,11 +22,34 @@ TERMS = {
     "min_split": "A path ends when fewer patients than this reach the next slice.",
     "p": "The log-rank p-value: how often chance alone would separate survival this much.",
     "period": "The time from one slice to the next; choose the usual time between visits.",
+    "restricted mean": "The average time alive up to a chosen day: the area under the survival curve.",
     "roc": "For each possible cutoff, the share of deaths by the horizon that lie above it, against that of survivors.",
     "slices": "How many time slices, the columns of the map, to fit.",
     "survival": "The Kaplan-Meier estimate of the share alive this long after the node's visit, with its 95% interval.",
     "window": "How many periods before and after a slice's day a visit may lie and still count for it.",
 }
+
+
+# For the headers of tables, by a piece of their text; the first that matches counts.
+_IN_HEADERS = {
+    "standardised difference": "The gap between groups in standard deviations; above 0.1 counts as an imbalance.",
+    "weighted hazard ratio": "The hazard ratio after evening out the recorded differences between the arms.",
+    "hazard ratio": TERMS["hazard ratio"],
+    "mean survival": TERMS["restricted mean"],
+    "follow-up,": "The median time for which patients would have been followed had they not died.",
+    "median survival": "The time by which half the patients had died.",
+    "alive at": "The Kaplan-Meier estimate of the share still alive.",
+    "holm": "The p-value after allowing for the number of pairs tested.",
+    "χ²": "The test statistic: the larger, the further the groups lie apart.",
+    "follow-up ended": TERMS["censored"],
+}
+
+
+def explanation_in(header: str) -> str:
+    """The sentence for a table's header; empty if it needs none."""
+    if header == "p":
+        return "How often chance alone would give a difference this large."
+    return next((sentence for piece, sentence in _IN_HEADERS.items() if piece in header.lower()), "")
 
 
 def term(label: str, key: str) -> html.Span:

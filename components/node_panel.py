@@ -6,8 +6,9 @@ from typing import Any
 
 from dash import html
 
-from components.address import go_button
+from components.address import go_button, link
 from components.glossary import term
+from components.view import with_siblings
 from components.widgets import figure_tile, notice, swatch, table, two_lines
 from survpath import text
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
@@ -16,7 +17,6 @@ from survpath.paths.fates import fates
 from survpath.paths.model import SurvivalPath
 from survpath.paths.phrases import hazard_ratio
 from survpath.paths.tree import Node
-from survpath.report.curve_chart import CurveChart, survival_chart
 from survpath.report.map_cards import card
 from survpath.report.palette import EXIT_COLOURS, GROUP_COLOURS
 from survpath.stats.kaplan_meier import Curve
@@ -24,29 +24,23 @@ from survpath.stats.kaplan_meier import Curve
 _MOST_CONTENDERS = 15
 
 
-def chart_of(model: SurvivalPath, selected: Sequence[Node]) -> CurveChart:
-    """The selected nodes' curves; a single node stands beside its siblings."""
-    nodes = [*selected, *selected[0].siblings] if len(selected) == 1 else list(selected)
-    if selected[0].group.is_small and len(selected) == 1:
-        nodes = []
-    numbers = {max(node.slice, 1) for node in nodes}
-    origin = model.phrases.visit(numbers.pop()) if len(numbers) == 1 else "each node's own visit"
-    names = [model.phrases.title(node) for node in nodes]
-    return survival_chart([node.group for node in nodes], names, origin, model.settings.horizon)
-
-
 def summary(model: SurvivalPath, selected: Sequence[Node]) -> list[Any]:
     """What stands above the curves."""
     if len(selected) > 1:
-        return [html.H2(f"{len(selected)} nodes"), _side_by_side(model, selected)]
+        head = html.Div(
+            [html.H2(f"{len(selected)} nodes"), _compare_link("Compare in full")], className="panel-head spread"
+        )
+        return [head, _side_by_side(model, selected)]
     node, phrases = selected[0], model.phrases
     curve = node.group.curve
     tiles = [figure_tile("Patients", f"{curve.n:,}", f"{curve.n_events:,} died")]
     if not node.group.is_small:
         tiles.append(figure_tile(term(f"Alive at {phrases.horizon}", "survival"), *_survival(model, curve)))
         tiles.append(figure_tile(term("Median survival", "median"), *_median(curve)))
+    place = html.P(f"Node {node.name} · {phrases.heading(node.slice)}" if node.parent else "Start", className="eyebrow")
+    onward = [_compare_link("Compare"), link("Treatments here", "/treatments", {"at": None}, "link")]
     return [
-        html.P(f"Node {node.name} · {phrases.heading(node.slice)}" if node.parent else "Start", className="eyebrow"),
+        html.Div([place, html.Span(onward, className="links push")], className="panel-head"),
         html.H2(phrases.rule(node)),
         html.P(phrases.sentence(node), id="path-sentence"),
         html.Div(tiles, className="tiles"),
@@ -55,9 +49,8 @@ def summary(model: SurvivalPath, selected: Sequence[Node]) -> list[Any]:
 
 def details(model: SurvivalPath, selected: Sequence[Node]) -> list[Any]:
     """What stands under the curves."""
-    shown = [*selected, *selected[0].siblings] if len(selected) == 1 else selected
     remarks = []
-    if small := [node.name for node in shown if node.group.is_small]:
+    if small := [node.name for node in with_siblings(selected) if node.group.is_small]:
         remarks.append(f"No curve for {text.listing(small)}: under {FEWEST_FOR_ESTIMATES} patients are too few.")
     if len(selected) == 1:
         return [*map(notice, remarks), *_onward(model, selected[0]), *_why(model, selected[0])]
@@ -66,6 +59,10 @@ def details(model: SurvivalPath, selected: Sequence[Node]) -> list[Any]:
     if any(earlier in node.path[:-1] for node in selected for earlier in selected):
         remarks.append("Some lie on one path, so they share patients.")
     return [notice(remark) for remark in remarks]
+
+
+def _compare_link(label: str) -> html.A:
+    return link(label, "/compare", {"groups": None, "reference": None}, "link")
 
 
 def _survival(model: SurvivalPath, curve: Curve) -> tuple[str, str]:

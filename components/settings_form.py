@@ -21,8 +21,7 @@ def presets(study: Study, settings: Settings | None) -> list[html.Button]:
     for label, preset in _PRESETS.items():
         changes = {name: None if value == study.settings[name] else value for name, value in preset.items()}
         current = settings and not settings.cutoffs and all(getattr(settings, key) == preset[key] for key in preset)
-        pressed: dict[str, Any] = {"aria-pressed": "true" if current else "false"}
-        buttons.append(go_button(label, changes | {"cutoffs": None}, **pressed))
+        buttons.append(go_button(label, changes | {"cutoffs": None}, pressed=bool(current)))
     return buttons
 
 

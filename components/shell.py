@@ -2,21 +2,22 @@
 
 import logging
 import traceback
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, dcc, html, no_update, set_props
 
-from components import address
+from components import address, downloads, reporting, tour
 from components.address import Params, Watch
+from components.page import Page
+from components.personalise_form import WHOLE_COHORT
 from components.plots import FONT
 from components.view import MAP_PARAMS, map_of, study_of
 from components.widgets import notice
 from survpath.cohort.hcc import download_hcc
 from survpath.errors import DataError
-from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, Study, hcc_at_hand, opening_study, study_titles
+from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, hcc_at_hand, opening_study, study_titles
 
 _ROUTE = Watch("route", ["path", "study"])
 _MAP = Watch("shell-map", MAP_PARAMS)
@@ -24,24 +25,20 @@ _GET_HCC = "Get the real HCC cohort (145 kB)"
 _THEME = {"fontFamily": FONT, "primaryColor": "blue", "primaryShade": 9, "defaultRadius": "sm"}
 
 
-@dataclass(frozen=True)
-class Page:
-    path: str
-    title: str
-    layout: Callable[[Study], Any]
-
-
 def install(app: Dash, pages: Sequence[Page]) -> None:
     app.index_string = app.index_string.replace("<html>", '<html lang="en">').replace(
         "{%favicon%}", '<link rel="icon" href="/assets/logo.svg">'
     )
     app.layout = _frame
+    by_path = {page.path: page for page in pages}
+    downloads.install(app, lambda params: by_path[params["path"]].exhibits(params))
+    reporting.install(app, lambda params: by_path.get(params["path"], pages[0]).questions(params))
 
     @app.callback(Output("page", "children"), Output("navigation", "children"), _ROUTE.input)
     def show_page(route: Params) -> tuple[Any, list[html.A]]:
         try:
             study = study_of(route)
-            page = next((page for page in pages if page.path == route["path"]), None)
+            page = by_path.get(route["path"])
             body = page.layout(study) if page else _dead_end("There is no page at this address.", study.key)
         except DataError as error:
             body = _dead_end(str(error), opening_study())
@@ -49,19 +46,20 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
         keyed = html.Div(body, key=f"{route['path']}{route.get('study')}", className="page")
         return keyed, [_tab(page, route["path"]) for page in pages]
 
-    @app.callback(
-        Output("cautions", "children"), Output("get-hcc", "hidden"), Output("failure", "children"), _MAP.input
-    )
-    def show_cautions(params: Params) -> tuple[list[Any], bool, None]:
+    @app.callback(Output("cautions", "children"), Output("get-hcc", "hidden"), _MAP.input)
+    def show_cautions(params: Params) -> tuple[list[Any], bool]:
         try:
-            cautions = [notice(caution, "caution") for caution in map_of(params).phrases.cautions]
+            said: list[Any] = list(map_of(params).phrases.cautions)
         except DataError:
-            cautions = []  # the page says what is wrong
-        return cautions, params.get("study") not in (REAL_HCC, SIMULATED_HCC) or hcc_at_hand(), None
+            said = []  # the page says what is wrong
+        if params.get("start"):
+            said.append(address.go_button("Show the whole cohort", WHOLE_COHORT, "link"))
+        cautions = [notice([part for each in said for part in (each, " ")], "caution")] if said else []
+        return cautions, params.get("study") not in (REAL_HCC, SIMULATED_HCC) or hcc_at_hand()
 
     @app.callback(
         Output("download-status", "children"),
-        Output("go", "data", allow_duplicate=True),
+        address.GO,
         Input("get-hcc", "n_clicks"),
         running=[
             (Output("get-hcc", "disabled"), True, False),
@@ -97,6 +95,8 @@ def _frame() -> dmc.MantineProvider:
         html.Nav(id="navigation"),
         html.Button(_GET_HCC, id="get-hcc", className="button", hidden=True),
         chooser,
+        tour.start_button(),
+        *reporting.buttons(),
     ]
     return dmc.MantineProvider(
         html.Div(
@@ -104,6 +104,8 @@ def _frame() -> dmc.MantineProvider:
                 html.Header(header, className="masthead"),
                 html.Div([html.Div(id=name) for name in ("cautions", "download-status", "failure")], role="status"),
                 html.Main(html.P("Drawing the map…", className="waiting"), id="page"),
+                *tour.bar(),
+                *downloads.dialog(),
                 dcc.Store("opening-study", data=opening_study()),
                 *address.install(),
                 *_ROUTE.stores(),
@@ -118,7 +120,7 @@ def _frame() -> dmc.MantineProvider:
 
 def _tab(page: Page, current: str) -> html.A:
     marked: dict[str, Any] = {"aria-current": "page"} if page.path == current else {}
-    return address.link(page.title, page.path, **marked)
+    return address.link(page.title, page.path, {"view": None}, **marked)
 
 
 def _dead_end(message: str, study: str) -> html.Div:

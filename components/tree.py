@@ -1,11 +1,12 @@
 """The map: a scene laid out here, which `assets/tree.js` draws, pans and zooms."""
 
-from collections.abc import Collection
 from typing import Any
 
 from dash import ClientsideFunction, Input, clientside_callback, dcc, html
 
-from components.view import MOST_SELECTED, opening_node
+from components.address import Params
+from components.presenting import revealed
+from components.view import MOST_SELECTED, nodes_of, opening_node
 from survpath.paths.model import SurvivalPath
 from survpath.paths.tree import Node
 from survpath.report import map_layout
@@ -19,13 +20,13 @@ _HELP = (
 )
 
 
-def canvas() -> html.Div:
+def canvas(controls: list[Any]) -> html.Div:
     described: dict[str, Any] = {"aria-label": f"Survival-path map. {_HELP}"}
     tools = [("out", "−", "Zoom out"), ("in", "+", "Zoom in"), ("fit", "Fit", "Fit the whole map")]
     return html.Div(
         [
             html.Div(id="tree", className="tree", role="group", **described),
-            html.Div([_tool(*tool) for tool in tools], className="tree-zoom"),
+            html.Div([*(_tool(*tool) for tool in tools), *controls], className="tree-zoom"),
             dcc.Store(SCENE),
         ],
         className="tree-frame",
@@ -44,8 +45,25 @@ def key(model: SurvivalPath) -> list[Any]:
     ]
 
 
-def scene(model: SurvivalPath, by_survival: bool, collapsed: Collection[Node], focus: Node | None) -> dict[str, Any]:
-    nodes = map_layout.visible(model.tree, collapsed, focus)
+def nodes_on_view(model: SurvivalPath, params: Params) -> list[Node]:
+    """A large map opens with its crowded slices collapsed; `toggled` lists the nodes that the user changed."""
+    focus = focus_of(model, params)
+    if (last := revealed(model, params)) is not None:
+        return map_layout.visible(model.tree, {node for node in model.tree if node.slice == last}, focus)
+    folded = set() if params.get("unfolded") else map_layout.folded_at_first(model.tree, focus)
+    return map_layout.visible(model.tree, folded ^ set(nodes_of(model, params.get("toggled"))), focus)
+
+
+def focus_of(model: SurvivalPath, params: Params) -> Node | None:
+    return next(iter(nodes_of(model, params.get("focus"))), None)
+
+
+def scene(model: SurvivalPath, params: Params) -> dict[str, Any]:
+    nodes, focus, by_survival = (
+        nodes_on_view(model, params),
+        focus_of(model, params),
+        params.get("layout") == "survival",
+    )
     layout = map_layout.by_survival(nodes, model.settings.horizon) if by_survival else map_layout.as_tree(nodes)
     descendants = dict.fromkeys(model.tree, 0)
     for node in reversed(model.tree):
@@ -54,7 +72,8 @@ def scene(model: SurvivalPath, by_survival: bool, collapsed: Collection[Node], f
     width, height = layout.size
     return {
         # A new framing starts the view afresh; anything else keeps the user's pan and zoom.
-        "framing": [model.cohort.digest, by_survival, focus and focus.id],
+        "framing": [model.cohort.digest, by_survival, focus and focus.id, params.get("present")],
+        "presenting": revealed(model, params) is not None,
         "size": [width, max(height, map_layout.SURVIVAL_AXIS + layout.box[1]) if by_survival else height],
         "box": layout.box,
         "axis": {"height": map_layout.SURVIVAL_AXIS, "label": f"Alive at {model.phrases.horizon}"}
@@ -72,7 +91,7 @@ def _card(model: SurvivalPath, node: Node, layout: Layout, descendants: int) -> 
     words = card(model, node)
     return words._asdict() | {
         "id": node.id,
-        "name": node.name if node.parent else "",
+        "name": node.name if node.parent or layout.box[0] == map_layout.PILL_WIDTH else "",
         "corner": layout.corners[node],
         "estimated": words.colour != GREY,
         "fill": tint(words.colour, 0.2),

@@ -5,32 +5,40 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Input, Output, callback, clientside_callback, html, no_update
 
-from components import cutoff_form, node_panel, settings_form, tree
+from components import cutoff_form, node_panel, personalise_form, presenting, settings_form, tree
 from components.address import ADDRESS, Params, Watch, bound, go_button
 from components.curves import curve_figure, legend
+from components.downloads import figure_button, table_buttons
 from components.glossary import term
+from components.page import Page
 from components.plots import blank, graph
-from components.shell import Page
-from components.view import MAP_PARAMS, SETTING_PARAMS, listed, map_of, nodes_of, selection_of, study_of
+from components.questions import compare_question
+from components.view import MAP_PARAMS, SETTING_PARAMS, listed, map_of, selection_of, study_of, with_siblings
 from components.widgets import notice
 from survpath import text
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
+from survpath.report.curve_chart import CurveChart
+from survpath.report.exhibits import Exhibits, map_exhibits
+from survpath.report.questions import Question
 from survpath.workspace.studies import Study
 
-_DRAWING = Watch("drawing", [*MAP_PARAMS, "layout", "focus", "collapsed"])
-_SELECTION = Watch("selection", [*MAP_PARAMS, "node", "focus", "collapsed"])
+_FOLDING = ("focus", "toggled", "unfolded")
+_DRAWING = Watch("drawing", [*MAP_PARAMS, *_FOLDING, "layout", "present"])
+_SELECTION = Watch("selection", [*MAP_PARAMS, *_FOLDING, "node"])
 _LAYOUTS = [{"value": "tree", "label": "Tree"}, {"value": "survival", "label": "By survival"}]
+_RESET = dict.fromkeys([*SETTING_PARAMS, "start"])
 
 
 def layout(study: Study) -> html.Div:
     toolbar = [
         html.H1("Survival-path map", className="visually-hidden"),
-        go_button("Settings", {"panel": "settings"}, id="open-settings"),
+        go_button("Settings", {"panel": "settings"}),
         html.Div(settings_form.presets(study, None), id="presets", className="segments", role="group"),
-        dmc.SegmentedControl(data=_LAYOUTS, size="xs", **bound("layout", "tree")),
-        html.Div(id="view-actions", className="actions"),
-        go_button("About this map", {"panel": "about"}, "link push", id="open-about"),
+        go_button("Personalise", {"panel": "personalise"}),
+        go_button("Present", {"present": 0, "node": None}, "button push"),
+        go_button("Download", {"panel": "download"}),
+        go_button("About", {"panel": "about"}),
     ]
     settings = [
         html.H3("Time"),
@@ -41,17 +49,24 @@ def layout(study: Study) -> html.Div:
         *cutoff_form.form(study),
         html.P(go_button("Reset every setting", dict.fromkeys(SETTING_PARAMS), "link")),
     ]
+    view_controls = [
+        dmc.SegmentedControl(data=_LAYOUTS, size="xs", **bound("layout", "tree")),
+        html.Div(id="view-actions", className="actions"),
+    ]
     node = [html.Div(id="node-summary"), graph("node-curves"), html.Div(id="node-details")]
     return html.Div(
         [
             _side_panel("settings", "Settings", settings),
+            _side_panel("personalise", "A personalised map", personalise_form.form(study)),
+            _side_panel("download", "Download", _downloads()),
             _side_panel("about", "About this map", html.Div(id="about-map")),
             html.Section(
                 [
                     html.Div(toolbar, className="toolbar"),
                     html.Div(id="map-problem"),
-                    tree.canvas(),
+                    tree.canvas(view_controls),
                     html.Div(id="map-key", className="tree-key"),
+                    html.Div(id="presenter", className="narration"),
                 ],
                 className="map",
             ),
@@ -64,12 +79,20 @@ def layout(study: Study) -> html.Div:
     )
 
 
-PAGE = Page("/", "Map", layout)
+def exhibits(params: Params) -> Exhibits:
+    model = map_of(params)
+    shown, curves_of = tree.nodes_on_view(model, params), with_siblings(selection_of(model, params))
+    return map_exhibits(model, shown, by_survival=params.get("layout") == "survival", curves_of=curves_of)
+
+
+def questions(params: Params) -> list[Question]:
+    return [compare_question(map_of(params), {"node": params.get("node")})]
+
+
+PAGE = Page("/", "Map", layout, exhibits, questions)
 
 clientside_callback(
-    "address => 'map-page ' + ({settings: 'with-settings', about: 'with-about'}[address?.panel] ?? '')",
-    Output("map-page", "className"),
-    Input(ADDRESS, "data"),
+    "address => `map-page with-${address?.panel}`", Output("map-page", "className"), Input(ADDRESS, "data")
 )
 
 
@@ -79,18 +102,20 @@ clientside_callback(
     Output("presets", "children"),
     Output("map-key", "children"),
     Output("about-map", "children"),
+    Output("presenter", "children"),
     _DRAWING.input,
 )
 def draw_map(params: Params) -> tuple[Any, ...]:
+    study = study_of(params)
     try:
         model = map_of(params)
     except DataError as error:
-        reset = go_button("Reset the settings", dict.fromkeys(SETTING_PARAMS), "link")
-        problem = notice([f"{error} ", reset], "error")
-        return no_update, problem, settings_form.presets(study_of(params), None), None, None
-    focus = next(iter(nodes_of(model, params.get("focus"))), None)
-    scene = tree.scene(model, params.get("layout") == "survival", nodes_of(model, params.get("collapsed")), focus)
-    return scene, None, settings_form.presets(study_of(params), model.settings), tree.key(model), _about(model)
+        problem = notice([f"{error} ", go_button("Reset the settings", _RESET, "link")], "error")
+        return no_update, problem, settings_form.presets(study, None), None, None, None
+    last = presenting.revealed(model, params)
+    caption = None if last is None else presenting.caption(model, last)
+    presets = settings_form.presets(study, model.settings)
+    return tree.scene(model, params), None, presets, tree.key(model), _about(model), caption
 
 
 @callback(
@@ -106,26 +131,41 @@ def show_selection(params: Params) -> tuple[Any, ...]:
     except DataError:
         return notice("These settings give no map."), blank(), None, None
     selected = selection_of(model, params)
-    chart, summary = node_panel.chart_of(model, selected), node_panel.summary(model, selected)
+    summary, curves = node_panel.summary(model, selected), blank()
     if any(key not in model for key in listed(params.get("node"))):
         summary.insert(0, notice("A node that was selected does not exist with these settings."))
-    if chart.series and len(selected) == 1:
-        summary += [html.H3(term("Kaplan-Meier curves", "kaplan-meier")), legend(chart)]
-    return summary, curve_figure(chart, 170), node_panel.details(model, selected), _view_actions(model, params)
+    chart = exhibits(params)["node-curves"]().content
+    if isinstance(chart, CurveChart):
+        heading = [html.H3(term("Kaplan-Meier curves", "kaplan-meier")), figure_button("node-curves", "these curves")]
+        summary += [html.Div(heading, className="panel-head spread"), legend(chart)]
+        curves = curve_figure(chart, 170)
+    return summary, curves, node_panel.details(model, selected), _view_actions(model, params)
 
 
 def _view_actions(model: SurvivalPath, params: Params) -> list[html.Button]:
     node, actions = selection_of(model, params)[-1], []
-    if node.parent and node.id != params.get("focus"):
-        actions.append(go_button(f"Focus on {node.name}", {"focus": node.id}))
-    if nodes_of(model, params.get("focus")) or nodes_of(model, params.get("collapsed")):
-        actions.append(go_button("Show all", {"focus": None, "collapsed": None}))
+    if node.parent and node is not tree.focus_of(model, params):
+        actions.append(go_button(f"Focus on {node.name}", {"focus": node.id, "toggled": None, "unfolded": None}))
+    if len(tree.nodes_on_view(model, params)) < len(model.tree):
+        actions.append(go_button("Show all", {"focus": None, "toggled": None, "unfolded": True}))
     return actions
 
 
 def _side_panel(name: str, title: str, content: Any) -> html.Aside:
     head = html.Div([html.H2(title), go_button("Close", {"panel": None}, "link push")], className="panel-head")
     return html.Aside([head, html.Div(content)], id=f"{name}-panel", className="panel side")
+
+
+def _downloads() -> list[Any]:
+    return [
+        html.H3("The map, as it is on view"),
+        figure_button("map", "the map", "SVG, PDF or PNG"),
+        html.H3("The table of nodes"),
+        table_buttons("nodes", "the nodes"),
+        html.H3("Every visit with its node"),
+        html.P("This file holds patient ids and values.", className="hint"),
+        table_buttons("visits", "the visits"),
+    ]
 
 
 def _about(model: SurvivalPath) -> list[Any]:
@@ -140,9 +180,7 @@ def _about(model: SurvivalPath) -> list[Any]:
         "Visits and gaps": model.notes,
         "Notes on the data": cohort.notes,
     }
+    listed_lines = {title: [html.Li(line) for line in lines if line] for title, lines in sections.items() if lines}
     return [
-        part
-        for title, lines in sections.items()
-        if lines
-        for part in (html.H3(title), html.P("\n".join(lines), className="lines"))
+        part for title, lines in listed_lines.items() for part in (html.H3(title), html.Ul(lines, className="notes"))
     ]

@@ -8,6 +8,7 @@ from typing import Any
 from cachetools import LRUCache, cached
 
 from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.hcc import hcc_file
 from survpath.errors import DataError
@@ -25,9 +26,14 @@ class Study:
     cohort: Cohort
     settings: Mapping[str, Any]
 
-    def fit(self, **changes: Any) -> SurvivalPath:
-        """The map under the study's own settings with these changes."""
-        return _fit(self, Settings.checked(**{**self.settings, **changes}))
+    @property
+    def source(self) -> str:
+        """The Python expression that loads this cohort."""
+        return f'sp.load("{self.key}")'
+
+    def fit(self, start: tuple[Condition, ...] = (), **changes: Any) -> SurvivalPath:
+        """The map under the study's own settings with these changes; with `start`, a personalised one."""
+        return _fit(self, Settings.checked(**{**self.settings, **changes}), start)
 
 
 def hcc_at_hand() -> bool:
@@ -56,8 +62,8 @@ def open_study(key: str) -> Study:
     LRUCache(
         _CACHED_VISITS, getsizeof=lambda model: min(max(len(model.cohort.day), _LEAST_CACHE_COST), _CACHED_VISITS)
     ),
-    key=lambda study, settings: (study.key, study.cohort.digest, settings.model_dump_json()),
+    key=lambda study, settings, start: (study.key, study.cohort.digest, settings.model_dump_json(), start),
     condition=threading.Condition(),
 )
-def _fit(study: Study, settings: Settings) -> SurvivalPath:
-    return SurvivalPath(**settings.model_dump()).fit(study.cohort)
+def _fit(study: Study, settings: Settings, start: tuple[Condition, ...]) -> SurvivalPath:
+    return SurvivalPath(**settings.model_dump()).fit(study.cohort, start)

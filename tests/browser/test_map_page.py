@@ -175,7 +175,7 @@ def test_500_nodes_never_overlap(page, server, hcc):
         return boxes.filter((a, i) => boxes.slice(0, i).some(b => meet(a, b))).length;
     }"""
     for layout in ("tree", "survival"):
-        page.goto(f"{server}/?{'&'.join(f'{k}={v}'.lower() for k, v in settings.items())}&layout={layout}")
+        page.goto(f"{server}/?{'&'.join(f'{k}={v}'.lower() for k, v in settings.items())}&layout={layout}&unfolded=true")
         expect(page.locator(".card")).to_have_count(count)
         assert page.locator(".card").evaluate_all(overlapping) == 0
 
@@ -190,7 +190,7 @@ def test_another_cohort_starts_from_its_own_settings(page, server_without_hcc):
     expect(page.locator("#cautions")).to_be_empty()
     press(page, "Settings")
     expect(page.get_by_label("Period (days)")).to_have_value("365")
-    press(page, "About this map")
+    press(page, "About")
     expect(page.locator("#about-map")).to_contain_text("Cholesterol: ")
     page.go_back(), page.go_back(), page.go_back()
     expect(page.get_by_label("Slices", exact=True)).to_have_value("2")

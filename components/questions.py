@@ -1,0 +1,97 @@
+"""The comparison and the treatment that the address asks about."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from components.address import Params
+from components.view import nodes_of, selection_of, with_siblings
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition
+from survpath.compare.arms import status, treatment_options
+from survpath.compare.specs import GroupSpec, NodeGroup, parse_specs
+from survpath.errors import DataError
+from survpath.paths.model import SurvivalPath
+from survpath.report.questions import CompareQuestion, TreatmentQuestion
+from survpath.stats.times import DAYS_PER
+
+COMPARE_PARAMS = ("node", "groups", "reference", "times", "mean_to", "adjust_for", "shared", "across_slices")
+TREATMENT_PARAMS = ("node", "at", "treatment", "combined", "against")
+_NO_GROUPS = "none"
+
+
+def groups_param(specs: Sequence[GroupSpec]) -> Params:
+    """The change of address that chooses these groups."""
+    dumped = [{"kind": spec.kind} | spec.model_dump(mode="json", exclude_defaults=True) for spec in specs]
+    return {"groups": dumped or _NO_GROUPS, "reference": None}
+
+
+def listed_specs(params: Params) -> list[GroupSpec]:
+    given = params.get("groups", _NO_GROUPS)
+    return [] if given == _NO_GROUPS else parse_specs(json.dumps(given))
+
+
+def group_specs(model: SurvivalPath, params: Params) -> list[GroupSpec]:
+    """The chosen groups, less any on a node that this map lacks; by default, the nodes selected on the map."""
+    listed = listed_specs(params)
+    specs = [spec for spec in listed if (getattr(spec, "node", None) or "root") in model]
+    if specs or params.get("groups") == _NO_GROUPS:
+        return specs
+    return [NodeGroup(node=node.id) for node in with_siblings(selection_of(model, params))]
+
+
+def compare_question(model: SurvivalPath, params: Params) -> CompareQuestion:
+    specs = group_specs(model, params)
+    options: Params = {name: params[name] for name in ("adjust_for", "shared", "across_slices") if name in params}
+    if "reference" in params and len(specs) >= len(listed_specs(params)):
+        options["reference"] = params["reference"]
+    if "times" in params:
+        options["times"] = [_days(months) for months in _as_list(params["times"])]
+    if "mean_to" in params:
+        options["restricted_to"] = _days(params["mean_to"])
+    return CompareQuestion.checked(groups=specs, **options)
+
+
+def treatments_by_key(cohort: Cohort) -> dict[str, Condition]:
+    return {treatment_key(option): option for option in treatment_options(cohort)}
+
+
+def treatment_key(option: Condition) -> str:
+    return option.column if option.operator == ">" else f"{option.column}={option.value}"
+
+
+def commonest_treatment(model: SurvivalPath) -> str:
+    """Where the page opens: the treatment that divides the first visits most evenly."""
+    options, everyone = treatments_by_key(model.cohort), model.tree[0].group
+    if not options:
+        raise DataError("This cohort has no treatment column, so there is nothing to show here.")
+    return max(options, key=lambda key: min(arm.sum() for arm in status([options[key]], everyone)))
+
+
+def treatment_question(model: SurvivalPath, params: Params) -> TreatmentQuestion:
+    options = treatments_by_key(model.cohort)
+
+    def conditions(keys: list[Any]) -> list[Condition]:
+        if unknown := [key for key in map(str, keys) if key not in options]:
+            raise DataError(f"This cohort has no treatment {unknown[0]!r}. Choose one from the list.")
+        return [options[key] for key in dict.fromkeys(map(str, keys))]
+
+    node = (nodes_of(model, params.get("at")) or selection_of(model, params))[0]
+    chosen = [params.get("treatment") or commonest_treatment(model), *_as_list(params.get("combined"))]
+    return TreatmentQuestion(
+        node=node.id, treatment=tuple(conditions(chosen)), against=tuple(conditions(_as_list(params.get("against"))))
+    )
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _days(months: Any) -> float:
+    try:
+        days = float(months) * DAYS_PER["months"]
+    except (TypeError, ValueError):
+        days = 0
+    if not days > 0:
+        raise DataError(f"{months!r} is not a number of months above 0.")
+    return days

@@ -1,0 +1,114 @@
+"""Treatments: from this node, what followed each treatment?"""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Output, callback, html, no_update
+
+from components.address import Params, Watch, bound
+from components.exhibit import exhibit_card
+from components.page import Page
+from components.questions import TREATMENT_PARAMS, commonest_treatment, treatment_question, treatments_by_key
+from components.reporting import report_toggle
+from components.view import MAP_PARAMS, map_of, node_options, selection_of
+from components.widgets import swatch, two_lines
+from components.workbench import current_view, finding, problem, view_tabs, workbench
+from survpath import text
+from survpath.compare.association import TreatmentAssociation
+from survpath.errors import DataError
+from survpath.report.comparison_exhibits import named
+from survpath.report.exhibits import Exhibits
+from survpath.report.questions import Question
+from survpath.report.treatment_exhibits import overview_exhibits, treatment_exhibits
+from survpath.workspace.studies import Study
+
+_CHOICES = Watch("treatment-choices", [*MAP_PARAMS, "node"])
+_WATCH = Watch("treatments", [*MAP_PARAMS, *TREATMENT_PARAMS, "view", "report"])
+_VIEWS = {"followed": "What followed", "arms": "Survival by arm", "balance": "Balance", "overview": "Across the map"}
+_CARDS = {
+    "followed": ["flow", "transition-shares", "transition-counts"],
+    "arms": ["crude", "weighted", "arm-survival", "other-treatments"],
+    "balance": ["balance", "balance-table"],
+    "overview": ["overview", "overview-table"],
+}
+
+
+def layout(_study: Study) -> html.Div:
+    choices = [html.Div(id="treatment-choices", className="stack"), html.Div(id="arm-list"), *_CHOICES.stores()]
+    results = [html.Div(id="treatment-head"), html.Div(id="treatment-cards", className="exhibits"), *_WATCH.stores()]
+    return workbench("Treatment", choices, results)
+
+
+def exhibits(params: Params) -> Exhibits:
+    model = map_of(params)
+    question = treatment_question(model, params)
+    if current_view(_VIEWS, params) == "overview":
+        return overview_exhibits(question.overview(model))
+    return treatment_exhibits(question.answer(model))
+
+
+def questions(params: Params) -> list[Question]:
+    return [treatment_question(map_of(params), params)] if map_of(params).cohort.treatments.size else []
+
+
+PAGE = Page("/treatments", "Treatments", layout, exhibits, questions)
+
+
+@callback(Output("treatment-choices", "children"), _CHOICES.input)
+def offer_choices(params: Params) -> Any:
+    try:
+        model = map_of(params)
+        opening = commonest_treatment(model)
+    except DataError:
+        return no_update  # the results say what is wrong
+    options = [
+        {"value": key, "label": each.words(model.cohort)} for key, each in treatments_by_key(model.cohort).items()
+    ]
+    one: dict[str, Any] = {"size": "xs", "allowDeselect": False, "searchable": True}
+    return [
+        dmc.Select(label="At node", data=node_options(model), **one, **bound("at", selection_of(model, params)[0].id)),
+        dmc.Select(label="Treatment", data=options, **one, **bound("treatment", opening)),
+        dmc.MultiSelect(label="Together with", data=options, size="xs", **bound("combined", [])),
+        dmc.Select(
+            label="Against", data=options, size="xs", clearable=True, placeholder="Not treated at this visit",
+            **bound("against", None),
+        ),
+    ]  # fmt: skip
+
+
+@callback(
+    Output("arm-list", "children"),
+    Output("treatment-head", "children"),
+    Output("treatment-cards", "children"),
+    _WATCH.input,
+)
+def show_treatment(params: Params) -> tuple[Any, ...]:
+    view = current_view(_VIEWS, params)
+    try:
+        model = map_of(params)
+        question = treatment_question(model, params)
+        result = question.answer(model)
+        if view == "overview":
+            overview = question.overview(model)
+            found, sentence, cautions = overview_exhibits(overview), overview.finding, overview.cautions
+        else:
+            found, sentence, cautions = treatment_exhibits(result), result.finding, result.cautions
+        cards = [exhibit_card(found, key, half=key in ("crude", "weighted")) for key in _CARDS[view]]
+    except DataError as error:
+        return None, problem(str(error), dict.fromkeys(TREATMENT_PARAMS)), None
+    own_cautions = [caution for caution in cautions if caution not in model.phrases.cautions]
+    head = [*finding(sentence, own_cautions, report_toggle(question, params)), view_tabs(_VIEWS, view)]
+    return _arms(result), head, cards
+
+
+def _arms(result: TreatmentAssociation) -> list[Any]:
+    arms = result.transitions.arms
+    items = [
+        html.Li([swatch(colour), html.Div(two_lines(name, text.count(len(arm), "patient")))])
+        for arm, (name, colour) in zip(arms, named(arms), strict=True)
+    ]
+    return [
+        html.H3("Arms"),
+        html.P(result.phrases.sentence(result.node), className="hint"),
+        html.Ul(items, className="groups"),
+    ]
