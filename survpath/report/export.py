@@ -37,7 +37,7 @@ def export(exhibit: Exhibit, file_format: str, options: FigureOptions = _USUAL) 
         raise DataError(
             f"“{exhibit.title}” can be saved as {text.listing(formats(exhibit), 'or')}, not {file_format!r}."
         )
-    notes = [note for note in dict.fromkeys([exhibit.caption, *exhibit.cautions]) if note]
+    notes = [*filter(None, [exhibit.caption]), *(note for note in exhibit.cautions if note not in exhibit.caption)]
     if isinstance(content, pd.DataFrame):
         return to_csv(content, notes) if file_format == "csv" else to_xlsx(content, title, notes)
 

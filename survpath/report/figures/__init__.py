@@ -1,5 +1,6 @@
 """Draw charts for print with matplotlib. Importing this package imports matplotlib, so do it where it is used."""
 
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -29,6 +30,8 @@ _STYLE: Any = {key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if k
     "text.hinting": "none",  # so that text is as wide in a PNG as it was measured
 }
 _ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings and fonts are global
+# A fallback font often has no bold. Its regular face does well, and needs no message on the terminal.
+logging.getLogger("matplotlib.font_manager").addFilter(lambda record: "find font weight" not in str(record.msg))
 
 
 def render(chart: Chart, title: str, notes: Sequence[str], file_format: str, options: FigureOptions) -> bytes:

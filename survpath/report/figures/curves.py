@@ -42,7 +42,8 @@ def draw(sheet: Sheet, chart: CurveChart, options: FigureOptions) -> None:
     bottom_axis(sheet, in_unit, chart.in_unit(days).tolist(), chosen(options.x_label, chart.time_label))
     if counted:
         sheet.y += 3
-        sheet.paragraph("Number of patients" if chart.full_table else "Number at risk", Style(6, bold=True))
+        so_far = ", and deaths and censorings so far" if chart.full_table else ""
+        sheet.paragraph(f"Number at risk{so_far}", Style(6, bold=True))
     for series in counted:
         _count_rows(sheet, series, days, x, chart.full_table, beside)
 

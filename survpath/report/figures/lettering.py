@@ -19,7 +19,10 @@ _BOXES = "Last Resort High-Efficiency"
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 # A sign stays with its figure, and a figure with its unit. Chinese breaks between any two characters.
 _PIECE = re.compile(
-    r" *(?:[\u2e80-\u9fff][\u3001\u3002\uff0c\uff09]?|(?:[np] (?=[<>=] ))?(?:[<>=≤≥≠] )?[^ \u2e80-\u9fff]+(?: ·(?= ))?)"
+    r"[ ]* (?: [\u2e80-\u9fff] [\u3001\u3002\uff0c\uff09]?"
+    r"| (?:[np][ ])? [<>=≤≥≠][ ] [0-9.,]*[0-9] (?: [ ] (?!and\b|at\b|or\b|to\b) [a-zA-Z/%]{1,5} )? (?![^ ,.)]) [,.)]*"
+    r"| [^ \u2e80-\u9fff]+ (?: [ ]·(?=[ ]) )? )",
+    re.VERBOSE,
 )
 
 

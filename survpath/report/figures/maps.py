@@ -44,8 +44,10 @@ def draw(sheet: Sheet, chart: MapChart, options: FigureOptions) -> None:
         axis, edge = value_axis(sheet, (0, 100), down * map_layout.SURVIVAL_AXIS, label)
         for height in axis(np.arange(20, 101, 20)):
             sheet.line([edge, sheet.right], [height] * 2, tint(FAINT, 0.6))
-    _edges(sheet, chart, layout, x, y)
-    _cards(sheet, chart, layout, words, x, y)
+    # Cards are no wider than their words, which leaves the lines between them more room.
+    inset = max(0, layout.box[0] - (words.width + 3) / across) / 2
+    _edges(sheet, chart, layout, x, y, inset)
+    _cards(sheet, chart, layout, words, x, y, inset)
     sheet.y = max(sheet.y, y.at(layout.size[1])) + 7
     _colour_key(sheet, chart)
     if words.keyed:
@@ -59,7 +61,8 @@ def _layout(chart: MapChart) -> Layout:
 
 
 def _headings(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale) -> None:
-    narrowest = min(x.at(width) - x.start for _, width in layout.columns.values())
+    centres = x([start + width / 2 for start, width in layout.columns.values()])
+    narrowest = min([*np.diff(centres), 2 * (sheet.right - centres[-1]), 2 * (centres[0] - sheet.left)]) - 4
     headings = {number: column_heading(chart.model, number) for number in layout.columns}
     times = [time for time, _ in headings.values()]
     unit = ""
@@ -70,30 +73,36 @@ def _headings(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale) -> None:
     sizes = [size for _, size in headings.values()]
     rows = [(times, _HEADING)] + ([(sizes, NOTE)] if not unit and NOTE.widest(sizes) <= narrowest + 2 else [])
     for row, style in rows:
-        for (start, width), words in zip(layout.columns.values(), row, strict=True):
-            sheet.text(x.at(start + width / 2), sheet.y + style.leading / 2, words, style, "center")
+        for centre, words in zip(centres, row, strict=True):
+            sheet.text(centre, sheet.y + style.leading / 2, words, style, "center")
         sheet.y += style.leading
-    for start, width in layout.columns.values():
-        sheet.line(x([start, start + width]), [sheet.y + 1.5] * 2, GREY)
+    for (start, width), time in zip(layout.columns.values(), times, strict=True):
+        if time:
+            sheet.line(x([start, start + width]), [sheet.y + 1.5] * 2, GREY)
     sheet.y += 6
 
 
-def _edges(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale, y: Scale) -> None:
+def _edges(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale, y: Scale, inset: float) -> None:
     along = np.linspace(0, 1, 24)
     eased, thickness = along * along * (3 - 2 * along), min(x.end - x.start, y.end - y.start)
     for node in chart.nodes:
         if node.parent in layout.corners:
             x0, y0, x1, y1 = layout.edge(node)
             width = max(RULE, 0.6 * thickness * layout.edge_width(node))
-            sheet.line(x(x0 + (x1 - x0) * along), y(y0 + (y1 - y0) * eased), "#a3abb5", width, solid_joinstyle="round")
+            # A node with no estimate lies under the axis, which must not read as a fall to 0%.
+            off_axis = chart.by_survival and math.isnan(map_layout.shown_survival(node, chart.model.settings.horizon))
+            xs, ys = x(x0 - inset + (x1 - x0 + 2 * inset) * along), y(y0 + (y1 - y0) * eased)
+            sheet.line(xs, ys, "#98a0ab", width, linestyle=(0, (1, 3)) if off_axis else "-", solid_joinstyle="round")
 
 
-def _cards(sheet: Sheet, chart: MapChart, layout: Layout, words: Wording, x: Scale, y: Scale) -> None:
+def _cards(sheet: Sheet, chart: MapChart, layout: Layout, words: Wording, x: Scale, y: Scale, inset: float) -> None:
     width, height = layout.box
     for node, (left, top) in layout.corners.items():
         colour, lines = card(chart.model, node).colour, [line for line in words.lines[node] if line.words]
         middle, half = y.at(top + height / 2), words.height / 2
-        sheet.box((x.at(left), middle - half, x.at(left + width), middle + half), tint(colour, _WASH), colour)
+        sheet.box(
+            (x.at(left + inset), middle - half, x.at(left + width - inset), middle + half), tint(colour, _WASH), colour
+        )
         for rank, line in enumerate(lines):
             at = middle + (rank - (len(lines) - 1) / 2) * SMALL.leading
             sheet.text(x.at(left + width / 2), at, line.words, line.style, "center")
@@ -112,7 +121,7 @@ def _colour_key(sheet: Sheet, chart: MapChart) -> None:
         sheet.text(left + width / 2, middle, words, SMALL, "center")
         left += width + 2
     sheet.y += 11
-    sheet.paragraph("Thicker lines carry more patients.", NOTE)
+    sheet.paragraph("Colours and percentages give survival; thicker lines carry more patients.", NOTE)
 
 
 def _node_key(sheet: Sheet, chart: MapChart) -> None:

@@ -1,16 +1,17 @@
 """Charts with a labelled row for each estimate: the forest plot and the balance plot."""
 
+from typing import Any
+
 import numpy as np
 
 from survpath.report.charts import BalanceChart, ForestChart, ForestLine, Named
 from survpath.report.figure_options import FigureOptions, chosen
 from survpath.report.figures.axes import Scale, bottom_axis, round_ticks
-from survpath.report.figures.lettering import BODY, SMALL, Style
-from survpath.report.figures.sheet import FAINT, Sheet
+from survpath.report.figures.lettering import BODY, NOTE, SMALL, Style
+from survpath.report.figures.sheet import DASHED, FAINT, Sheet
 from survpath.report.palette import GREY, GROUP_COLOURS, INK
 
 _GAP, _INDENT, _PADDING = 7.0, 5.0, 3.5
-_DASHED = (0, (4, 3))
 
 
 def draw_forest(sheet: Sheet, chart: ForestChart, options: FigureOptions) -> None:
@@ -49,7 +50,7 @@ def draw_forest(sheet: Sheet, chart: ForestChart, options: FigureOptions) -> Non
             middle = row(body.wrap(label, names - indent), sheet.left + indent, (line.counts, line.words), body)
             _estimate(sheet, line, x, middle)
     sheet.y += 2
-    sheet.line([x.at(1)] * 2, [top, sheet.y], GREY, linestyle=_DASHED)
+    sheet.line([x.at(1)] * 2, [top, sheet.y], GREY, linestyle=DASHED)
     # The figure 1 must survive on a narrow axis, so crowded ticks are dropped from it outwards.
     ticks = [1.0]
     for tick in sorted(chart.ticks, key=lambda tick: abs(np.log(tick))):
@@ -80,10 +81,14 @@ def _estimate(sheet: Sheet, line: ForestLine, x: Scale, y: float) -> None:
 def draw_balance(sheet: Sheet, chart: BalanceChart, options: FigureOptions) -> None:
     names = min(BODY.widest(list(chart.labels)), 0.45 * sheet.room)
     values = np.array([chart.before, chart.after])
-    high = options.x_max or round_ticks(0, values[np.isfinite(values)].max(initial=1.5 * chart.limit))[-1]
+    ticks = round_ticks(0, values[np.isfinite(values)].max(initial=1.5 * chart.limit))
+    high = ticks[-1]
     x = Scale(0, high, sheet.left + names + _GAP, sheet.right - 8)
     entries = [Named("Before weighting", GROUP_COLOURS[1]), Named("After weighting", GROUP_COLOURS[0])]
-    marks = [{"marker": "o", "markersize": 4, "markerfacecolor": "white"}, {"marker": "o", "markersize": 3}]
+    marks: list[dict[str, Any]] = [
+        {"marker": "o", "markersize": 4, "markerfacecolor": "white"},
+        {"marker": "o", "markersize": 3},
+    ]
     sheet.legend(entries, marks, min(x.start, sheet.right - 170))
     top = sheet.y
     for label, pair in zip(chart.labels, values.T, strict=True):
@@ -94,9 +99,9 @@ def draw_balance(sheet: Sheet, chart: BalanceChart, options: FigureOptions) -> N
         sheet.line([x.start, x.end], [middle] * 2, FAINT)
         for value, entry, mark in zip(pair, entries, marks, strict=True):
             look = mark | {"marker": ">"} if value > high else mark
-            sheet.line([x.at(min(value, high))], [middle], entry.colour, **look)  # type: ignore[arg-type]
+            sheet.line([x.at(min(value, high))], [middle], entry.colour, **look)
     sheet.y += 2
-    if chart.limit <= high:
-        sheet.line([x.at(chart.limit)] * 2, [top, sheet.y], GREY, linestyle=_DASHED)
-    ticks = [tick for tick in round_ticks(0, high) if tick <= high + 1e-9]
+    sheet.line([x.at(chart.limit)] * 2, [top, sheet.y], GREY, linestyle=DASHED)
     bottom_axis(sheet, x, ticks, chosen(options.x_label, chart.value_label))
+    sheet.y += 3
+    sheet.paragraph(f"The dashed line marks {chart.limit:g}, the usual limit for a difference that matters.", NOTE)

@@ -25,6 +25,7 @@ from survpath.report.palette import INK
 POINTS_PER_MM = 72 / 25.4
 MARGIN = 3.0
 RULE = 0.5  # the thinnest line that journals accept
+DASHED = (0, (4, 3))
 FAINT = "#d5dae0"
 _DPI = 300
 _MOST_PIXELS = 80_000_000
@@ -134,7 +135,7 @@ class Sheet:
         self.figure.add_artist(artist)
         if clip:
             left, top, right, bottom = clip
-            artist.set_clip_box(TransformedBbox(Bbox([[left, bottom], [right, top]]), self._place))
+            artist.set_clip_box(TransformedBbox(Bbox([[left, top], [right, bottom]]), self._place))
 
 
 def _portable(svg: str) -> str:
