@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from survpath.errors import DataError
 from survpath.stats.arrays import Bools, Floats, Ints
+from survpath.text import count
 
 MAX_LEVELS = 50  # a text column with more is free text or an identifier, not a category
 
@@ -24,6 +26,27 @@ class Label:
     text: str
     unit: str = ""
     values: Mapping[float, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """A step in the flow from the file to the cohort: how many patients were left out, why, and how many remained."""
+
+    reason: str
+    patients: int
+    remaining: int
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {count(self.patients, 'patient')} left out, {self.remaining:,} kept."
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """The patients left out for not meeting a criterion; for `unknown` of them the value was missing."""
+
+    criterion: str
+    patients: int
+    unknown: int = 0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +66,10 @@ class Cohort:
         Columns that the map does not use, such as the date of the visit or the hospital.
     notes
         What the reader inferred or found odd, one sentence each.
+    exclusions
+        Who was left out, in order.
+    exclusions
+        The patients who were left out, step by step.
     """
 
     visits: pd.DataFrame
@@ -54,6 +81,8 @@ class Cohort:
     notes: tuple[str, ...] = ()
     credit: str = ""
     simulated: bool = False
+    exclusions: tuple[Exclusion, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Cohort {self.name!r}: {self.n_patients} patients, {len(self.visits)} visits, {self.n_events} deaths>"
@@ -98,6 +127,15 @@ class Cohort:
             for name in table:
                 digest.update(pd.util.hash_pandas_object(table[name], index=False).to_numpy().tobytes())
         return digest.hexdigest()
+
+    def keep(self, patients: Bools, reason: str) -> "Cohort":
+        """Only the marked patients; shape (patients,). `reason` says why the others go, such as "Age under 18"."""
+        if not patients.any():
+            raise DataError(f"{reason}: no patient would be left. Leave out fewer.")
+        step, rows = Exclusion(reason, int((~patients).sum()), int(patients.sum())), patients[self.patient]
+        names = ("visits", "variables", "treatments", "extras")
+        tables = {name: getattr(self, name)[rows].reset_index(drop=True) for name in names}
+        return replace(self, **tables, notes=(*self.notes, str(step)), exclusions=(*self.exclusions, step))
 
     def label(self, column: str) -> Label:
         return self.labels.get(column) or Label(column)

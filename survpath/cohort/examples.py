@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from survpath.cohort.building import build_cohort
 from survpath.cohort.cohort import Cohort, Label
 from survpath.cohort.hcc import read_hcc
-from survpath.cohort.options import Options
+from survpath.cohort.reading.building import build_cohort
+from survpath.cohort.reading.options import Options
+from survpath.cohort.reading.table import from_frame
 from survpath.cohort.simulate import simulate_hcc
-from survpath.cohort.table import from_frame
 from survpath.folders import bundle_folder
 
 
@@ -34,7 +34,7 @@ class Example:
         if treatments is None:
             taken = [table.find(name, "variables") for name in variables]
             treatments = tuple(name for name in options.treatments or () if name not in taken)
-        cohort = build_cohort(table, replace(options, variables=variables, treatments=treatments))
+        cohort, _ = build_cohort(table, replace(options, variables=variables, treatments=treatments))
         return replace(cohort, name=self.title, credit=self.credit, simulated=self.simulated)
 
 
@@ -139,8 +139,8 @@ EXAMPLES: dict[str, Example] = {
             visit="day",
             time="futime",
             event="status",
-            event_value=(2,),
-            competing={1: "transplant"},
+            event_value=("2",),
+            competing={"1": "transplant"},
             unit="days",
             time_from="first_visit",
             variables=tuple(_PBC_VARIABLES),

@@ -9,12 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from survpath.cohort.building import build_cohort
 from survpath.cohort.cohort import Cohort, Label
 from survpath.cohort.examples import EXAMPLES
-from survpath.cohort.files import read_file
-from survpath.cohort.options import ORIGINS, Code, Options
-from survpath.cohort.table import as_text, from_frame, loose
+from survpath.cohort.intake import DataFile, Options
+from survpath.cohort.reading.options import Code
 from survpath.errors import DataError
 
 
@@ -37,6 +35,10 @@ def load(
     date_format: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    sheet: str | Iterable[str] | None = None,
+    missing: Code | Iterable[Code] | None = None,
+    leave_out: str | Iterable[str] | None = None,
+    contradictions: str | None = None,
     labels: Mapping[str, str | Label] | None = None,
     name: str | None = None,
 ) -> Cohort:
@@ -45,7 +47,7 @@ def load(
     Parameters
     ----------
     source
-        A CSV or TSV file, a DataFrame, or "hcc", "hcc-simulated", "pbc" or "colon".
+        A CSV, Excel, SPSS, Stata, SAS, R or Parquet file; a DataFrame; or "hcc", "hcc-simulated", "pbc" or "colon".
     id, visit
         The columns of the patient and of the visit's date or study day. With one row a patient, both are optional.
     time, event
@@ -62,63 +64,49 @@ def load(
     death_date, last_contact
         Date columns, in place of `time` and `event`.
     date_format, decimal, encoding
-        Such as "%d/%m/%Y", "," and "cp1252". Needed only where the file leaves doubt.
+        Such as "day first" or "%d/%m/%Y", "," and "cp1252". Needed only where the file leaves doubt.
+    sheet
+        The sheet or R data frame to read, or several to join by `id`. By default, those with the named columns.
+    missing
+        Further texts or codes that mean a gap in a variable, such as "pending" or -99.
+    leave_out
+        The ids of patients to leave out.
+    contradictions
+        "stop" (default), or "leave_out" to go on without the patients whose records cannot be right.
     labels, name
         How columns, and the cohort, read on screen.
 
     Raises
     ------
     DataError
-        If the table is contradictory or ambiguous.
+        If the table cannot be read: an `Ambiguity` carries the question, and `Contradictions` every faulty cell.
     """
-    origin = loose(str(time_from)).replace(" ", "_")  # "first-visit" will do
-    options = Options(
-        id=id,
-        visit=visit,
-        time=time,
-        event=event,
-        death_date=death_date,
-        last_contact=last_contact,
-        event_value=_several(event_value),
-        competing=competing if isinstance(competing, Mapping) else {c: _cause_name(c) for c in _several(competing)},
-        unit=unit,
-        visit_unit=visit_unit,
-        time_from=origin if origin in ORIGINS else time_from,
-        date_format=date_format,
-        decimal=decimal,
-    )
-    variables = None if variables is None else _several(variables)
-    treatments = None if treatments is None else _several(treatments)
-    worded = {column: Label(label) if isinstance(label, str) else label for column, label in (labels or {}).items()}
+    options = Options.from_dict({option: value for option, value in locals().items() if option != "source"})
+    if is_example(source):
+        return load_example(str(source), options)
+    return open_source(source).load(options).cohort
 
-    if isinstance(source, str) and source.casefold() in EXAMPLES:
-        if given := [option for option, value in {**vars(options), "encoding": encoding}.items() if value]:
-            raise DataError(
-                f"The example {source!r} is already described, so leave out {', '.join(given)}. "
-                "Only variables, treatments, labels and name can be set."
-            )
-        example = EXAMPLES[source.casefold()]
-        labelled = replace(example.options, labels={**example.options.labels, **worded})
-        return replace(example, options=labelled, title=name or example.title).load(variables, treatments)
 
-    options = replace(options, variables=variables, treatments=treatments, labels=worded)
-    if isinstance(source, pd.DataFrame):
-        return replace(build_cohort(from_frame(source), options), name=name or "Cohort")
-    if not isinstance(source, str | PathLike):
+def is_example(source: object) -> bool:
+    return isinstance(source, str) and source.casefold() in EXAMPLES
+
+
+def load_example(name: str, options: Options) -> Cohort:
+    if given := [option for option in options.to_dict() if option not in ("variables", "treatments", "labels", "name")]:
+        raise DataError(
+            f"The example {name!r} is already described, so leave out {', '.join(given)}. "
+            "Only variables, treatments, labels and name can be set."
+        )
+    example = EXAMPLES[name.casefold()]
+    labelled = replace(example.options, labels={**example.options.labels, **options.labels})
+    example = replace(example, options=labelled, title=options.name or example.title)
+    return example.load(options.variables, options.treatments)
+
+
+def open_source(source: str | PathLike[str] | pd.DataFrame) -> DataFile:
+    if not isinstance(source, str | PathLike | pd.DataFrame):
         raise DataError(f"Give a file's path, a DataFrame or an example's name, not a {type(source).__name__}.")
-    path = Path(source)
-    if not path.suffix and not isfile(path):  # noqa: PTH113 (Path.is_file raises on a very long name)
+    # Path.is_file raises on a very long name.
+    if not isinstance(source, pd.DataFrame) and not Path(source).suffix and not isfile(source):  # noqa: PTH113
         raise DataError(f"{str(source)!r} is neither a file nor an example. The examples are {', '.join(EXAMPLES)}.")
-    table = read_file(path, encoding, expected=options.roles.values())
-    return replace(build_cohort(table, options), name=name or path.stem)
-
-
-def _cause_name(code: Code) -> str:
-    text = as_text(code)
-    return f"cause {text}" if text.isdigit() else text
-
-
-def _several(given: Any) -> tuple[Any, ...]:
-    if given is None:
-        return ()
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    return DataFile(source)

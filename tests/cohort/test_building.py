@@ -81,7 +81,7 @@ def test_categories(cells):
 
 def test_a_slip_among_measurements_stops_the_load_only_if_the_column_is_wanted():
     afp = ["pending", *map(str, BASE["size"][1:] / 7)]
-    with pytest.raises(sp.DataError, match=r"'afp'.*row 0 \('pending'\)"):
+    with pytest.raises(sp.DataError, match=r"'afp'.*row 0 \(patient p00, 'pending'\)"):
         load(afp=afp)
     assert list(load({"variables": "size"}, afp=afp).variables) == ["size"]
 
@@ -153,7 +153,7 @@ def test_oddities_are_noted():
         ("but not both", {"death_date": "size"}, {}),
         ("Name the patient's column as id", {"id": None, "visit": "size"}, {}),
         ("'x' holds dates, so it cannot be a variable", {"variables": ["x"]}, {"x": pd.Timestamp("2020-01-01")}),
-        ("row 0 ('inf')", {}, {"size": [np.inf, *BASE["size"][1:]]}),
+        ("row 0 (patient p00, 'inf')", {}, {"size": [np.inf, *BASE["size"][1:]]}),
     ],
 )
 def test_refusals(message, options, columns):

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import survpath as sp
-from survpath.cohort import files
+from survpath.cohort.reading import files
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 CASES = {

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from survpath.cohort.table import Table, is_text
+from survpath.cohort.reading.outcomes import Ambiguity, Choice
+from survpath.cohort.reading.table import Table, is_text
 from survpath.errors import DataError
 from survpath.stats.arrays import Bools, Floats
 
@@ -52,11 +53,15 @@ class NumberReader:
         )
 
     def read(self, name: str) -> Numbers:
-        column = self._table.cells[name]
+        return self.read_cells(self._table.cells[name])
+
+    def read_cells(self, column: pd.Series) -> Numbers:
         if not is_text(column):
             values = column.to_numpy(np.float64, na_value=np.nan)
             nowhere = np.zeros(len(values), dtype=np.bool_)
             return Numbers(np.where(np.isinf(values), np.nan, values), np.isinf(values), nowhere, nowhere)
+        if len(column) < len(column.cat.categories):
+            column = column.cat.remove_unused_categories()
         levels = self._read_texts([*column.cat.categories, "nan"])  # a gap's code, -1, picks the last
         rows = column.cat.codes.to_numpy()
         return Numbers(
@@ -64,8 +69,16 @@ class NumberReader:
         )
 
     def check_decided(self, name: str, numbers: Numbers) -> None:
-        fault = "has a mark that may be for decimals or for thousands"
-        self._table.refuse(numbers.undecided, name, fault, 'Set decimal to "." or ",".')
+        if numbers.undecided.any():
+            position = int(numbers.undecided.argmax())
+            cell, row = self._table.cells[name].iloc[position], self._table.place(name)[1][position]
+            raise Ambiguity(
+                f"Column {name!r} has a mark that may be for decimals or for thousands: row {row} ({cell!r}). "
+                'Set decimal to "." or ",".',
+                f"Which mark is the decimal one in numbers such as {cell}?",
+                "decimal",
+                (Choice(".", "The point, as in 1,234.5"), Choice(",", "The comma, as in 1.234,5")),
+            )
 
     def _read_texts(self, texts: list[str]) -> Numbers:
         nowhere = np.zeros(len(texts), dtype=np.bool_)

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from survpath.cohort.numbers import NO_VALUE
-from survpath.cohort.options import Code, Options
-from survpath.cohort.table import Table, as_text, listed, recode, text_column, words
+from survpath.cohort.reading.numbers import NO_VALUE
+from survpath.cohort.reading.options import Options
+from survpath.cohort.reading.outcomes import Ambiguity, Choice
+from survpath.cohort.reading.table import Table, as_text, listed, mentions, recode, spaced, text_column
 from survpath.errors import DataError
 
 DEATH, CENSORED = "death", "censored"
@@ -21,13 +22,15 @@ _ALIVE = frozenset(
 _YES = frozenset({"1", "true", "t", "yes", "y", "是", "wahr", "ja", "vrai", "oui", "verdadero", "sí"})
 _NO = frozenset({"0", "false", "f", "no", "n", "否", "falsch", "nein", "faux", "non", "falso"})
 # Under such a header, "yes" is more likely to mean alive.
-_REVERSING = frozenset({"alive", "living", "survived", "survivor", "censor", "censored", "censoring", "cnsr"})
+_REVERSING = frozenset(
+    {"alive", "living", "survived", "survivor", "censor", "censored", "censoring", "cnsr", "存活", "是否生存", "删失"}
+)
 
 
-def read_causes(table: Table, name: str, options: Options) -> pd.Series:
+def read_causes(table: Table, name: str, options: Options, ids: pd.Series) -> pd.Series:
     """Each row's "death", "censored" or competing cause, as a category with NaN at a gap."""
-    column = text_column(table.cells[name])
-    codes = [code for code in column.cat.categories if code.casefold() not in NO_VALUE]
+    column = _status_texts(table, name)
+    codes = [code for code in column.cat.categories if not _spellings(code) & NO_VALUE]
     if len(codes) > 20:
         raise DataError(f"Column {name!r} has {len(codes):,} values, too many for a status. Check the event column.")
 
@@ -38,7 +41,7 @@ def read_causes(table: Table, name: str, options: Options) -> pd.Series:
     if both := [code for code in deaths if code in causes]:
         raise DataError(f"{listed(both)} of column {name!r} is in both event_value and competing. Choose one.")
     for option, wanted_codes in (("event_value", options.event_value), ("competing", options.competing)):
-        absent = [as_text(wanted) for wanted in wanted_codes if not _matching(wanted, codes)]
+        absent = [wanted for wanted in wanted_codes if not _matching(wanted, codes)]
         # A cohort may have no deaths, but then everyone has the same status.
         if absent and (len(codes) > 1 or any(_spellings(code) & _DEAD for code in codes)):
             raise DataError(
@@ -47,10 +50,11 @@ def read_causes(table: Table, name: str, options: Options) -> pd.Series:
 
     rest = [code for code in codes if code not in causes and code not in deaths]
     if not options.event_value:
-        deaths = _recognise_deaths(table, name, column, rest)
+        deaths = _recognise_deaths(name, column, rest, ids)
     elif any(_spellings(code) & _DEAD for code in deaths):
         unlisted = column.isin([code for code in rest if _spellings(code) & _DEAD]).to_numpy()
-        table.refuse(unlisted, name, "has another word for death", "Add it to event_value or to competing.")
+        if unlisted.any():
+            raise _who_died(name, column, codes, ids, f"has another word for death, {column[unlisted].iloc[0]!r}")
     censored = [code for code in rest if code not in deaths]
     causes |= dict.fromkeys(censored, CENSORED) | dict.fromkeys(deaths, DEATH)
     if len(censored) > 1 or (not options.event_value and not set(codes) <= {"0", "1"}):
@@ -61,26 +65,49 @@ def read_causes(table: Table, name: str, options: Options) -> pd.Series:
     return recode(column.cat.codes, [causes.get(code) for code in column.cat.categories])
 
 
-def _recognise_deaths(table: Table, name: str, column: pd.Series, codes: list[str]) -> list[str]:
+def says_status(table: Table, name: str) -> bool:
+    """Whether the column's own words are those of life and death."""
+    spellings = {text for code in _status_texts(table, name).cat.categories for text in _spellings(code)}
+    return bool(spellings & _DEAD and spellings & _ALIVE)
+
+
+def _status_texts(table: Table, name: str) -> pd.Series:
+    """A code that the file labels becomes "1: Dead"."""
+    column = text_column(table.cells[name])
+    worded = {as_text(code): word for code, word in table.labels[name].values.items()} if name in table.labels else {}
+    texts = [f"{code}: {worded[code]}" if code in worded else code for code in column.cat.categories]
+    return recode(column.cat.codes, list(texts))
+
+
+def _who_died(name: str, column: pd.Series, codes: list[str], ids: pd.Series, doubt: str) -> Ambiguity:
+    return Ambiguity(
+        f"Column {name!r} {doubt}. Set event_value to the code of death, and competing to that of any competing cause.",
+        f"Which values of {name} mean that the patient died?",
+        "event_value",
+        tuple(Choice(code, code, ids[column == code].nunique()) for code in sorted(codes)),
+        several=True,
+    )
+
+
+def _recognise_deaths(name: str, column: pd.Series, codes: list[str], ids: pd.Series) -> list[str]:
     """The codes of death, where every code has only one possible meaning."""
-    remedy = "Set event_value to the code of death, and competing to that of any competing cause."
-    flags_are_clear = not words(name) & _REVERSING
+    flags_are_clear = not mentions(name, _REVERSING) and spaced(name) not in ("survival", "生存")
     deaths, unknown = [], []
     for code in codes:
         spellings = _spellings(code)
-        is_flag = flags_are_clear and len(spellings) == 1
-        if spellings & _DEAD or (is_flag and spellings & _YES):
+        # In "1: Relapse" the word decides, and not the number.
+        flags = {text for text in spellings if flags_are_clear and (len(spellings) == 1 or not text.isdigit())}
+        if spellings & _DEAD or flags & _YES:
             deaths.append(code)
-        elif not (spellings & _ALIVE or (is_flag and spellings & _NO)):
+        elif not (spellings & _ALIVE or flags & _NO):
             unknown.append(code)
     if unknown:
-        fault = f"holds {listed(sorted(codes))}, which leaves it open who died"
-        table.refuse(column.isin(unknown).to_numpy(), name, fault, remedy)
+        raise _who_died(name, column, codes, ids, f"holds {listed(sorted(codes))}, which leaves it open who died")
     return deaths
 
 
-def _matching(wanted: Code, codes: Iterable[str]) -> list[str]:
-    text = _canonical(as_text(wanted))
+def _matching(wanted: str, codes: Iterable[str]) -> list[str]:
+    text = _canonical(wanted)
     same = next((flags for flags in ({"1", "true"}, {"0", "false"}) if text in flags), {text})
     return [code for code in codes if same & _spellings(code)]
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from survpath.cohort.numbers import NO_VALUE
-from survpath.cohort.table import Table, is_text, text_column
+from survpath.cohort.reading.numbers import NO_VALUE
+from survpath.cohort.reading.table import Table, as_category, is_text, text_column
 from survpath.errors import DataError
 
 ORDERS = ("day first", "month first", "year first")
@@ -31,28 +31,30 @@ _PART = re.compile(r"\d+|[a-z]+")
 
 
 def date_readings(table: Table, name: str, date_format: str | None) -> dict[str, pd.Series]:
-    """The column's dates under each of the ORDERS that fits every row. At least one does, or the load stops."""
+    """The column's dates under each of the ORDERS that fits the most rows. The other rows are flagged."""
     column = table.cells[name]
     if column.dtype.kind == "M":
         return dict.fromkeys(ORDERS, column)
-    column = column if is_text(column) else text_column(column)
+    column = as_category(column)
     texts, rows = [*column.cat.categories, "-"], column.cat.codes.to_numpy()
     is_due = np.array([text.casefold() not in NO_VALUE for text in texts])
     parsed: list[tuple[pd.DatetimeIndex, tuple[str, ...]]]
-    if date_format:
+    if date_format and date_format not in ORDERS:
         parsed = [(_parse_as(texts, date_format), ORDERS)]
         fault, remedy = f"does not fit the date format {date_format!r}", "Correct the dates, or date_format."
     else:
-        parsed = _parse_every_way(texts)
+        parsed = [way for way in _parse_every_way(texts) if not date_format or date_format in way[1]]
         fault = "has a value that is not a date, or not written like the others"
         remedy = "Write every date in one way, such as 2019-03-25, or set date_format. Study days are plain numbers."
     failures = [(dates.isna() & is_due)[rows] for dates, _ in parsed]
-    table.refuse(min(failures, key=np.count_nonzero), name, fault, remedy)
+    fewest = min(failures, key=np.count_nonzero)
+    table.flag(fewest, name, fault, remedy)
     return {
         order: pd.Series(dates[rows], index=table.cells.index)
         for (dates, orders), failed in zip(parsed, failures, strict=True)
-        if not failed.any()
+        if failed.sum() == fewest.sum()
         for order in orders
+        if date_format not in ORDERS or order == date_format
     }
 
 
@@ -75,7 +77,7 @@ def looks_like_dates(column: pd.Series) -> bool:
 
 def _parse_as(texts: list[str], date_format: str) -> pd.DatetimeIndex:
     if "%" not in date_format:
-        raise DataError(f'date_format {date_format!r} is not a format. Write it like "%d/%m/%Y" or "%m/%d/%Y".')
+        raise DataError(f'date_format {date_format!r} is not a format. Write "day first", or like "%d/%m/%Y".')
     try:
         return pd.to_datetime(texts, format=date_format, errors="coerce", utc=True).tz_localize(None)
     except (ValueError, re.error):

@@ -4,27 +4,38 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
+from survpath.cohort.cohort import Label
+from survpath.cohort.reading.limits import check_width
+from survpath.cohort.reading.outcomes import Choice, Inference
 from survpath.errors import DataError
-from survpath.stats.arrays import Bools
-from survpath.text import count
+from survpath.stats.arrays import Bools, Ints
 
-MAX_COLUMNS = 5_000
+NO_ROWS = "The file has a header but no rows of data. It needs a row for each visit."
 # "None" is absent on purpose: it is a treatment.
 GAPS = frozenset({"", ".", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "#n/a", "#null!", "#div/0!", "#value!"})
 
 
+@dataclass(frozen=True)
+class Fault:
+    rows: Bools
+    column: str
+    problem: str
+    remedy: str
+
+
 @dataclass
 class Table:
-    """Named columns, and the notes gathered while they are read.
+    """Named columns, and what is found while they are read.
 
     A column of `cells` is numeric, datetime or a category of trimmed text, so that each distinct spelling is parsed
-    only once. The index holds the row numbers that the user sees.
+    only once. The index holds the row numbers that the user sees. `labels` are those stored in the file, and
+    `joined` has the sheet and row numbers of each column that came from another sheet.
     """
 
     cells: pd.DataFrame
@@ -32,11 +43,53 @@ class Table:
     separator: str = ""
     unnamed: frozenset[str] = frozenset()
     repeated: frozenset[str] = frozenset()
+    sheet: str = ""
+    labels: dict[str, Label] = field(default_factory=dict)
+    joined: dict[str, tuple[str, Ints]] = field(default_factory=dict)
+    inferences: list[Inference] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    unmatched: list[tuple[str, str, str]] = field(default_factory=list)
+    left_out: tuple[tuple[str, int], ...] = ()
 
-    def find(self, name: object, option: str) -> str:
-        """The column that the user means by `name`, whatever its letter case and spacing."""
-        typed, columns = str(name).strip(), self.cells.columns
-        matches = [typed] if typed in columns else [column for column in columns if loose(column) == loose(typed)]
+    def fresh(self) -> "Table":
+        """The same cells, for an attempt whose findings may be thrown away."""
+        found = ("notes", "inferences", "faults", "unmatched")
+        return replace(self, **{name: getattr(self, name).copy() for name in found})
+
+    def select(self, rows: Bools) -> "Table":
+        kept = {name: column.array[rows] for name, column in self.cells.items()}
+        kept |= {name: kept[name].remove_unused_categories() for name in kept if is_text(self.cells[name])}
+        return replace(
+            self.fresh(),
+            cells=pd.DataFrame(kept, self.cells.index[rows]),
+            joined={name: (sheet, numbers[rows]) for name, (sheet, numbers) in self.joined.items()},
+            faults=[replace(fault, rows=fault.rows[rows]) for fault in self.faults if fault.rows[rows].any()],
+        )
+
+    def without(self, rows: Bools, patients: int, reason: str) -> "Table":
+        if rows.all():
+            raise DataError("No patient would be left. Leave out fewer.")
+        if not rows.any():
+            return self
+        return replace(self.select(~rows), left_out=(*self.left_out, (reason, patients)))
+
+    def place(self, column: str) -> tuple[str, Ints]:
+        """Where the user finds a column's cells: the sheet, and the number of each row."""
+        return self.joined.get(column) or (self.sheet, self.cells.index.to_numpy())
+
+    def title(self, column: str) -> str:
+        return self.labels[column].text if column in self.labels else ""
+
+    def matches(self, name: str | None) -> list[str]:
+        """The columns called `name`, whatever its letter case and spacing."""
+        if name is None:
+            return []
+        typed, columns = name.strip(), self.cells.columns
+        return [typed] if typed in columns else [column for column in columns if loose(column) == loose(typed)]
+
+    def find(self, name: str, option: str) -> str:
+        """The one column that the user means."""
+        typed, columns, matches = name.strip(), self.cells.columns, self.matches(name)
         if len(matches) > 1 or self.repeated.intersection(matches):
             raise DataError(f"{option} names {typed!r}, but several columns are called that. Rename all but one.")
         if not matches:
@@ -47,18 +100,17 @@ class Table:
             )
         return str(matches[0])
 
-    def refuse(self, rows: Bools, column: str, fault: str, remedy: str, patients: pd.Series | None = None) -> None:
-        """Stop the load if any row is marked, and name the first few."""
-        if not rows.any():
-            return
-        places = []
-        for position in np.flatnonzero(rows)[:3]:
-            value = self.cells[column].iloc[position]
-            details = [] if patients is None else [f"patient {patients.iloc[position]}"]
-            details += [] if pd.isna(value) else [repr(as_text(value)[:40])]
-            places.append(f"row {self.cells.index[position]}" + (f" ({', '.join(details)})" if details else ""))
-        more = f" and {count(rows.sum() - 3, 'more row')}" if rows.sum() > 3 else ""
-        raise DataError(f"Column {column!r} {fault}: {', '.join(places)}{more}. {remedy}")
+    def flag(self, rows: Bools, column: str, problem: str, remedy: str) -> None:
+        """Record cells that cannot be right. A cell keeps its first problem, from which any others follow."""
+        for earlier in self.faults:
+            rows = rows & ~earlier.rows if earlier.column == column else rows
+        if rows.any():
+            self.faults.append(Fault(rows, column, problem, remedy))
+
+    def infer(self, option: str, value: str, among: Iterable[Choice], sentence: str) -> None:
+        others = tuple(choice for choice in among if choice.value != value)
+        self.inferences.append(Inference(option, value, others, f"{sentence}."))
+        self.notes.append(f"{sentence}; if that is wrong, set {option}.")
 
 
 def from_frame(frame: pd.DataFrame) -> Table:
@@ -98,9 +150,9 @@ def from_columns(header: list[str], columns: list[pd.Series], rows: pd.Index) ->
     return Table(cells if filled.all() else cells[filled], notes, "", frozenset(unnamed), frozenset(repeated))
 
 
-def check_width(columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise DataError(f"The table has {columns:,} columns and the limit is {MAX_COLUMNS:,}. Keep those you need.")
+def as_category(column: pd.Series) -> pd.Series:
+    """The column as text, under a plain range index."""
+    return column.reset_index(drop=True) if is_text(column) else text_column(column)
 
 
 def text_column(column: pd.Series) -> pd.Series:
@@ -119,6 +171,8 @@ def recode(codes: Iterable[int], texts: list[str | None]) -> pd.Series:
 def as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
     return str(value).strip()
 
 
@@ -131,9 +185,15 @@ def loose(name: str) -> str:
     return re.sub(r"[\s_.\-]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
 
 
-def words(name: str) -> set[str]:
-    """The words of a header: "OStime_day" and "followUp (months)" hold "day" and "months"."""
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+def spaced(name: str) -> str:
+    """A header's words with spaces between: "followUp_months" is "follow up months"."""
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def mentions(name: str, vocabulary: Iterable[str]) -> bool:
+    """Whether a header has one of the words. Chinese has no spaces, so there any part of it counts."""
+    words = spaced(name).split()
+    return any(word in words or (word >= "\u4e00" and word in name) for word in vocabulary)
 
 
 def listed(names: Iterable[object], most: int = 20) -> str:
@@ -151,6 +211,8 @@ def _plain(column: pd.Series) -> pd.Series:
             return column / pd.Timedelta(days=1)
         case "i" | "u":
             return column  # as floats, long ids would lose digits
+        case "f" if column.dtype.itemsize == 4:
+            return column.astype(np.float32).astype(str).astype(np.float64)  # 0.1, and not 0.10000000149
         case "b" | "f":
             return column.astype(np.float64)
     try:

@@ -3,23 +3,26 @@
 import numpy as np
 import pandas as pd
 
-from survpath.cohort.follow_up import FollowUp
-from survpath.cohort.status import CENSORED, DEATH
-from survpath.cohort.table import is_text, words
+from survpath.cohort.reading.status import CENSORED, DEATH
+from survpath.cohort.reading.table import is_text, mentions
+from survpath.cohort.reading.timeline import FollowUp
 from survpath.stats.arrays import Bools, Floats, Ints
 
 MIN_PATIENTS = 10  # with fewer, an honest variable matches these patterns by chance
 _OUTCOME_WORDS = frozenset(
     {"death", "dead", "died", "deceased", "survival", "censored", "os", "pfs", "dfs", "rfs", "dss"}
+    | {"efs", "ttp", "outcome", "alive", "censor", "cnsr", "futime", "ostime", "死亡", "生存", "存活", "结局"}
 )
-_IDENTIFIER_WORDS = frozenset({"id", "mrn", "ssn", "phone", "telephone"})
+_IDENTIFIER_WORDS = frozenset(
+    {"id", "mrn", "ssn", "phone", "telephone", "surname", "姓名", "住院号", "病案号", "身份证", "电话"}
+)
 
 
 def suspect_name(name: str) -> str:
     """Why the header alone rules the column out as a default variable, or ""."""
-    if words(name) & _OUTCOME_WORDS:
+    if mentions(name, _OUTCOME_WORDS):
         return "is named like an outcome"
-    return "is named like an identifier" if words(name) & _IDENTIFIER_WORDS else ""
+    return "is named like an identifier" if mentions(name, _IDENTIFIER_WORDS) else ""
 
 
 class LeakDetector:

@@ -7,14 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from survpath.cohort.cohort import Cohort
-from survpath.cohort.follow_up import FollowUp, read_follow_up
-from survpath.cohort.leaks import LeakDetector, suspect_name
-from survpath.cohort.numbers import NumberReader
-from survpath.cohort.options import Options
-from survpath.cohort.status import CENSORED, DEATH
-from survpath.cohort.table import Table, is_text, listed, text_column
-from survpath.cohort.values import Values, read_values
+from survpath.cohort.cohort import Cohort, Exclusion, Label
+from survpath.cohort.reading.faults import contradictions, faulty_rows
+from survpath.cohort.reading.follow_up import read_follow_up
+from survpath.cohort.reading.leaks import LeakDetector, suspect_name
+from survpath.cohort.reading.numbers import NumberReader
+from survpath.cohort.reading.options import Options
+from survpath.cohort.reading.status import CENSORED, DEATH
+from survpath.cohort.reading.table import Table, as_category, as_text, is_text, listed, text_column
+from survpath.cohort.reading.timeline import FollowUp
+from survpath.cohort.reading.values import Values, read_values
 from survpath.errors import DataError
 from survpath.stats.arrays import Floats, Ints
 from survpath.stats.times import DAYS_PER, merge_close_times
@@ -23,13 +25,57 @@ from survpath.text import count
 Columns = dict[str, pd.Series]
 
 
-def build_cohort(table: Table, options: Options) -> Cohort:
+def build_cohort(table: Table, options: Options) -> tuple[Cohort, Table]:
+    """The cohort, and the table with what was found on the way."""
     options = _resolve(table, options)
-    numbers = NumberReader(table, options.decimal)
-    ids = _read_ids(table, options)
-    follow_up = read_follow_up(table, options, numbers, ids)
-    table.notes += follow_up.notes
-    variables, treatments, extras = _share_out(table, options, numbers, LeakDetector(ids, follow_up))
+    table = _without_gap_codes(table, options)
+    if options.leave_out:
+        table = _without_named(table, options)
+    while True:
+        trial = table.fresh()
+        numbers = NumberReader(trial, options.decimal)
+        ids = _read_ids(trial, options)
+        follow_up = read_follow_up(trial, options, numbers, ids)
+        columns = _share_out(trial, options, numbers, LeakDetector(ids, follow_up))
+        if not trial.faults:
+            return _assemble(trial, options, ids, follow_up, *columns), trial
+        rows = faulty_rows(trial, ids)
+        if options.contradictions == "stop" or rows.all():
+            raise contradictions(trial, ids)
+        if nameless := int(ids.isna().sum()):
+            table.notes.append(f"Left out {count(nameless, 'row')} without an id.")
+        table = table.without(rows, ids[rows].nunique(), "Contradictory records")
+
+
+def _without_named(table: Table, options: Options) -> Table:
+    ids = _read_ids(table.fresh(), options)
+    if unknown := sorted(set(options.leave_out) - set(ids.cat.categories)):
+        raise DataError(f"leave_out names {listed(unknown)}, but no patient has that id. Write it as the table does.")
+    return table.without(ids.isin(options.leave_out).to_numpy(), len(set(options.leave_out)), "Named by the user")
+
+
+def _without_gap_codes(table: Table, options: Options) -> Table:
+    """Empty the cells that `missing` lists. The roles are spared: 999 may be a real id or survival time."""
+    codes, emptied = {code.casefold() for code in options.missing}, {}
+    for name in (name for name in table.cells if codes and name not in options.roles.values()):
+        column = table.cells[name]
+        gaps = [value for value in column.dropna().unique().tolist() if as_text(value).casefold() in codes]
+        if gaps:
+            emptied[name] = column.cat.remove_categories(gaps) if is_text(column) else column.mask(column.isin(gaps))
+            table.notes.append(f"In {name!r}, {listed(map(as_text, gaps))} was read as a gap.")
+    cells = {name: emptied.get(name, column).array for name, column in table.cells.items()}
+    return replace(table, cells=pd.DataFrame(cells, table.cells.index)) if emptied else table
+
+
+def _assemble(
+    table: Table,
+    options: Options,
+    ids: pd.Series,
+    follow_up: FollowUp,
+    variables: Columns,
+    treatments: Columns,
+    extras: Columns,
+) -> Cohort:
     if follow_up.visit_dates is not None:
         extras = {str(options.visit or options.time_from): follow_up.visit_dates, **extras}
 
@@ -44,8 +90,13 @@ def build_cohort(table: Table, options: Options) -> Cohort:
         "cause": causes.set_categories([DEATH, CENSORED, *sorted(set(causes.categories) - {DEATH, CENSORED})]),
     }
     tables = [_in_order(columns, order) for columns in (visits, variables, treatments, extras)]
-    notes = (*table.notes, *_visit_notes(ids.cat.codes.to_numpy()[order], day[order], follow_up))
-    return Cohort(tables[0], tables[1], tables[2], tables[3], labels=options.labels, notes=notes)
+    exclusions, remaining = [], len(ids.cat.categories) + sum(patients for _, patients in table.left_out)
+    for reason, patients in table.left_out:
+        remaining -= patients
+        exclusions += [Exclusion(reason, patients, remaining)] if patients else []
+    notes = (*table.notes, *map(str, exclusions), *_visit_notes(ids.cat.codes.to_numpy()[order], day[order], follow_up))
+    labels = {name: Label(label.text) for name, label in table.labels.items() if label.text} | dict(options.labels)
+    return Cohort(tables[0], tables[1], tables[2], tables[3], labels=labels, notes=notes, exclusions=tuple(exclusions))
 
 
 def _in_order(columns: Columns, order: Ints) -> pd.DataFrame:
@@ -106,17 +157,20 @@ def _read_ids(table: Table, options: Options) -> pd.Series:
         ids = text_column(pd.Series(np.arange(1, len(table.cells) + 1)))
     else:
         column = table.cells[options.id]
-        ids = column.reset_index(drop=True) if is_text(column) else text_column(column)
-        table.refuse(ids.isna().to_numpy(), options.id, "is empty", "Give the patient's id on every row.")
+        ids = as_category(column)
+        table.flag(ids.isna().to_numpy(), options.id, "is empty", "Give the patient's id on every row.")
         if column.dtype.kind == "f":
             rounded = column.abs() > 2**53
         else:
             rounded = ids.isin([text for text in ids.cat.categories if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text)])
         remedy = "Export the ids again as text, or patients will be merged."
-        table.refuse(rounded.to_numpy(), options.id, "has long ids that were rounded", remedy)
+        table.flag(rounded.to_numpy(), options.id, "has long ids that were rounded", remedy)
         if options.visit is None:
             remedy = "Name the column of each visit's date or day as visit, or keep one row a patient."
-            table.refuse(ids.duplicated().to_numpy(), options.id, "repeats a patient", remedy)
+            repeats = (ids.duplicated() & ids.notna()).to_numpy()
+            if repeats.sum() * 2 > ids.nunique():  # a table of visits, and not a slip
+                raise DataError(f"Column {options.id!r} repeats a patient: row {column.index[repeats][0]}. {remedy}")
+            table.flag(repeats, options.id, "repeats a patient", remedy)
     ids = ids.cat.remove_unused_categories()
     names = sorted(ids.cat.categories)
     alike = Counter(name.casefold().lstrip("0") for name in names)
@@ -139,14 +193,14 @@ def _share_out(
                     f"Column {name!r} {values.unfit}, so it cannot be a variable or treatment. Leave it out."
                 )
             chosen[name] = values.data
-            table.notes += values.notes
+            _accept(table, name, values)
             if chosen is variables and (doubt := leaks.suspect(values.data)):
                 table.notes.append(f"{name!r} {doubt}, and is a variable only because it was named as one.")
 
     extras: Columns = {}
     taken = {*options.roles.values(), *variables, *treatments}
     for name in (name for name in table.cells if name not in taken):
-        doubt = "has no header" if name in table.unnamed else suspect_name(name)
+        doubt = "has no header" if name in table.unnamed else suspect_name(f"{name} {table.title(name)}")
         is_candidate = options.variables is None and not doubt
         try:
             values = read_values(table, name, numbers)
@@ -157,13 +211,20 @@ def _share_out(
         doubt = doubt or values.unfit
         if is_candidate and values.data is not None and not (doubt := doubt or leaks.suspect(values.data)):
             variables[name] = values.data
-            table.notes += values.notes
+            _accept(table, name, values)
             continue
-        if values.data is not None:
+        if values.data is not None and (values.slips is None or not values.slips.any()):
             extras[name] = values.data
         if options.variables is None:
             table.notes.append(f"{name!r} {doubt}, so it is not a variable.")
     return variables, treatments, extras
+
+
+def _accept(table: Table, name: str, values: Values) -> None:
+    table.notes += values.notes
+    if values.slips is not None:
+        remedy = "Correct the cell, list its text in missing, or name the variables without this column."
+        table.flag(values.slips, name, "holds numbers, but also something else", remedy)
 
 
 def _visit_notes(patient: Ints, day: Floats, follow_up: FollowUp) -> list[str]:

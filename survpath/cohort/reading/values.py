@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from survpath.cohort.cohort import MAX_LEVELS
-from survpath.cohort.dates import date_readings, looks_like_dates
-from survpath.cohort.numbers import NumberReader, Numbers
-from survpath.cohort.table import Table, is_text, listed, recode, words
-from survpath.errors import DataError
-from survpath.stats.arrays import Floats
+from survpath.cohort.reading.dates import date_readings, looks_like_dates
+from survpath.cohort.reading.numbers import NumberReader, Numbers
+from survpath.cohort.reading.table import Table, is_text, listed, mentions, recode, text_column
+from survpath.stats.arrays import Bools, Floats
 from survpath.text import count
 
 MAX_CODES = 10  # more distinct numbers than this are measurements, and text among them is a slip
@@ -26,11 +25,15 @@ class Values:
     data: pd.Series | None
     unfit: str = ""
     notes: list[str] = field(default_factory=list)
+    slips: Bools | None = None  # cells among measurements that are not numbers
 
 
 def read_values(table: Table, name: str, numbers: NumberReader) -> Values:
-    """Raises DataError for measurements with a cell that cannot be read."""
+    """Raises Ambiguity where the decimal mark is in doubt."""
     column = table.cells[name]
+    worded = table.labels[name].values if name in table.labels else {}
+    if worded and column.notna().any() and column.dropna().isin(worded).all():
+        return _category(name, text_column(column.map(worded)))  # the order of such codes may mean nothing
     if column.dtype.kind != "M":
         read = numbers.read(name)
         has_number = ~np.isnan(read.values)
@@ -44,10 +47,8 @@ def read_values(table: Table, name: str, numbers: NumberReader) -> Values:
     distinct = len(pd.unique(read.values[has_number]))
     is_measured = not is_text(column) or (distinct > MAX_CODES and has_number.sum() > 4 * read.unreadable.sum())
     if is_measured or not (read.unreadable.any() or _names_groups(read, distinct)):
-        remedy = "Correct or empty the cell, or name the variables without this column."
-        table.refuse(read.unreadable, name, "holds numbers, but also something else", remedy)
         numbers.check_decided(name, read)
-        return Values(pd.Series(read.values), notes=_number_notes(name, column, read))
+        return Values(pd.Series(read.values), notes=_number_notes(name, column, read), slips=read.unreadable)
     values = _category(name, column)
     if values.data is not None and is_text(values.data) and has_number.any():
         values.notes.append(f"{name!r} mixes numbers and text, and was read as a category.")
@@ -63,11 +64,9 @@ def _names_groups(read: Numbers, distinct: int) -> bool:
 
 
 def _dates(table: Table, name: str) -> pd.Series | None:
-    try:
-        first, *others = date_readings(table, name, None).values()
-    except DataError:
-        return None
-    return first.reset_index(drop=True) if all(first.equals(other) for other in others) else None
+    trial = Table(table.cells)
+    first, *others = date_readings(trial, name, None).values()
+    return first.reset_index(drop=True) if not trial.faults and all(map(first.equals, others)) else None
 
 
 def _category(name: str, column: pd.Series) -> Values:
@@ -107,6 +106,6 @@ def _oddities(name: str, values: Floats, has_limits: bool) -> list[str]:
                 notes.append(f"{name!r} holds {end:g}, read as a value; if it is a code for a gap, empty those cells.")
     if len(distinct) > MAX_LEVELS and counts[-1] >= max(5, len(values) / 100, 5 * counts[-2]) and not has_limits:
         notes.append(f"{name!r} is at its maximum, {distinct[-1]:g}, in {counts[-1]:,} rows: an assay's ceiling?")
-    if "age" in words(name) and (odd := int(((values <= 0) | (values > 110)).sum())):
+    if mentions(name, ("age", "年龄")) and (odd := int(((values <= 0) | (values > 110)).sum())):
         notes.append(f"{name!r} is 0 or less, or over 110, in {count(odd, 'row')}.")
     return notes

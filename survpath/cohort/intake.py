@@ -1,0 +1,142 @@
+"""Open a file once, look at it, and try options on it until it loads. `survpath.load` and `check` stand on this.
+
+    file = DataFile(path, name="visits.xlsx")       # DataError if it cannot be read at all
+    file.sheets(), file.preview(), file.columns()   # to show
+    options = file.propose()                        # for the user to confirm or change
+    try:
+        loaded = file.load(options)
+    except Ambiguity as doubt:                      # ask doubt.question, offering doubt.choices
+        options = options.updated(**{doubt.option: answer})
+    except Contradictions as found:                 # show found.table, and offer to go on without found.patients
+        options = options.updated(contradictions="leave_out")
+    except DataError as error:                      # anything else: show str(error)
+        ...
+    loaded.cohort, loaded.summary, loaded.inferences, loaded.unmatched
+    loaded.confirmed.to_dict()                      # JSON for a study; Options.from_dict brings it back
+
+To restrict a loaded cohort, use `Cohort.keep`, which extends the flow in `Cohort.exclusions`.
+Messages, previews and tables hold patient data: show them to the user, and never log them.
+"""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.reading.building import build_cohort
+from survpath.cohort.reading.files import SUFFIXES, Sheets, open_sheets
+from survpath.cohort.reading.joining import one_table
+from survpath.cohort.reading.limits import MAX_BYTES, MAX_COLUMNS
+from survpath.cohort.reading.options import Options
+from survpath.cohort.reading.outcomes import Ambiguity, Choice, Contradictions, Inference
+from survpath.cohort.reading.proposal import Column, describe_columns, propose
+from survpath.cohort.reading.table import Table, as_text, from_frame
+from survpath.stats.kaplan_meier import kaplan_meier
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_COLUMNS",
+    "SUFFIXES",
+    "Ambiguity",
+    "Choice",
+    "Column",
+    "Contradictions",
+    "DataFile",
+    "Inference",
+    "Loaded",
+    "Options",
+    "describe",
+]
+_UNSET = Options()
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A cohort and how it was read.
+
+    Attributes
+    ----------
+    inferences
+        What the data decided and the user should confirm: origin, unit, encoding, order of day and month.
+    unmatched
+        The ids that only one of two joined sheets has: `patient`, `sheet` and `absent_from`.
+    """
+
+    cohort: Cohort
+    options: Options
+    inferences: tuple[Inference, ...]
+    unmatched: pd.DataFrame
+
+    @property
+    def summary(self) -> str:
+        return describe(self.cohort)
+
+    @property
+    def confirmed(self) -> Options:
+        """The options with every inference written in, so that a later load has nothing to guess."""
+        return self.options.updated(**{inference.option: inference.value for inference in self.inferences})
+
+
+class DataFile:
+    """A file or DataFrame, held in memory. Threads may share it.
+
+    `name` is the file's name as the user knows it, where the path is that of an upload. The methods that show the
+    file take the options so far, because the encoding and the named columns decide how the header is read.
+    """
+
+    def __init__(self, source: str | PathLike[str] | pd.DataFrame, name: str | None = None) -> None:
+        if isinstance(source, pd.DataFrame):
+            self.name, table = name or "Cohort", from_frame(source)
+            self._read: Sheets = lambda encoding, expected: {"": table}
+        else:
+            self.name = name or Path(source).name
+            self._read = open_sheets(Path(source), self.name)
+
+    def sheets(self, options: Options = _UNSET) -> dict[str, int]:
+        """The rows of each sheet that holds a table. A format without sheets has one, called ""."""
+        return {name: len(table.cells) for name, table in self._tables(options).items()}
+
+    def preview(self, sheet: str | None = None, rows: int = 10, options: Options = _UNSET) -> pd.DataFrame:
+        """The first rows of a sheet (by default the first) as text, under the row numbers that the user sees."""
+        table = one_table(self._tables(options), Options(sheet=() if sheet is None else (sheet,)))
+        return table.cells.head(rows).astype(object).map(lambda value: "" if pd.isna(value) else as_text(value))
+
+    def columns(self, options: Options = _UNSET) -> list[Column]:
+        """The columns of every sheet, or of those in `options.sheet`."""
+        tables = self._tables(options)
+        shown = [name for name in tables if name in options.sheet] or tables
+        return [column for name in shown for column in describe_columns(tables[name], name)]
+
+    def propose(self, options: Options = _UNSET) -> Options:
+        """`options` with likely columns in the roles that it leaves open. A role with no likely column stays None."""
+        guess = propose(self._tables(options), self.columns(options)).to_dict()
+        given = options.to_dict()
+        rivals = ["death_date", "last_contact"] if options.time else []
+        rivals += ["time"] if options.death_date or options.last_contact else []
+        used = {*options.roles.values(), *(options.variables or ()), *(options.treatments or ())}
+        treatments = [name for name in guess.pop("treatments", ()) if name not in used]
+        roles = {role: name for role, name in guess.items() if role not in rivals and name not in used}
+        return Options.from_dict({**roles, "treatments": treatments or None, **given})
+
+    def load(self, options: Options) -> Loaded:
+        """Raises Ambiguity, Contradictions or a plain DataError."""
+        cohort, table = build_cohort(one_table(self._tables(options), options), options)
+        unmatched = pd.DataFrame(table.unmatched, columns=["patient", "sheet", "absent_from"])
+        cohort = replace(cohort, name=options.name or Path(self.name).stem)
+        return Loaded(cohort, options, tuple(table.inferences), unmatched)
+
+    def _tables(self, options: Options) -> dict[str, Table]:
+        return self._read(options.encoding, frozenset(options.roles.values()))
+
+
+def describe(cohort: Cohort) -> str:
+    """The cohort in a sentence. Follow-up is the reverse Kaplan-Meier median, from the first visit."""
+    first = cohort.first_row[:-1]
+    follow_up = kaplan_meier(cohort.time[first], ~cohort.event[first]).median
+    return (
+        f"{text.count(cohort.n_patients, 'patient')}, {cohort.n_events:,} died, "
+        f"median follow-up {text.months(follow_up)}, {text.count(len(cohort.visits), 'visit')}."
+    )

@@ -1,0 +1,29 @@
+"""How much may be read."""
+
+from survpath.errors import DataError
+
+MB = 2**20
+MAX_BYTES = 512 * MB
+MAX_COLUMNS = 5_000
+# What a compressed or sparse file may expand to.
+MAX_EXPANDED_BYTES = 2_048 * MB
+MAX_CELLS = 100_000_000
+REMEDY = "Keep only the rows and columns you need."
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise DataError(f"The table has {columns:,} columns and the limit is {MAX_COLUMNS:,}. Keep those you need.")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    check_width(columns)
+    if rows * columns > MAX_CELLS:
+        raise DataError(
+            f"The table has {rows:,} rows of {columns:,} columns, and the limit is {MAX_CELLS:,} cells. {REMEDY}"
+        )
+
+
+def check_expanded(size: int) -> None:
+    if size > MAX_EXPANDED_BYTES:
+        raise DataError(f"The file expands to more than the limit of {MAX_EXPANDED_BYTES // MB:,} MB. {REMEDY}")

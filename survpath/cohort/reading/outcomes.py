@@ -1,0 +1,61 @@
+"""What a load has to tell or ask, in a form that a page can render."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from survpath.errors import DataError
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One value of an option, worded for the user. For a status code, `count` is the number of patients with it."""
+
+    value: str
+    text: str
+    count: int | None = None
+
+
+@dataclass(frozen=True)
+class Inference:
+    """A decision that the data made and the user should confirm, by setting `option` to `value` or an alternative."""
+
+    option: str
+    value: str
+    alternatives: tuple[Choice, ...]
+    sentence: str
+
+
+class Ambiguity(DataError):
+    """The table can be read in several ways. Set `option` to one of the `choices`, or to a list if `several`."""
+
+    def __init__(
+        self,
+        message: str,
+        question: str = "",
+        option: str = "",
+        choices: tuple[Choice, ...] = (),
+        several: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.question, self.option, self.choices, self.several = question, option, choices, several
+
+
+class Contradictions(DataError):
+    """Cells that cannot be right. Correct them, or set the option `contradictions` to "leave_out".
+
+    `table` lists them all, as sheet, row, column, patient, value, problem and remedy. It holds patient data, as
+    does the message: show them to the user, and never log them.
+    """
+
+    def __init__(self, message: str, table: pd.DataFrame | None = None) -> None:
+        super().__init__(message)
+        self.table = pd.DataFrame() if table is None else table
+
+    @property
+    def patients(self) -> tuple[str, ...]:
+        return tuple(sorted(set(self.table["patient"]) - {""}))
+
+
+def choices(*values: str) -> tuple[Choice, ...]:
+    return tuple(Choice(value, value) for value in values)
