@@ -4,8 +4,10 @@ import sys
 
 import typer
 
+from survpath.cli.compare import compare
 from survpath.cli.fit import fit
 from survpath.cli.output import show
+from survpath.cli.report import report
 from survpath.cli.serve import serve
 from survpath.errors import DataError
 
@@ -17,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, fit):
+for command in (serve, fit, compare, report):
     app.command()(command)
 
 

@@ -7,14 +7,14 @@ from typing import Annotated
 from typer import Option
 
 from survpath import text
-from survpath.cli.options import AsJson, Source, fit_map, supplied_by
-from survpath.cli.output import show, show_json, write_file
-from survpath.errors import DataError
+from survpath.cli.numbers import about
+from survpath.cli.options import AsJson, FigureWidth, Source, fit_map, supplied_by
+from survpath.cli.output import ending, show, show_json, write_file
 from survpath.paths.model import SurvivalPath
 from survpath.paths.tree import Node
+from survpath.report.exhibits import map_exhibits
+from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, FigureOptions, export
 from survpath.report.map_cards import card
-from survpath.report.spreadsheets import to_csv
-from survpath.version import __version__
 
 
 @supplied_by(fit_map, "model")
@@ -22,21 +22,26 @@ def fit(
     model: SurvivalPath,
     source: Source,
     as_json: AsJson = False,
-    output: Annotated[Path | None, Option("--output", "-o", help="Write the visits with their nodes.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write visits with nodes: .csv or .xlsx.")] = None,
+    figure: Annotated[Path | None, Option(help="Draw the map: .svg, .pdf or .png.")] = None,
+    by_survival: Annotated[bool, Option("--by-survival", help="Draw each node at the height of its survival.")] = False,
+    width: FigureWidth = None,
 ) -> None:
     """Fit a survival-path map and print its tree."""
-    if output:
-        if output.suffix.lower() != ".csv":
-            raise DataError(f"--output writes a .csv file, not {output.name!r}.")
-        write_file(output, to_csv(model.annotated()), source)
+    exhibits, options = map_exhibits(model, by_survival=by_survival), FigureOptions.checked(width=width)
+    wanted = [(output, "--output", "visits", TABLE_FORMATS), (figure, "--figure", "map", FIGURE_FORMATS)]
+    files = {
+        path: export(exhibits[key](), ending(path, option, kinds), options)
+        for path, option, key, kinds in wanted
+        if path
+    }
+    for path, content in files.items():
+        write_file(path, content, source)
     cohort, notes = model.cohort, [*model.cohort.notes, *model.notes]
     if as_json:
         show_json(
             {
-                "version": __version__,
-                "cohort": {"name": cohort.name, "patients": cohort.n_patients, "digest": cohort.digest},
-                "settings": model.settings,
-                "cautions": model.phrases.cautions,
+                **about(model),
                 "slice_sizes": model.slice_sizes,
                 "cutoffs": model.cutoffs,
                 "nodes": model.nodes,

@@ -3,20 +3,24 @@
 import csv
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from survpath.cli.conditions import read_conditions
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.loading import load
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
 from survpath.paths.settings import PUBLISHED
+from survpath.report.recipe import call
 
 Source = Annotated[str, Argument(help=f"A table of visits, or an example: {', '.join(EXAMPLES)}.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+FigureWidth = Annotated[str | None, Option(help="Of figures: single (89 mm), medium (120 mm) or double (183 mm).")]
 _Command = Callable[..., Any]
 
 
@@ -59,8 +63,17 @@ def read_cohort(
     decimal: Annotated[str | None, Option(help="The decimal mark, . or ,")] = None,
     encoding: Annotated[str | None, Option(help="Such as cp1252.")] = None,
 ) -> Cohort:
-    given: dict[str, Any] = {**locals(), "variables": comma_list(variables), "treatments": comma_list(treatments)}
-    return load(**given)
+    return load(source, **_load_options(locals()))
+
+
+def loading_line(given: Mapping[str, Any]) -> str:
+    """The Python that reads the same cohort. It names the file, but not the folders that it lies in."""
+    return call("sp.load", Path(given["source"]).name, **_load_options(given))
+
+
+def _load_options(given: Mapping[str, Any]) -> dict[str, Any]:
+    names = [name for name in inspect.signature(read_cohort).parameters if name != "source" and given[name]]
+    return {name: comma_list(given[name]) if name in ("variables", "treatments") else given[name] for name in names}
 
 
 @supplied_by(read_cohort, "cohort")
@@ -80,12 +93,13 @@ def fit_map(
     gaps: Annotated[str | None, Option(help="After an empty window: stop (default) or carry.")] = None,
     cutoffs: Annotated[list[str] | None, Option(help="Fixed cutoffs, such as AFP=400.")] = None,
     max_branches: Annotated[int | None, Option(help="Most branches of a category. Default: 2.")] = None,
+    start: Annotated[list[str] | None, Option(help="Personalise the map: start where 'AFP>400' is first met.")] = None,
 ) -> SurvivalPath:
     given = {**locals(), "cutoffs": _named_values(comma_list(cutoffs) or [])}
     example = EXAMPLES.get(source.casefold())
     settings: dict[str, Any] = {**(example.settings if example else {}), **(PUBLISHED if published else {})}
     settings |= {key: value for key, value in given.items() if key in _SETTINGS and value is not None}
-    return SurvivalPath(**settings).fit(cohort)
+    return SurvivalPath(**settings).fit(cohort, read_conditions(start, cohort))
 
 
 _SETTINGS = inspect.signature(SurvivalPath).parameters

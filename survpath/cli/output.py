@@ -1,8 +1,10 @@
 """Print results and write files."""
 
+import io
 import json
 import re
-import tempfile
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,12 @@ import pandas as pd
 import pydantic_core
 import typer
 
+from survpath import text
 from survpath.errors import DataError
+from survpath.report.export import write_whole
+from survpath.report.table_cells import table_cells
 
+_PIPED_WIDTH = 140
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -20,24 +26,44 @@ def show(message: str = "", *, err: bool = False) -> None:
     typer.echo(_CONTROL_CHARACTERS.sub(" ", message), err=err)
 
 
+def show_table(table: pd.DataFrame) -> None:
+    """Wrapped to the terminal."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    width = shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
+    cells = table_cells(table, width)
+    # As Text, so that a name in square brackets is not taken for markup.
+    header, *rows = ([Text(_CONTROL_CHARACTERS.sub(" ", cell)) for cell in row] for row in cells)
+    headers = [Column(name, overflow="fold") for name in header]
+    laid_out = Table(*headers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        laid_out.add_row(*row)
+    Console(file=(printed := io.StringIO()), width=width, color_system=None).print(laid_out)
+    show("\n".join(line.rstrip() for line in printed.getvalue().splitlines()))
+
+
 def show_json(result: dict[str, Any]) -> None:
     """Strict JSON, in which a table is a list of rows and an unknown number is null."""
     strict = pydantic_core.to_json(result, inf_nan_mode="null", fallback=_plain)
     typer.echo(json.dumps(json.loads(strict), indent=2))
 
 
+def ending(path: Path, option: str, allowed: Sequence[str]) -> str:
+    """The format that a file's name asks for."""
+    if (found := path.suffix[1:].lower()) not in allowed:
+        kinds = text.listing([f".{kind}" for kind in allowed], "or")
+        raise DataError(f"{option} writes a {kinds} file, not {path.name!r}.")
+    return found
+
+
 def write_file(path: Path, content: bytes, source: str) -> None:
-    """Write a file whole or not at all, for its owner only, and never over the data that it came from."""
+    """Never over the data that it came from."""
     if path.exists() and Path(source).exists() and path.samefile(source):
         raise DataError(f"{path} is the input file. Choose another name for the output.")
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, "draft")
-            draft.touch(0o600)
-            draft.write_bytes(content)
-            draft.replace(path)
-    except OSError as error:
-        raise DataError(f"{path} cannot be written: {error.strerror}.") from None
+    write_whole(path, content)
     show(f"Wrote {path}", err=True)
 
 

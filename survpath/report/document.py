@@ -20,10 +20,12 @@ from survpath.report.export import FigureOptions, export
 from survpath.report.methods import methods
 from survpath.report.questions import Question, TreatmentQuestion
 from survpath.report.recipe import recipe
+from survpath.report.table_cells import table_cells
 from survpath.version import __version__
 
 # These repeat in figures what the chart before them already prints.
 _REPEATS = ("forest-table", "overview-table")
+_WIDE_TABLE = 190  # characters, before any wrap
 _LONG_TABLE = 22  # rows; a longer one may run over a page
 
 
@@ -94,12 +96,20 @@ def _opening(model: SurvivalPath) -> list[Answer]:
     forks = [node for node in model.tree if len(node.children) > 1]
     shape = f"The map has {text.count(len(model.tree), 'node')} and {text.count(len(forks), 'fork')}."
     if forks:
-        shape += f" The first parts {' from '.join(f'“{model.phrases.rule(child)}”' for child in forks[0].children)}."
+        shape += (
+            f" The first separates {' from '.join(f'“{model.phrases.rule(child)}”' for child in forks[0].children)}."
+        )
 
     def nodes() -> Exhibit:
         whole = of_map["nodes"]()
         assert isinstance(whole.content, pd.DataFrame)
-        return replace(whole, content=whole.content.drop(columns="Id"))
+        # Whole paths would fill pages; the parent's name says the same.
+        table = whole.content.drop(columns=["Id", "Path"]).map(
+            lambda cell: f"{cell:,}" if isinstance(cell, int) else cell
+        )
+        table.insert(1, "From", [node.parent.name if node.parent else "" for node in model.tree])
+        table.insert(3, "Rule", [model.phrases.rule(node) for node in model.tree])
+        return replace(whole, content=table)
 
     # The cohort's own notes stay out: they may name patients.
     return [
@@ -121,7 +131,8 @@ def _items(exhibits: Iterable[Exhibit], numbers: Counter[str], answer: Answer) -
         numbers[kind] += 1
         item = _Item(f"{kind} {numbers[kind]}", exhibit.title, notes)
         if isinstance(content, pd.DataFrame):
-            items.append(replace(item, header=list(content.columns), rows=content.astype(str).to_numpy().tolist()))
+            header, *rows = table_cells(content, _WIDE_TABLE)
+            items.append(replace(item, header=[name.replace("% CI", "%\xa0CI") for name in header], rows=rows))
         else:
             width = FigureOptions(width="medium" if isinstance(content, BalanceChart) else None)
             items.append(replace(item, svg=_inline(export(Exhibit("", content), "svg", width).decode())))

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import survpath as sp
+from tests.report.reading import says, sheet_rows
 
 CLEAN = Path(__file__).parents[1] / "inputs" / "clean.csv"
 ROLES = ["--id", "patient", "--visit", "date", "--time", "os_days", "--event", "dead"]
@@ -43,6 +44,21 @@ def test_writes_the_annotated_visits_with_formulas_as_text(survpath, tmp_path):
     assert written.query("slice == 1")["node"].notna().sum() == 60
 
 
+def test_writes_a_workbook_and_the_map(survpath, tmp_path):
+    files = ["-o", tmp_path / "out.xlsx", "--figure", tmp_path / "map.svg", "--by-survival"]
+    assert survpath("fit", CLEAN, *ROLES, "--published", *files).status == 0
+    header, first, *rest = sheet_rows((tmp_path / "out.xlsx").read_bytes())
+    assert (first[0], first[header.index("slice")], len(rest)) == ("001", 1, 282)
+    assert first[-1].startswith("Unguarded map")
+    assert says((tmp_path / "map.svg").read_bytes(), "Alive at 1 year (%)")
+
+
+def test_fits_a_personalised_map(survpath, hcc_path):
+    start = ["--start", "Lesions>3", "--start", "Largest.Diameter.of.Hepatic.Lesions>70"]
+    result = json.loads(survpath("fit", "hcc", "--slices", 15, "--json", *start).out)
+    assert result["slice_sizes"] == [754, 458, 248, 163, 97, 61, 38, 20, 10, 6, 3]
+
+
 def test_never_overwrites_its_input(survpath, tmp_path):
     path = shutil.copy(CLEAN, tmp_path / "visits.csv")
     assert survpath("fit", path, *ROLES, "-o", path).status == 2
@@ -58,6 +74,9 @@ def test_never_overwrites_its_input(survpath, tmp_path):
         (["pbc", "--cutoffs", "bili"], "NAME=VALUE"),
         (["pbc", "--cutoffs", "bili=high"], "cutoffs bili cannot be 'high'"),
         (["pbc", "--horizon", 99999], "time unit"),
+        (["pbc", "-o", "out.pdf"], ".csv or .xlsx"),
+        (["pbc", "--figure", "map.gif"], ".svg, .pdf or .png"),
+        (["pbc", "--start", "bili>1000"], "Bilirubin"),
         (["pbc", "-o", "no/such/folder/out.csv"], "cannot be written"),
     ],
 )

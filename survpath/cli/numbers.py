@@ -1,0 +1,117 @@
+"""Results as plain numbers, for `--json`. Times are in days, and shares run from 0 to 1."""
+
+from typing import Any
+
+from survpath.cohort.group import Group
+from survpath.compare.association import TreatmentAssociation
+from survpath.compare.comparison import Comparison
+from survpath.compare.ratios import Forest
+from survpath.compare.summary import Summary
+from survpath.paths.model import SurvivalPath
+from survpath.report.answers import Result
+from survpath.stats.kaplan_meier import Estimate
+from survpath.version import __version__
+
+_Plain = dict[str, Any]
+
+
+def about(model: SurvivalPath) -> _Plain:
+    cohort = model.cohort
+    return {
+        "version": __version__,
+        "cohort": {"name": cohort.name, "patients": cohort.n_patients, "digest": cohort.digest},
+        "settings": model.settings,
+        "start": model.start,
+        "cautions": model.phrases.cautions,
+    }
+
+
+def numbers(result: Result) -> _Plain:
+    words = {"finding": result.finding, "cautions": result.cautions}
+    if isinstance(result, Comparison):
+        return {"kind": "compare", **words, **_comparison(result)}
+    if isinstance(result, TreatmentAssociation):
+        return {"kind": "treatment", **words, **_ratios(result), **_association(result)}
+    return {"kind": "overview", **words, "nodes": [_ratios(each) for each in result.associations]}
+
+
+def _comparison(result: Comparison) -> _Plain:
+    groups = [_summary(each, result.times) for each in result.summaries]
+    for index, group in enumerate(groups):
+        group["mean_difference"] = _estimate(result.mean_differences[index])
+        group["incidence"] = {
+            cause: [{"day": day, **found.estimate_at(day)._asdict()} for day in result.times] if found else None
+            for cause, by_group in result.incidence.items()
+            for found in [by_group[index]]
+        }
+    return {
+        "groups": groups,
+        "reference": result.reference,
+        "restricted_to": result.restricted_to,
+        "n_shared": result.n_shared,
+        "overall": result.overall,
+        "pairs": result.pairs,
+        "ratios": _forest(result.ratios),
+        "adjusted": _forest(result.adjusted) if result.adjust_for else None,
+        "baseline": [
+            {"column": each.column, "standardised": each.standardised, **each.difference._asdict()}
+            for each in result.baseline.characteristics
+        ],
+    }
+
+
+def _summary(summary: Summary, times: tuple[float, ...]) -> _Plain:
+    return {
+        **_group(summary.group),
+        "median": _estimate(summary.median),
+        "survival": [{"day": day, **found._asdict()} for day, found in zip(times, summary.survival, strict=True)],
+        "restricted_mean": _estimate(summary.restricted_mean),
+        "follow_up": _estimate(summary.follow_up),
+    }
+
+
+def _forest(model: Forest) -> _Plain:
+    return {"rows": model.rows, "proportional_p": model.proportional.p, "withheld": model.withheld}
+
+
+def _ratios(result: TreatmentAssociation) -> _Plain:
+    return {
+        "node": result.node.id,
+        "name": result.node.name,
+        "arms": [_group(arm) for arm in result.arms],
+        "crude_ratio": result.crude_ratio,
+        "weighted_ratio": result.weighted_ratio,
+        "withheld": result.withheld,
+    }
+
+
+def _association(result: TreatmentAssociation) -> _Plain:
+    moves, crude, horizon = result.transitions, result.crude, result.phrases.settings.horizon
+    return {
+        "arms": [_summary(each, crude.times) for each in crude.summaries],
+        "weighted_arms": [
+            {
+                "median": _estimate(curve.median_estimate),
+                "survival": [{"day": horizon, **curve.estimate_at(horizon)._asdict()}],
+            }
+            for curve in result.weighted_curves or ()
+        ],
+        "transitions": {
+            "arms": [arm.name for arm in moves.arms],
+            "to": moves.labels,
+            "counts": moves.counts,
+            "shares": [[_estimate(share) for share in row] for row in moves.shares],
+        },
+        "balance": result.balance,
+        "crossover": result.crossover,
+        "n_unknown": result.n_unknown,
+        "other_treatments": result.other_treatments,
+    }
+
+
+def _group(group: Group) -> _Plain:
+    return {"name": group.name, "clock": group.clock, "n": len(group), "deaths": group.curve.n_events}
+
+
+def _estimate(estimate: Estimate | None) -> _Plain | None:
+    return estimate._asdict() if estimate else None

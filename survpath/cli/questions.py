@@ -1,0 +1,89 @@
+"""The options that say what to compare, shared by `compare` and `report`."""
+
+from typing import Annotated, Any, NamedTuple
+
+from typer import Option
+
+from survpath.cli.conditions import read_conditions
+from survpath.cli.options import comma_list, fit_map, supplied_by
+from survpath.compare.specs import EveryoneElse, FilterGroup, GroupSpec, LevelGroups, NodeGroup
+from survpath.errors import DataError
+from survpath.paths.model import SurvivalPath
+from survpath.paths.tree import ROOT
+from survpath.report.questions import CompareQuestion, Question, TreatmentQuestion
+
+_Texts = list[str] | None
+
+
+class Asked(NamedTuple):
+    """With `every_node`, a treatment was named but no node, and its question is about the root."""
+
+    model: SurvivalPath
+    questions: list[Question]
+    every_node: bool
+
+
+@supplied_by(fit_map, "model")
+def ask(
+    model: SurvivalPath,
+    node: Annotated[_Texts, Option(help="A node as a group, by its name (1A) or id. Repeat it, or list names.")] = None,
+    where: Annotated[_Texts, Option(help="A filter as a group, such as 'AFP>400 & Age<=60'. Repeat it.")] = None,
+    levels: Annotated[str | None, Option(help="A group for each level of this column.")] = None,
+    within: Annotated[str | None, Option(help="Take --levels within this node.")] = None,
+    at_slice: Annotated[int | None, Option(min=1, help="The slice of --where and --levels. Default: 1.")] = None,
+    first_met: Annotated[bool, Option("--first-met", help="Start --where at the first slice that meets it.")] = False,
+    rest: Annotated[bool, Option("--rest", help="Everyone else in the slice, as a group.")] = False,
+    times: Annotated[_Texts, Option(help="Days at which to read survival. Default: 365,1095,1826.")] = None,
+    restricted_to: Annotated[float | None, Option(help="The day to which mean survival is taken.")] = None,
+    reference: Annotated[str | None, Option(help="The reference group's name, or its position from 0.")] = None,
+    adjust_for: Annotated[_Texts, Option(help="Columns to adjust the hazard ratios for.")] = None,
+    shared: Annotated[str | None, Option(help="Shared patients: count (default), cluster or exclude.")] = None,
+    across_slices: Annotated[bool, Option("--across-slices", help="Test groups from different slices.")] = False,
+    treatment: Annotated[
+        _Texts, Option(help="Such as Resection or rx=Levamisole. Repeat it for a combination.")
+    ] = None,
+    against: Annotated[_Texts, Option(help="The comparators' treatment. Default: not that treatment.")] = None,
+    at: Annotated[_Texts, Option(help="The nodes at which to study --treatment. Default: across all.")] = None,
+) -> Asked:
+    cohort = model.cohort
+    groups: list[GroupSpec] = [NodeGroup(node=key) for key in _node_keys(node, model)]
+    for typed in where or []:
+        groups.append(
+            FilterGroup(conditions=read_conditions([typed], cohort), slice=None if first_met else at_slice or 1)
+        )
+    if levels:
+        groups.append(LevelGroups(column=levels, slice=at_slice or 1, node=within))
+    choices: dict[str, Any] = {
+        "times": comma_list(times),
+        "restricted_to": restricted_to,
+        "reference": int(reference) if reference and reference.isdecimal() else reference,
+        "adjust_for": comma_list(adjust_for),
+        "shared": shared,
+        "across_slices": across_slices or None,
+    }
+    choices = {name: value for name, value in choices.items() if value is not None}
+    _needs("--levels", levels, within=within)
+    _needs("--where", where, first_met=first_met)
+    _needs("--where without --first-met, or --levels without --within",
+           (where and not first_met) or (levels and not within), at_slice=at_slice)  # fmt: skip
+    _needs("--node, --where or --levels", groups, rest=rest, **dict.fromkeys(choices, True))
+    _needs("--treatment", treatment, against=against, at=at)
+
+    questions: list[Question] = []
+    if groups:
+        questions.append(CompareQuestion.checked(groups=groups + [EveryoneElse()] * rest, **choices))
+    if treatment:
+        arms = {"treatment": read_conditions(treatment, cohort), "against": read_conditions(against, cohort)}
+        questions += [TreatmentQuestion.checked(node=key, **arms) for key in _node_keys(at, model) or [ROOT]]
+    return Asked(model, questions, bool(treatment and not at))
+
+
+def _node_keys(given: _Texts, model: SurvivalPath) -> list[str]:
+    """An id may hold a comma."""
+    return [key for typed in given or [] for key in ([typed] if typed in model else comma_list([typed]) or [typed])]
+
+
+def _needs(other: str, present: object, /, **given: object) -> None:
+    """An option that would change nothing is refused, lest the result be taken for what it asked."""
+    if not present and (stray := [name for name, value in given.items() if value]):
+        raise DataError(f"--{stray[0].replace('_', '-')} needs {other}.")

@@ -1,0 +1,40 @@
+"""Read exported files back."""
+
+import html
+import io
+import re
+from xml.etree import ElementTree
+
+from python_calamine import CalamineWorkbook
+
+SVG = "{http://www.w3.org/2000/svg}"
+MARKER = "$AFP$ <b>甲胎蛋白</b> level.in.serum"
+SITE = "=Site & ward"
+SITES = [
+    "<script>alert(1)</script>",
+    "=HYPERLINK(A1)",
+    "$\\frac{1}{2}$ and $x_1$",
+    "中山大学肿瘤防治中心肝脏外科与微创介入治疗科第一病区",
+    "The Royal Infirmary of Somewhere Far Away, Department of Hepatobiliary Surgery",
+    "One.Very.Long.Name.With.Dots.And.No.Spaces.At.All.Between.Its.Words",
+    "[bold]North[/bold]",
+    "≤ 5 km",
+]
+
+
+def svg_lines(svg):
+    return [element.text for element in ElementTree.fromstring(svg).iter(f"{SVG}text")]
+
+
+def says(svg, words):
+    """Whether the words are in the figure, wherever its lines break."""
+    return words.replace(" ", "") in "".join(svg_lines(svg)).replace(" ", "")
+
+
+def sheet_rows(xlsx):
+    return CalamineWorkbook.from_filelike(io.BytesIO(xlsx), load_merged_cells=False).get_sheet_by_index(0).to_python()
+
+
+def run_recipe(report, **names):
+    exec(html.unescape(re.search(r"<pre><code>(.*)</code></pre>", report, re.DOTALL)[1]), names)
+    return names
