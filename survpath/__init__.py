@@ -10,7 +10,10 @@ from survpath.compare.comparison import Comparison, compare
 from survpath.compare.overview import TreatmentOverview, treatment_overview
 from survpath.compare.specs import EveryoneElse, FilterGroup, LevelGroups, NodeGroup, groups_of
 from survpath.errors import DataError
+from survpath.paths.base import Map
+from survpath.paths.frozen import FrozenMap, load_map
 from survpath.paths.model import SurvivalPath
+from survpath.paths.risk import RiskMap
 from survpath.paths.settings import PUBLISHED
 from survpath.report.cohort_exhibits import cohort_exhibits
 from survpath.report.comparison_exhibits import comparison_exhibits
@@ -31,10 +34,13 @@ __all__ = [
     "EveryoneElse",
     "Exhibit",
     "FilterGroup",
+    "FrozenMap",
     "Group",
     "Label",
     "LevelGroups",
+    "Map",
     "NodeGroup",
+    "RiskMap",
     "SurvivalPath",
     "TreatmentAssociation",
     "TreatmentOverview",
@@ -46,6 +52,7 @@ __all__ = [
     "groups_of",
     "html_report",
     "load",
+    "load_map",
     "map_exhibits",
     "overview_exhibits",
     "save",

@@ -1,31 +1,37 @@
 """Account for every visit and value: what the map used, left out and filled in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from survpath import text
+from survpath.cohort.known import latest_known
 from survpath.cohort.slices import Slices
 from survpath.paths.phrases import Phrases
-from survpath.paths.rules import Coded, Rule
-from survpath.paths.settings import Settings
+from survpath.paths.settings import MapSettings
 from survpath.paths.tree import Node
+from survpath.stats.arrays import Floats
 
 
-def filled_gaps(slices: Slices, rules: Sequence[Rule], coded: Coded, settings: Settings) -> pd.DataFrame:
-    visits = (slices.number <= settings.slices) & ~slices.carried
-    counts = {"earlier": coded.from_earlier[visits].sum(axis=0), "typical": coded.from_typical[visits].sum(axis=0)}
-    return pd.DataFrame(counts, index=pd.Index([rule.variable for rule in rules], name="variable"))
+def filled_gaps(slices: Slices, recorded: Iterable[tuple[str, Floats]], settings: MapSettings) -> pd.DataFrame:
+    """`recorded` gives each variable at every visit, NaN where the map sees a gap."""
+    rows = slices.row[(slices.number <= settings.slices) & ~slices.carried]
+    counts = {}
+    for name, values in recorded:
+        never_known = np.isnan(latest_known(slices.cohort, values)[rows]).sum()
+        counts[name] = np.isnan(values[rows]).sum() - never_known, never_known
+    names = pd.Index(list(counts), name="variable")
+    return pd.DataFrame(list(counts.values()), index=names, columns=["earlier", "typical"], dtype=np.int64)
 
 
-def notes(slices: Slices, rules: Sequence[Rule], filled: pd.DataFrame, phrases: Phrases) -> list[str]:
+def notes(slices: Slices, filled: pd.DataFrame, phrases: Phrases) -> list[str]:
     settings = phrases.settings
     cohort, fitted = slices.cohort, slices.number <= settings.slices
     found = [_visits_used(slices, settings)]
     if phrases.start:
         met = f"{slices.sizes[0]:,} of {text.count(cohort.n_patients, 'patient')}"
-        found.insert(0, f"The map follows {met} from {phrases.moment(1)}, and keeps the whole cohort's cutoffs.")
+        found.insert(0, f"The map follows {met} from {phrases.moment(1)}, and keeps the whole cohort's {phrases.kept}.")
     if carried := int((fitted & slices.carried).sum()):
         found.append(f"A patient missed a window and went on with their latest values {text.count(carried, 'time')}.")
     if (reached := len(slices.sizes)) < settings.slices:
@@ -34,13 +40,13 @@ def notes(slices: Slices, rules: Sequence[Rule], filled: pd.DataFrame, phrases: 
         sources = {"the patient's latest earlier value": earlier, "the typical value at the first visit": typical}
         taken = text.listing([f"{n:,} with {source}" for source, n in sources.items() if n])
         found.append(f"{cohort.label(name).text}: {text.count(earlier + typical, 'gap')} filled, {taken}.")
-    ruled = {rule.variable for rule in rules}
-    if unused := [cohort.label(name).text for name in cohort.variables if name not in ruled]:
+    at_first = cohort.variables.iloc[cohort.first_row[:-1]]
+    if unused := [cohort.label(name).text for name in at_first if at_first[name].isna().all()]:
         found.append(f"Left out for having no value at any first visit: {text.listing(unused)}.")
     return found
 
 
-def _visits_used(slices: Slices, settings: Settings) -> str:
+def _visits_used(slices: Slices, settings: MapSettings) -> str:
     cohort = slices.cohort
     fitted = slices.number <= settings.slices
     unused = np.ones(len(cohort.day), np.bool_)

@@ -77,7 +77,7 @@ def _check_horizon(name: str, first: Group, horizon: float) -> None:
         return
     if not curve.n_events:
         raise DataError(
-            f"No patient died, so no horizon can give a cutoff for {name!r}. Check the status column and its event value."
+            f"No patient died, so no horizon can give a cutoff for {name!r}. Check the status column and event_value."
         )
     days = text.number
     if survival == 1:

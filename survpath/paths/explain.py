@@ -10,6 +10,7 @@ import numpy as np
 from survpath import text
 from survpath.paths.phrases import Phrases
 from survpath.paths.rules import Rule
+from survpath.paths.settings import Settings
 from survpath.paths.split import Split
 from survpath.paths.tree import Node
 from survpath.stats.arrays import Codes
@@ -46,8 +47,8 @@ class Explanation:
     runner_up: str | None = None
 
 
-def explain(node: Node, rules: Sequence[Rule], codes: Codes, phrases: Phrases) -> Explanation:
-    settings, split = phrases.settings, node.split
+def explain(node: Node, rules: Sequence[Rule], codes: Codes, phrases: Phrases, settings: Settings) -> Explanation:
+    split = node.split
     moment = phrases.moment(node.slice + 1)
     if split is None:
         if node.slice == settings.slices:
@@ -58,7 +59,7 @@ def explain(node: Node, rules: Sequence[Rule], codes: Codes, phrases: Phrases) -
         needed = f"a path needs {settings.min_split} to go on"
         return Explanation("too few", f"The path stops here: {seen} reached {moment}, and {needed}.")
 
-    verdicts = _verdicts(split, rules, phrases)
+    verdicts = _verdicts(split, rules, phrases, settings)
     contenders = tuple(_contender(node, j, rules[j], codes, phrases, *verdicts[j]) for j in verdicts)
     among = f"the {text.count(len(node.onward), 'patient')} at {moment}"
     rivals = [contender for contender in contenders if contender.verdict not in ("chosen", "not a candidate")]
@@ -66,25 +67,26 @@ def explain(node: Node, rules: Sequence[Rule], codes: Codes, phrases: Phrases) -
         if split.eliminated:
             cause = "no variable kept its place in the Cox model"
         elif rivals:
-            cause = f"no variable told them apart (the nearest was {rivals[0].label}, {_p(rivals[0], phrases)})"
+            cause = f"no variable told them apart (the nearest was {rivals[0].label}, {_p(rivals[0], settings)})"
         else:
             cause = f"no variable left {text.count(settings.min_node, 'patient')} on each side"
         return Explanation("no split", f"There is no fork among {among}: {cause}. They go on together.", contenders)
 
     winner = contenders[0]
-    summary = f"{winner.label} best separates survival among {among} ({_p(winner, phrases)})."
+    summary = f"{winner.label} best separates survival among {among} ({_p(winner, settings)})."
     if not rivals:
         return Explanation("split", f"{summary} It was the only candidate.", contenders)
     return Explanation("split", f"{summary} The runner-up was {rivals[0].label}.", contenders, rivals[0].variable)
 
 
-def _p(contender: Contender, phrases: Phrases) -> str:
-    return ("corrected " if phrases.settings.adjust else "") + text.p_equals(contender.adjusted_p)
+def _p(contender: Contender, settings: Settings) -> str:
+    return ("corrected " if settings.adjust else "") + text.p_equals(contender.adjusted_p)
 
 
-def _verdicts(split: Split, rules: Sequence[Rule], phrases: Phrases) -> dict[int, tuple[Verdict, str]]:
+def _verdicts(
+    split: Split, rules: Sequence[Rule], phrases: Phrases, settings: Settings
+) -> dict[int, tuple[Verdict, str]]:
     """Each variable's verdict and its reason, ordered by how far it got."""
-    settings = phrases.settings
     found: dict[int, tuple[Verdict, str]] = {}
     for j, cost in split.finalists:
         if math.isnan(cost):

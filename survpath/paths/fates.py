@@ -5,13 +5,13 @@ from enum import Enum
 
 import numpy as np
 
+from survpath.cohort.presence import absence
 from survpath.paths.tree import Node
 from survpath.stats.arrays import Ints
-from survpath.stats.times import SAME_TIME
 
 
 class Exit(Enum):
-    """Why a patient is in none of a node's children."""
+    """Why a patient is in none of a node's children. The last three are in the order of `ABSENCES`."""
 
     PATH_ENDED = "Seen again, after the path's end"
     DIED = "Died"
@@ -36,7 +36,7 @@ def fates(node: Node) -> Fates:
     kinds = (*node.children, *Exit)
     # The root and slice 1 are the same visit, so nobody leaves between them.
     following = slices.following[group.entries] if node.parent else group.entries
-    beyond_window = slices.day[group.entries] + group.time - slices.next_window_end[group.entries]
+    reason = absence(slices.day[group.entries] + group.time, group.event, slices.next_window_end[group.entries])
     conditions = [np.isin(following, child.group.entries) for child in node.children]
-    conditions += [following >= 0, group.event & (beyond_window <= SAME_TIME), beyond_window < -SAME_TIME]
-    return Fates(kinds, np.select(conditions, list(range(len(conditions))), len(conditions)))
+    conditions += [following >= 0]
+    return Fates(kinds, np.select(conditions, list(range(len(conditions))), len(conditions) + reason))

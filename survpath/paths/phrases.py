@@ -8,14 +8,16 @@ from survpath import text
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.conditions import Condition, all_in_words
 from survpath.paths.rules import Levels, Rule
-from survpath.paths.settings import Settings
+from survpath.paths.settings import MapSettings
 from survpath.paths.tree import Node
 from survpath.stats.cox import HazardRatio
 from survpath.stats.kaplan_meier import Curve
 
 
 class Phrases:
-    def __init__(self, cohort: Cohort, settings: Settings, start: tuple[Condition, ...] = ()) -> None:
+    kept = "cutoffs"  # what a personalised map takes over from the whole cohort's
+
+    def __init__(self, cohort: Cohort, settings: MapSettings, start: tuple[Condition, ...] = ()) -> None:
         self.cohort, self.settings, self.start = cohort, settings, start
         self._sides: dict[tuple[Rule, int], str] = {}
 

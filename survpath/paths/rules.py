@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.known import latest_known
 from survpath.errors import DataError
-from survpath.stats.arrays import Bools, Codes, Floats, Ints
+from survpath.stats.arrays import Codes, Floats, Ints
 from survpath.stats.roc import Roc
 
 
@@ -33,10 +32,7 @@ class Cutoff:
 
     def branch_of(self, cohort: Cohort) -> Floats:
         """Each row's branch, NaN for a gap."""
-        column = cohort.variables[self.variable]
-        if column.dtype != np.float64 and column.notna().any():
-            raise DataError(f"The column {self.variable!r} holds text, but this map cuts it as a number.")
-        values = column.to_numpy(np.float64)
+        values = numbers(cohort, self.variable)
         return np.where(np.isnan(values), np.nan, values > self.cutoff)
 
     @property
@@ -62,14 +58,7 @@ class Levels:
 
     def branch_of(self, cohort: Cohort) -> Floats:
         """Each row's branch; NaN for a gap, and for a level that the map has not seen."""
-        column = cohort.variables[self.variable]
-        if not isinstance(column.dtype, pd.CategoricalDtype):
-            if column.notna().any():
-                raise DataError(f"The column {self.variable!r} holds numbers, but this map splits it by its levels.")
-            return np.full(len(column), np.nan)
-        branch = {level: index for index, levels in enumerate(self.branches) for level in levels}
-        by_code = [branch.get(level, np.nan) for level in column.cat.categories]
-        return np.asarray(np.array([*by_code, np.nan])[column.cat.codes.to_numpy()])
+        return level_codes(cohort, self.variable, self.branches)
 
     @property
     def fill_branch(self) -> int:
@@ -79,24 +68,38 @@ class Levels:
 Rule = Cutoff | Levels
 
 
-class Coded(NamedTuple):
-    """For each row asked for and each rule: the branch, and whether a gap took an earlier value or the typical one."""
+def numbers(cohort: Cohort, variable: str) -> Floats:
+    column = _column(cohort, variable)
+    if column.dtype != np.float64 and column.notna().any():
+        raise DataError(f"The column {variable!r} holds text, but this map cuts it as a number.")
+    return np.asarray(column.to_numpy(np.float64))
 
-    codes: Codes
-    from_earlier: Bools
-    from_typical: Bools
+
+def level_codes(cohort: Cohort, variable: str, sets: Sequence[Sequence[str]]) -> Floats:
+    """Which of the sets holds each row's level; NaN if none does."""
+    column = _column(cohort, variable)
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        if column.notna().any():
+            raise DataError(f"The column {variable!r} holds numbers, but this map splits it by its levels.")
+        return np.full(len(column), np.nan)
+    position = {level: index for index, levels in enumerate(sets) for level in levels}
+    by_code = [position.get(level, np.nan) for level in column.cat.categories]
+    return np.asarray(np.array([*by_code, np.nan])[column.cat.codes.to_numpy()])
 
 
-def apply_rules(rules: Sequence[Rule], cohort: Cohort, rows: Ints) -> Coded:
-    shape = len(rows), len(rules)
-    coded = Coded(np.empty(shape, np.int8), np.zeros(shape, np.bool_), np.zeros(shape, np.bool_))
+def _column(cohort: Cohort, variable: str) -> pd.Series:
+    if variable not in cohort.variables:
+        raise DataError(f"This map uses {variable!r}, which the cohort's variables lack.")
+    return cohort.variables[variable]
+
+
+def apply_rules(rules: Sequence[Rule], cohort: Cohort, rows: Ints) -> Codes:
+    """The branch of each row asked for, under each rule. A gap takes an earlier value, else the typical one."""
+    codes = np.empty((len(rows), len(rules)), np.int8)
     for j, rule in enumerate(rules):
         every_visit = rule.branch_of(cohort)
         branch = every_visit[rows]
-        if (gap := np.isnan(branch)).any():
-            branch = latest_known(cohort, every_visit)[rows]
-            coded.from_typical[:, j] = never_known = np.isnan(branch)
-            coded.from_earlier[:, j] = gap & ~never_known
-            branch[never_known] = rule.fill_branch
-        coded.codes[:, j] = branch
-    return coded
+        if np.isnan(branch).any():
+            branch = np.nan_to_num(latest_known(cohort, every_visit)[rows], nan=rule.fill_branch)
+        codes[:, j] = branch
+    return codes

@@ -1,4 +1,4 @@
-"""The settings of a survival-path map, and their limits."""
+"""The settings of each kind of map, and their limits."""
 
 from typing import Annotated, Any, Self
 
@@ -9,29 +9,23 @@ from survpath.errors import DataError
 
 MAX_SLICES = 100
 MAX_BRANCHES = 8
+MAX_TIERS = 7
 _Days = Annotated[float, Field(gt=0, le=100_000)]
 
 RECOMMENDED: dict[str, Any] = {"alpha": 0.05, "max_correlation": 0.7, "min_split": 15, "min_node": 10, "adjust": True}
 PUBLISHED: dict[str, Any] = {"alpha": 0.01, "max_correlation": 0.5, "min_split": 15, "min_node": 1, "adjust": False}
 
 
-class Settings(BaseModel):
-    """See `SurvivalPath` for what each one means."""
+class MapSettings(BaseModel):
+    """What every map needs: how visits become slices, and when survival is read."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     period: _Days = 90
     slices: int = Field(default=8, ge=1, le=MAX_SLICES)
     horizon: _Days = 365
-    alpha: float = Field(default=RECOMMENDED["alpha"], gt=0, le=1)
-    max_correlation: float = Field(default=RECOMMENDED["max_correlation"], gt=0, le=1)
-    min_split: int = Field(default=RECOMMENDED["min_split"], ge=2)
-    min_node: int = Field(default=RECOMMENDED["min_node"], ge=1)
-    adjust: bool = RECOMMENDED["adjust"]
     window: tuple[Annotated[float, Field(ge=0, le=1)], Annotated[float, Field(ge=0, le=5)]] = (0.5, 0.5)
     gaps: Gaps = "stop"
-    cutoffs: dict[str, float] = {}
-    max_branches: int = Field(default=2, ge=2, le=MAX_BRANCHES)
 
     @classmethod
     def checked(cls, **values: Any) -> Self:
@@ -43,6 +37,29 @@ class Settings(BaseModel):
             name = " ".join(str(part) for part in problem["loc"] if isinstance(part, str))
             reason = problem["msg"].replace("Input should", "it should")
             raise DataError(f"The setting {name} cannot be {problem['input']!r}: {reason}.") from None
+
+    @property
+    def missing_guards(self) -> list[str]:
+        return []
+
+
+class RiskSettings(MapSettings):
+    """See `RiskMap` for what each one means."""
+
+    tiers: int = Field(default=6, ge=2, le=MAX_TIERS)
+    seed: int = Field(default=0, ge=0, lt=2**32)
+
+
+class Settings(MapSettings):
+    """See `SurvivalPath` for what each one means."""
+
+    alpha: float = Field(default=RECOMMENDED["alpha"], gt=0, le=1)
+    max_correlation: float = Field(default=RECOMMENDED["max_correlation"], gt=0, le=1)
+    min_split: int = Field(default=RECOMMENDED["min_split"], ge=2)
+    min_node: int = Field(default=RECOMMENDED["min_node"], ge=1)
+    adjust: bool = RECOMMENDED["adjust"]
+    cutoffs: dict[str, float] = {}
+    max_branches: int = Field(default=2, ge=2, le=MAX_BRANCHES)
 
     @property
     def missing_guards(self) -> list[str]:

@@ -14,14 +14,22 @@ from survpath.cohort.known import values_of
 from survpath.cohort.slices import Slices, arrange, slice_visits
 from survpath.errors import DataError
 from survpath.paths.rules import Levels, Rule
-from survpath.paths.settings import Settings
+from survpath.paths.settings import MapSettings
 from survpath.paths.tree import ROOT
 from survpath.stats.logrank import logrank
 
 _MOST_ENTRIES = 100_000_000
 
 
-def restarted_slices(cohort: Cohort, settings: Settings, start: Sequence[Condition], count: int) -> Slices:
+def slices_for(cohort: Cohort, settings: MapSettings, count: int, start: Sequence[Condition] = ()) -> Slices:
+    if not isinstance(cohort, Cohort):
+        raise DataError(f"Expected a Cohort, not a {type(cohort).__name__}. Read the data with survpath.load first.")
+    if start:
+        return restarted_slices(cohort, settings, start, count)
+    return slice_visits(cohort, settings.period, count, settings.window, settings.gaps)
+
+
+def restarted_slices(cohort: Cohort, settings: MapSettings, start: Sequence[Condition], count: int) -> Slices:
     """Up to `count` slices a patient, from their first that meets every condition; none if they never do."""
     every = slice_visits(cohort, settings.period, _reach(cohort, settings) + count, settings.window, settings.gaps)
     patient, first = cohort.patient[every.row], first_meeting(start, every, np.arange(len(every.row)))
@@ -59,7 +67,7 @@ def retested(rule: Rule, first: Group) -> Rule:
     return replace(rule, unmerged_p=logrank(first.time, first.event, codes).p)
 
 
-def _reach(cohort: Cohort, settings: Settings) -> int:
+def _reach(cohort: Cohort, settings: MapSettings) -> int:
     """A slice by which every visit has been passed, so that nobody can newly meet a condition later."""
     if settings.gaps == "stop":
         return int(np.diff(cohort.first_row).max())

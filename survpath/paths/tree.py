@@ -33,6 +33,8 @@ class Node:
         The entries of those who are in the next slice.
     split
         The decision on those patients; None if the path ends before one is made.
+    children, incoming
+        The nodes that its patients go on to; and those that they came from, each with how many it sent.
     """
 
     id: str
@@ -45,6 +47,7 @@ class Node:
     branch: int = 0
     split: Split | None = None
     children: list["Node"] = field(default_factory=list)
+    incoming: dict["Node", int] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Node {self.name} ({self.id}): {len(self.group)} patients>"
@@ -59,8 +62,13 @@ class Node:
         return [*self.parent.path, self] if self.parent else [self]
 
     @property
+    def family(self) -> list["Node"]:
+        """This node and those that the map told it apart from, in the map's order."""
+        return self.parent.children if self.parent else [self]
+
+    @property
     def siblings(self) -> list["Node"]:
-        return [node for node in self.parent.children if node is not self] if self.parent else []
+        return [node for node in self.family if node is not self]
 
 
 def grow(
@@ -91,42 +99,28 @@ def grow(
     return nodes
 
 
-def place(nodes: Sequence[Node], rules: Sequence[Rule], slices: Slices, codes: Codes) -> Ints:
-    """Walk other patients down the map: each entry's last node, as a position in `nodes`."""
-    position = {node: index for index, node in enumerate(nodes)}
-    reached = np.zeros(len(slices.row), np.int64)
-    waiting = {nodes[0]: slices.entries(1)}
-    for node in nodes[1:]:
-        assert node.parent is not None
-        entries = waiting[node.parent]
-        if node.rule is not None:
-            entries = entries[codes[entries, rules.index(node.rule)] == node.branch]
-        reached[entries] = position[node]
-        waiting[node] = _onward(slices, entries)
-    for number in range(1, len(slices.sizes)):
-        entries = slices.entries(number)
-        entries = entries[slices.following[entries] >= 0]
-        # Nodes are in slice order, so the larger position is the later node.
-        reached[slices.following[entries]] = np.maximum(reached[slices.following[entries]], reached[entries])
-    return reached
-
-
 def _add_child(parent: Node, rule: Rule | None, branch: int, slices: Slices, entries: Ints, rank: int) -> Node:
     number = parent.slice + 1
     step = rule.meaning(branch) if rule else "all"
     # A hash keeps ids short, and keeps the values in a rule out of addresses.
     digest = hashlib.blake2s(f"{parent.id}/{step}".encode(), digest_size=5).hexdigest()
-    key, name = f"n{number}-{digest}", f"{number}{_letters(rank)}"
+    key, name = f"n{number}-{digest}", node_name(number, rank)
     group = Group(name, slices, entries, forks=(*parent.group.forks, key) if rule else parent.group.forks)
-    child = Node(key, name, number, group, _onward(slices, entries), parent, rule, branch)
+    child = Node(
+        key, name, number, group, onward(slices, entries), parent, rule, branch, incoming={parent: len(entries)}
+    )
     parent.children.append(child)
     return child
 
 
-def _onward(slices: Slices, entries: Ints) -> Ints:
+def onward(slices: Slices, entries: Ints) -> Ints:
     """The same patients' entries in the next slice. Sorting entries sorts them by time."""
     following = slices.following[entries]
     return np.sort(following[following >= 0])
+
+
+def node_name(number: int, rank: int) -> str:
+    return f"{number}{_letters(rank)}"
 
 
 def _letters(rank: int) -> str:

@@ -159,7 +159,7 @@ def _log_risks(time: Floats, x: Floats, beta: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _likelihood(
+def likelihood(
     time: Floats, event: Bools, x: Floats, weights: Floats | None, beta: Floats
 ) -> tuple[float, Floats, Floats]:
     """The partial log-likelihood, its gradient, and the lower triangle of the information.
@@ -246,7 +246,7 @@ def _newton(
     beta, trial, floor, status = np.empty(p), np.empty(p), np.empty(p), np.zeros(p, np.int64)
     for j in range(p):
         beta[j] = start[j] * scale[j]
-    loglik, gradient, factors = _likelihood(time, event, x, weights, beta)
+    loglik, gradient, factors = likelihood(time, event, x, weights, beta)
     for j in range(p):
         floor[j] = 1e-9 * factors[j, j] + 1e-14 * len(time)
     factorise(factors, floor)
@@ -270,7 +270,7 @@ def _newton(
             length = min(length, max(_LONGEST_STEP, abs(beta[j])) / abs(step[j]))
         for j in range(p):
             trial[j] = beta[j] + length * step[j]
-        trial_loglik, gradient, information = _likelihood(time, event, x, weights, trial)
+        trial_loglik, gradient, information = likelihood(time, event, x, weights, trial)
         if not (loglik - 1e-12 * abs(loglik) <= trial_loglik < math.inf):
             length /= 2
             continue

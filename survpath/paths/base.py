@@ -1,0 +1,183 @@
+"""What every kind of map has: nodes on sliced visits, their tables, and prediction."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import pandas as pd
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition
+from survpath.cohort.slices import Slices
+from survpath.errors import DataError
+from survpath.paths import accounts
+from survpath.paths.explain import Explanation
+from survpath.paths.frozen import FrozenMap
+from survpath.paths.phrases import Phrases
+from survpath.paths.settings import MapSettings
+from survpath.paths.tree import ROOT, Node
+from survpath.stats.arrays import Floats
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(ABC):
+    """What fitting found. What few callers need is worked out on first use."""
+
+    slices: Slices
+    nodes: list[Node]
+    phrases: Phrases
+
+    @abstractmethod
+    def freeze(self) -> FrozenMap: ...
+
+    @abstractmethod
+    def recorded(self) -> Iterator[tuple[str, Floats]]:
+        """Each variable that the map reads, at every visit; NaN where it sees a gap."""
+
+    @cached_property
+    def frozen(self) -> FrozenMap:
+        return self.freeze()
+
+    @cached_property
+    def by_key(self) -> dict[str, Node]:
+        return {ROOT: self.nodes[0]} | {key: node for node in self.nodes for key in (node.id, node.name)}
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        curves = [node.group.curve for node in self.nodes]
+        estimates = np.array([curve.estimate_at(self.phrases.settings.horizon) for curve in curves])
+        return pd.DataFrame(
+            {
+                "node": [node.id for node in self.nodes],
+                "parent": [node.parent.id if node.parent else None for node in self.nodes],
+                "slice": [node.slice for node in self.nodes],
+                "variable": [node.rule.variable if node.rule else None for node in self.nodes],
+                "side": [node.side for node in self.nodes],
+                "n": [curve.n for curve in curves],
+                "events": [curve.n_events for curve in curves],
+                "median": [curve.median for curve in curves],
+                "survival": estimates[:, 0],
+                "lower": estimates[:, 1],
+                "upper": estimates[:, 2],
+                "name": [node.name for node in self.nodes],
+                "rule": [self.phrases.rule(node) for node in self.nodes],
+            }
+        )
+
+
+class Map(ABC):
+    """A `SurvivalPath` or a `RiskMap`. Comparisons, treatments, figures and reports take either."""
+
+    settings: MapSettings
+    _fitted: Fit | None = None
+
+    def __repr__(self) -> str:
+        changed = self.settings.model_dump(exclude_defaults=True)
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in changed.items())})"
+
+    @abstractmethod
+    def fit(self, cohort: Cohort, start: Condition | Iterable[Condition] | None = None) -> Self:
+        """With `start`, a personalised map: each patient's slice 1 is their first that meets all those conditions."""
+
+    @abstractmethod
+    def explain(self, key: str) -> Explanation:
+        """Why a node's patients go on as they do, or why its path ends."""
+
+    @property
+    @abstractmethod
+    def apparent_c(self) -> dict[int, float]:
+        """Harrell's C by slice, on the patients who made the map, and so optimistic. NaN where no two nodes compare."""
+
+    @property
+    def start(self) -> tuple[Condition, ...]:
+        """The conditions of a personalised map; empty for the whole cohort's."""
+        return self.phrases.start
+
+    @property
+    def cohort(self) -> Cohort:
+        return self._fit.slices.cohort
+
+    @property
+    def slices(self) -> Slices:
+        """The sliced visits that the nodes' groups are drawn from."""
+        return self._fit.slices
+
+    @property
+    def slice_sizes(self) -> list[int]:
+        """Patients in each fitted slice; shorter than `slices` if the data end sooner."""
+        return self.slices.sizes[: self.settings.slices]
+
+    @property
+    def phrases(self) -> Phrases:
+        """This map's rules, paths and figures in plain words."""
+        return self._fit.phrases
+
+    @property
+    def tree(self) -> list[Node]:
+        """Every node, from the root on, slice by slice."""
+        return list(self._fit.nodes)
+
+    @property
+    def nodes(self) -> pd.DataFrame:
+        """A row a node. `median` is in days; it and `survival` count from the node's visit, and are NaN if unknown."""
+        return self._fit.table.copy()
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """A row for each step between two nodes: `source`, `target`, and the `n` patients who took it."""
+        steps = [(source.id, node.id, n) for node in self._fit.nodes for source, n in node.incoming.items()]
+        return pd.DataFrame(steps, columns=["source", "target", "n"])
+
+    @property
+    def graph(self) -> "nx.DiGraph":
+        """Nodes by id, with their row of `nodes` as attributes; an edge's `n` is the patients who took it."""
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        for row in self.nodes.to_dict("records"):
+            graph.add_node(row["node"], **row)
+        graph.add_weighted_edges_from(self.edges.itertuples(index=False), weight="n")
+        return graph
+
+    @property
+    def filled(self) -> pd.DataFrame:
+        """By variable, the gaps in the fitted slices that took an `earlier` value, or the `typical` one of slice 1."""
+        return accounts.filled_gaps(self.slices, self._fit.recorded(), self.settings)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the map left out or filled in, one sentence each."""
+        return accounts.notes(self.slices, self.filled, self.phrases)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._fit.by_key
+
+    def node(self, key: str) -> Node:
+        """A node by its id, or by its short name such as "2C"."""
+        if key not in self:
+            raise DataError(f"This map has no node {key!r}. Its `nodes` table lists the ids and names.")
+        return self._fit.by_key[key]
+
+    def freeze(self) -> FrozenMap:
+        """All that prediction needs and no patient's data, to save or to apply to another cohort."""
+        return self._fit.frozen
+
+    def predict(self, cohort: Cohort) -> pd.DataFrame:
+        """A row for each patient and slice; see `FrozenMap.predict`."""
+        return self.freeze().predict(cohort)
+
+    def annotated(self) -> pd.DataFrame:
+        """Every visit with its slice and node, which are empty for a visit that the map does not use."""
+        return accounts.annotated_visits(self.slices, self._fit.nodes, self.phrases)
+
+    @property
+    def _fit(self) -> Fit:
+        if self._fitted is None:
+            raise AttributeError("This map is not fitted yet: call fit(cohort) first.")
+        return self._fitted

@@ -1,0 +1,146 @@
+"""A points card: what each finding at a visit scores, and the tier that the total falls in."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import latest_known
+from survpath.paths.rules import level_codes, numbers
+from survpath.paths.settings import MAX_TIERS
+from survpath.stats.arrays import Floats, Ints
+
+POINTS_TO_DOUBLE = 5  # this many more points mean about twice the hazard of death
+Moment = Literal["now", "previous", "first", "highest"]
+_Points = Annotated[int, Field(ge=0, le=10_000)]
+
+
+class Record(BaseModel):
+    """Part of a map that can be saved. It may come from a stranger's file, so it checks itself."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Bands(Record):
+    """A number scores `points[k]` where it is above k of the thresholds. A value never known counts as `fill`."""
+
+    kind: Literal["bands"] = "bands"
+    variable: str
+    moment: Moment = "now"
+    thresholds: tuple[float, ...]
+    points: tuple[_Points, ...]
+    fill: float
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(self.points) != len(self.thresholds) + 1 or any(a >= b for a, b in pairwise(self.thresholds)):
+            raise ValueError("thresholds must rise, with points below, between and above them")
+        return self
+
+    def recorded(self, cohort: Cohort) -> Floats:
+        """Each visit's line of this item, NaN for a gap."""
+        values = numbers(cohort, self.variable)
+        return np.where(np.isnan(values), np.nan, np.searchsorted(self.thresholds, values))
+
+    @property
+    def fill_line(self) -> int:
+        return int(np.searchsorted(self.thresholds, self.fill))
+
+
+class LevelPoints(Record):
+    """A category scores `points[k]` at any of `levels[k]`. Any other level is a gap."""
+
+    kind: Literal["levels"] = "levels"
+    variable: str
+    moment: Moment = "now"
+    levels: tuple[tuple[str, ...], ...]
+    points: tuple[_Points, ...]
+    fill: str
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(self.points) != len(self.levels) or not any(self.fill in names for names in self.levels):
+            raise ValueError("each set of levels needs its points, and one must hold the level that fills gaps")
+        return self
+
+    def recorded(self, cohort: Cohort) -> Floats:
+        return level_codes(cohort, self.variable, self.levels)
+
+    @property
+    def fill_line(self) -> int:
+        return next(index for index, names in enumerate(self.levels) if self.fill in names)
+
+
+Item = Bands | LevelPoints
+
+
+def lines_met(item: Item, cohort: Cohort) -> Ints:
+    """The one line of an item that each visit meets, judged on that visit and earlier ones; shape (visits,)."""
+    line = item.recorded(cohort)
+    if np.isnan(line).any():
+        line = np.nan_to_num(latest_known(cohort, line), nan=item.fill_line)
+    return at_moment(line.astype(np.int64), item.moment, cohort)
+
+
+def at_moment(line: Ints, moment: Moment, cohort: Cohort) -> Ints:
+    """At a first visit there is no earlier one, so it stands for its own history."""
+    if moment == "now":
+        return line
+    first = cohort.first_row[cohort.patient]
+    if moment == "highest":
+        return np.maximum.accumulate(line + cohort.patient * 1000) - cohort.patient * 1000
+    return line[first if moment == "first" else np.maximum(np.arange(len(line)) - 1, first)]
+
+
+class PointsCard(Record):
+    """A visit meets one line of each item, and their points add up to its total.
+
+    `tier_starts` holds the lowest total of each tier but the first.
+    """
+
+    items: tuple[Annotated[Item, Field(discriminator="kind")], ...] = Field(default=(), max_length=1000)
+    tier_starts: tuple[Annotated[int, Field(ge=1, le=10_000_000)], ...] = Field(default=(), max_length=MAX_TIERS - 1)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if any(a >= b for a, b in pairwise(self.tier_starts)):
+            raise ValueError("the tiers must rise")
+        return self
+
+    @property
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys(item.variable for item in self.items))
+
+    @property
+    def uses_history(self) -> bool:
+        return any(item.moment != "now" for item in self.items)
+
+    @property
+    def tiers(self) -> range:
+        """From 1, the lowest risk."""
+        return range(1, len(self.tier_starts) + 2)
+
+    @property
+    def highest_total(self) -> int:
+        return sum(max(item.points) for item in self.items)
+
+    def span(self, tier: int) -> tuple[int, int]:
+        """A tier's lowest and highest totals."""
+        edges = [0, *self.tier_starts, self.highest_total + 1]
+        return edges[tier - 1], edges[tier] - 1
+
+    def totals(self, cohort: Cohort) -> Ints:
+        """Shape (visits,)."""
+        points = (np.array(item.points)[lines_met(item, cohort)] for item in self.items)
+        return sum(points, np.zeros(len(cohort.day), np.int64))
+
+    def tier_of(self, totals: Ints) -> Ints:
+        return np.searchsorted(self.tier_starts, totals, "right") + 1
+
+    def score(self, cohort: Cohort) -> pd.DataFrame:
+        """A row for every visit, in a slice or not: id, day, points and tier."""
+        totals = self.totals(cohort)
+        return cohort.visits[["id", "day"]].assign(points=totals, tier=self.tier_of(totals))

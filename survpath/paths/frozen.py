@@ -1,0 +1,267 @@
+"""A fitted map without its patients: it predicts, and is saved and loaded as JSON."""
+
+import json
+import math
+from abc import abstractmethod
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, TypeAdapter, ValidationError, model_validator
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition
+from survpath.cohort.slices import Slices
+from survpath.errors import DataError
+from survpath.paths.card import PointsCard, Record
+from survpath.paths.phrases import Phrases
+from survpath.paths.rules import Cutoff, Levels, Rule, apply_rules
+from survpath.paths.settings import MAX_BRANCHES, MAX_SLICES, MAX_TIERS, MapSettings, RiskSettings, Settings
+from survpath.paths.start import slices_for
+from survpath.paths.tree import Node, onward
+from survpath.stats.arrays import Ints
+
+FORMAT, VERSION = "survpath map", 1
+_LARGEST_FILE = 50_000_000  # bytes; a map of 10,000 nodes takes 2 million
+_Share = Annotated[float, Field(ge=0, le=1)] | None
+
+
+class SavedCutoff(Record):
+    variable: str
+    cutoff: float
+    fill: float
+
+
+class SavedLevels(Record):
+    variable: str
+    branches: tuple[tuple[str, ...], ...] = Field(max_length=MAX_BRANCHES)
+    fill: str
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not any(self.fill in levels for levels in self.branches):
+            raise ValueError("no branch holds the level that fills gaps")
+        return self
+
+
+class SavedNode(Record):
+    """`survival` is what the map predicts at the horizon; None if that is unknown."""
+
+    id: str
+    name: str
+    slice: int = Field(ge=0, le=MAX_SLICES)
+    survival: _Share
+
+
+class PathNode(SavedNode):
+    """`rule` is a position in the map's rules."""
+
+    risk: float
+    parent: str | None
+    rule: int | None = Field(ge=0)
+    branch: int = Field(ge=0, lt=MAX_BRANCHES)
+
+
+class SavedTierNode(SavedNode):
+    tier: int = Field(ge=1, le=MAX_TIERS)
+
+
+class FrozenMap(Record):
+    """What `model.freeze()` and `load_map` return. `cohort` names the data that it was fitted on."""
+
+    format: Literal["survpath map"] = "survpath map"
+    version: Literal[1] = 1
+    cohort: str
+    simulated: bool
+    settings: MapSettings
+    start: tuple[Condition, ...]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.cohort!r}>"
+
+    @property
+    @abstractmethod
+    def variables(self) -> list[str]:
+        """The columns that a cohort must have."""
+
+    @abstractmethod
+    def _place(self, slices: Slices) -> pd.DataFrame:
+        """A row for each entry."""
+
+    def predict(self, cohort: Cohort) -> pd.DataFrame:
+        """A row for each patient and slice: id, slice, node, survival, risk (higher is worse), placed, node_slice.
+
+        Once a survival path has ended the last node is kept, with `placed` false. That estimate is stale: it lets
+        models be scored on the same patients, and is not the patient's outlook.
+
+        A risk map places every visit, and adds its `points`; `risk` is the tier. Where a tier had nobody at that
+        slice, `node` is the same tier at the nearest slice that had.
+        """
+        slices = slices_for(cohort, self.settings, self.settings.slices, self.start)
+        if absent := [name for name in self.variables if name not in cohort.variables]:
+            raise DataError(f"This map uses {', '.join(map(repr, absent))}, which the cohort's variables lack.")
+        table = self._place(slices)
+        table.insert(0, "id", cohort.visits["id"].to_numpy()[slices.row])
+        table.insert(1, "slice", slices.number)
+        return table.iloc[np.lexsort((slices.number, cohort.patient[slices.row]))].reset_index(drop=True)
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=1)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        try:
+            Path(path).write_text(self.to_json(), encoding="utf-8")
+        except OSError as error:
+            raise DataError(f"Cannot write {str(path)!r}: {error.strerror}. Choose another place.") from None
+
+
+class FrozenPaths(FrozenMap):
+    kind: Literal["paths"] = "paths"
+    settings: Settings
+    rules: tuple[SavedCutoff | SavedLevels, ...]
+    nodes: tuple[PathNode, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        root, *others = self.nodes
+        slice_of: dict[str | None, int] = {root.id: 0}
+        for before, node in zip(self.nodes, others, strict=False):
+            in_order = root.slice == 0 and node.slice >= before.slice and node.id not in slice_of
+            if not in_order or slice_of.get(node.parent) != node.slice - 1:
+                raise ValueError(f"node {node.name!r} does not follow its parent")
+            if node.rule is not None and node.rule >= len(self.rules):
+                raise ValueError(f"node {node.name!r} has no rule")
+            slice_of[node.id] = node.slice
+        return self
+
+    @property
+    def variables(self) -> list[str]:
+        return [rule.variable for rule in self.rules]
+
+    def _place(self, slices: Slices) -> pd.DataFrame:
+        reached = self._walk(slices)
+        table = _estimates(self.nodes, reached, np.array([node.risk for node in self.nodes])[reached])
+        table["placed"] = table["node_slice"] == slices.number
+        return table
+
+    def _walk(self, slices: Slices) -> Ints:
+        """Each entry's last node, as a position in `nodes`."""
+        rules = [Cutoff(**dict(rule)) if isinstance(rule, SavedCutoff) else Levels(**dict(rule)) for rule in self.rules]
+        codes = apply_rules(rules, slices.cohort, slices.row)
+        reached = np.zeros(len(slices.row), np.int64)
+        waiting: dict[str | None, Ints] = {self.nodes[0].id: slices.entries(1)}
+        for position, node in enumerate(self.nodes[1:], 1):
+            entries = waiting[node.parent]
+            if node.rule is not None:
+                entries = entries[codes[entries, node.rule] == node.branch]
+            reached[entries] = position
+            waiting[node.id] = onward(slices, entries)
+        for number in range(1, len(slices.sizes)):
+            entries = slices.entries(number)
+            entries = entries[slices.following[entries] >= 0]
+            # Nodes are in slice order, so the larger position is the later node.
+            reached[slices.following[entries]] = np.maximum(reached[slices.following[entries]], reached[entries])
+        return reached
+
+
+class FrozenTiers(FrozenMap):
+    """`survival` holds each tier's over all slices, for a visit with no node of its own."""
+
+    kind: Literal["risk"] = "risk"
+    settings: RiskSettings
+    card: PointsCard
+    survival: tuple[_Share, ...]
+    nodes: tuple[SavedTierNode, ...] = Field(min_length=1, max_length=MAX_SLICES * MAX_TIERS)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(self.survival) != len(self.card.tiers) or any(node.tier not in self.card.tiers for node in self.nodes):
+            raise ValueError("its tiers are not those of its card")
+        return self
+
+    @property
+    def variables(self) -> list[str]:
+        return self.card.variables
+
+    def _place(self, slices: Slices) -> pd.DataFrame:
+        points = self.card.totals(slices.cohort)[slices.row]
+        tier = self.card.tier_of(points)
+        number_of, tier_of = np.array([(node.slice, node.tier) for node in self.nodes]).T
+        numbers, tiers = np.ogrid[: self.settings.slices + 1, : len(self.card.tiers) + 1]
+        distance = abs(tiers[..., None] - tier_of) * (MAX_SLICES + 1) + abs(numbers[..., None] - number_of)
+        reached = distance.argmin(axis=2)[slices.number, tier]
+        table = _estimates(self.nodes, reached, tier.astype(np.float64)).assign(points=points)
+        borrowed = (number_of[reached] != slices.number) | (tier_of[reached] != tier)
+        table.loc[borrowed, "survival"] = np.array(self.survival, np.float64)[tier[borrowed] - 1]
+        return table
+
+
+_MAPS: TypeAdapter[FrozenMap] = TypeAdapter(Annotated[FrozenPaths | FrozenTiers, Field(discriminator="kind")])
+
+
+def load_map(source: str | bytes | PathLike[str]) -> FrozenMap:
+    """A saved map, from its file or its JSON text."""
+    is_text = isinstance(source, bytes) or (isinstance(source, str) and source.lstrip("\ufeff \t\r\n")[:1] in "{[")
+    try:
+        content = source if isinstance(source, str | bytes) and is_text else _read(source)
+        saved = json.loads(content.lstrip("\ufeff") if isinstance(content, str) else content)
+    except DataError:
+        raise
+    except (ValueError, RecursionError):
+        saved = None
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        raise DataError("This is not a saved map. Choose a JSON file that survpath wrote with --save-map or save().")
+    if saved.get("version") != VERSION:
+        raise DataError(f"This map was not saved in version {VERSION} of the format. Update survpath, or fit it again.")
+    try:
+        return _MAPS.validate_python(saved)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(str(part) for part in problem["loc"][1:])[:80]
+        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")[:200]
+        raise DataError(f"This saved map is damaged ({where and where + ': '}{reason}). Save it again.") from None
+
+
+def _read(path: Any) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(_LARGEST_FILE + 1)
+    except (OSError, TypeError, ValueError):
+        raise DataError(f"Cannot read a saved map from {str(path)[:200]!r}. Check the file's name.") from None
+    if len(content) > _LARGEST_FILE:
+        raise DataError(f"{str(path)!r} is too large to be a saved map. Check the file's name.")
+    return content
+
+
+def provenance(phrases: Phrases) -> dict[str, Any]:
+    cohort = phrases.cohort
+    return {"cohort": cohort.name, "simulated": cohort.simulated, "settings": phrases.settings, "start": phrases.start}
+
+
+def node_fields(node: Node, survival: float) -> dict[str, Any]:
+    return {"id": node.id, "name": node.name, "slice": node.slice, "survival": known(survival)}
+
+
+def known(share: float) -> float | None:
+    return None if math.isnan(share) else share
+
+
+def saved_rule(rule: Rule) -> SavedCutoff | SavedLevels:
+    """Without the search that chose it, which lists the patients' values."""
+    if isinstance(rule, Cutoff):
+        return SavedCutoff(variable=rule.variable, cutoff=rule.cutoff, fill=rule.fill)
+    return SavedLevels(variable=rule.variable, branches=rule.branches, fill=rule.fill)
+
+
+def _estimates(nodes: tuple[SavedNode, ...], reached: Ints, risk: Any) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "node": np.array([node.id for node in nodes], dtype=object)[reached],
+            "survival": np.array([node.survival for node in nodes], np.float64)[reached],
+            "risk": risk,
+            "placed": np.ones(len(reached), np.bool_),
+            "node_slice": np.array([node.slice for node in nodes])[reached],
+        }
+    )

@@ -1,0 +1,143 @@
+"""The risk map: a points card scores each visit, and patients flow between its tiers."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, cast
+
+import numpy as np
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition, as_conditions
+from survpath.cohort.group import Group
+from survpath.cohort.slices import Gaps, Slices
+from survpath.paths.base import Fit, Map
+from survpath.paths.card import PointsCard
+from survpath.paths.card_fit import Choice, learn_items
+from survpath.paths.card_phrases import CardPhrases
+from survpath.paths.explain import Explanation
+from survpath.paths.frozen import FrozenMap, FrozenTiers, SavedTierNode, known, node_fields, provenance
+from survpath.paths.settings import RiskSettings
+from survpath.paths.start import root_id, slices_for, starting_group
+from survpath.paths.thresholds import blank_items
+from survpath.paths.tiers import TierNode, cut_tiers, tier_nodes
+from survpath.stats.arrays import Floats, Ints
+from survpath.stats.concordance import harrell_c
+
+_DEFAULT = RiskSettings()
+
+
+@dataclass(frozen=True, eq=False)
+class _RiskFit(Fit):
+    """`points` holds each entry's total."""
+
+    card: PointsCard
+    choice: Choice
+    points: Ints
+
+    @cached_property
+    def tier_groups(self) -> list[Group]:
+        pooled = _pooled(self.slices, self.phrases.settings.slices)
+        tier = self.card.tier_of(self.points[pooled.entries])
+        return [pooled.subset(f"Tier {each}", tier == each) for each in self.card.tiers]
+
+    def recorded(self) -> Iterator[tuple[str, Floats]]:
+        items = {item.variable: item for item in self.card.items}
+        return ((name, item.recorded(self.slices.cohort)) for name, item in items.items())
+
+    def freeze(self) -> FrozenMap:
+        horizon = self.phrases.settings.horizon
+        overall = [group.curve.at(horizon) for group in self.tier_groups]
+
+        def outlook(node: TierNode) -> float:
+            own = math.nan if node.group.is_small else node.group.curve.at(horizon)
+            return overall[node.tier - 1] if math.isnan(own) else own
+
+        nodes = [
+            SavedTierNode(**node_fields(n, outlook(n)), tier=n.tier) for n in self.nodes if isinstance(n, TierNode)
+        ]
+        survival = tuple(map(known, overall))
+        return FrozenTiers(**provenance(self.phrases), card=self.card, survival=survival, nodes=tuple(nodes))
+
+
+class RiskMap(Map):
+    """Score every visit with a card of whole points, and follow patients between tiers of the total.
+
+    Parameters
+    ----------
+    period, slices, horizon, window, gaps
+        As for `SurvivalPath`. The horizon only says when survival is read; the card does not depend on it.
+    tiers
+        The most tiers, up to 7. A card with few distinct totals gives fewer.
+    seed
+        Deals the patients into the folds that choose the penalty and whether history counts.
+    """
+
+    settings: RiskSettings
+
+    def __init__(
+        self,
+        period: float = _DEFAULT.period,
+        slices: int = _DEFAULT.slices,
+        horizon: float = _DEFAULT.horizon,
+        tiers: int = _DEFAULT.tiers,
+        window: tuple[float, float] = _DEFAULT.window,
+        gaps: Gaps = _DEFAULT.gaps,
+        seed: int = _DEFAULT.seed,
+    ) -> None:
+        self.settings = RiskSettings.checked(
+            period=period, slices=slices, horizon=horizon, tiers=tiers, window=window, gaps=gaps, seed=seed
+        )
+
+    def fit(self, cohort: Cohort, start: Condition | Iterable[Condition] | None = None) -> Self:
+        """With `start`, a personalised map, which keeps the whole cohort's card and tiers."""
+        settings = self.settings
+        # One slice more than is fitted tells who was seen again after the last.
+        slices = slices_for(cohort, settings, settings.slices + 1)
+        first, pooled = Group("All", slices, slices.entries(1)), _pooled(slices, settings.slices)
+        items, choice = learn_items(blank_items(first, pooled), pooled, settings.seed)
+        totals = PointsCard(items=items).totals(cohort)
+        card = PointsCard(items=items, tier_starts=cut_tiers(totals[pooled.rows], pooled.event, settings.tiers))
+        if conditions := as_conditions(start, cohort):
+            slices = slices_for(cohort, settings, settings.slices + 1, conditions)
+            first = starting_group(slices, conditions)
+        points = totals[slices.row]
+        nodes = tier_nodes(first, card.tier_of(points), card, settings.slices, root_id(conditions))
+        self._fitted = _RiskFit(slices, nodes, CardPhrases(cohort, settings, conditions, card), card, choice, points)
+        return self
+
+    @property
+    def card(self) -> PointsCard:
+        return self._fit.card
+
+    @property
+    def choice(self) -> Choice:
+        """What cross-validation inside the training data chose."""
+        return self._fit.choice
+
+    @property
+    def phrases(self) -> CardPhrases:
+        return cast(CardPhrases, self._fit.phrases)
+
+    @property
+    def apparent_c(self) -> dict[int, float]:
+        slices, tier = self.slices, self.card.tier_of(self._fit.points).astype(np.float64)
+        entries = {number: slices.entries(number) for number in range(1, len(self.slice_sizes) + 1)}
+        return {
+            number: harrell_c(slices.time[own], slices.event[own], tier[own]) if np.ptp(tier[own]) else math.nan
+            for number, own in entries.items()
+        }
+
+    def explain(self, key: str) -> Explanation:
+        return Explanation("split", self.phrases.rule(self.node(key)))
+
+    @property
+    def _fit(self) -> _RiskFit:
+        return cast(_RiskFit, super()._fit)
+
+
+def _pooled(slices: Slices, count: int) -> Group:
+    """Every entry of the fitted slices, sorted by time."""
+    entries = np.flatnonzero(slices.number <= count)
+    return Group("All visits", slices, entries[slices.time[entries].argsort(kind="stable")])
