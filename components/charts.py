@@ -36,8 +36,10 @@ def forest_figure(chart: ForestChart) -> Figure:
         (1.0, "left", [f"<b>{chart.value_label}</b>", *(plain(line.words) for line in chart.lines)]),
     ]
     for x, side, cells in columns:
-        place = {"x": [x] * len(cells), "y": [-1, *rows], "xaxis": "x2", "cliponaxis": False}
-        traces.append(place | {"mode": "text", "text": cells, "textposition": f"middle {side}"})
+        # When a figure is redrawn, Plotly loses the text of a point that follows an empty one.
+        filled = {row: cell for row, cell in enumerate(cells, -1) if cell}
+        place = {"x": [x] * len(filled), "y": list(filled), "xaxis": "x2", "cliponaxis": False}
+        traces.append(place | {"mode": "text", "text": list(filled.values()), "textposition": f"middle {side}"})
     ratio_axis = AXIS | {
         "type": "log",
         "range": [math.log10(low), math.log10(high)],

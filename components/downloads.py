@@ -21,7 +21,7 @@ from survpath.report.exhibits import Exhibit, Exhibits
 FILE = "file"
 _FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG, 300 dpi"}
 _WIDTHS = {"single": "One column (89 mm)", "medium": "1.5 columns (120 mm)", "double": "Two columns (183 mm)"}
-_TYPING_PAUSE = 400
+_TYPING_PAUSE = 250  # milliseconds
 _OPTIONS = {"export": ALL}
 
 
@@ -50,7 +50,7 @@ def dialog() -> list[Any]:
         html.Div([controls, html.Div(id="export-preview")], className="export shell-text"),
         id="export-dialog", title="Download this figure", size=1040, closeButtonProps={"aria-label": "Close"},
     )  # fmt: skip
-    return [modal, dcc.Store("figure-wanted"), dcc.Store("table-wanted"), dcc.Download(FILE)]
+    return [modal, *(dcc.Store(f"{what}-wanted") for what in ("figure", "table", "preview")), dcc.Download(FILE)]
 
 
 def install(app: Dash, exhibits_at: Callable[[Params], Exhibits]) -> None:
@@ -61,6 +61,7 @@ def install(app: Dash, exhibits_at: Callable[[Params], Exhibits]) -> None:
         return build()
 
     at_address = State(ADDRESS, "data")
+    choices = State(_OPTIONS, "value"), State("figure-wanted", "data"), at_address
     file = Output(FILE, "data", allow_duplicate=True)
 
     @app.callback(file, Input("table-wanted", "data"), at_address, prevent_initial_call=True)
@@ -79,28 +80,29 @@ def install(app: Dash, exhibits_at: Callable[[Params], Exhibits]) -> None:
         fields = html.Div(_fields(wanted(request, address)), key=str(request["click"]))
         return True, fields, html.P("Drawing the preview…", className="hint")
 
-    @app.callback(
-        Output("export-preview", "children"), Input(_OPTIONS, "value"), State("figure-wanted", "data"), at_address
+    # Only the preview waits for a pause in typing; a download always has the boxes' latest values.
+    app.clientside_callback(
+        f"""values => {{
+            clearTimeout(survpath.previewTimer);
+            const redraw = () => dash_clientside.set_props("preview-wanted", {{data: Date.now()}});
+            if (values.length) survpath.previewTimer = setTimeout(redraw, {_TYPING_PAUSE});
+        }}""",
+        Input(_OPTIONS, "value"),
     )
-    def preview(values: list[Any], request: Params | None, address: Params) -> Any:
+
+    @app.callback(Output("export-preview", "children"), Input("preview-wanted", "data"), *choices)
+    def preview(_when: int, values: list[Any], request: Params | None, address: Params) -> Any:
         if not request or not values:
             return no_update
         try:
-            picture = export(wanted(request, address), "png", _options(ctx.inputs_list[0]))
+            picture = export(wanted(request, address), "png", _options(ctx.states_list[0]))
         except DataError as error:
             return notice(str(error), "error")
         return html.Img(
             src=f"data:image/png;base64,{base64.b64encode(picture).decode()}", alt="A preview of the figure"
         )
 
-    @app.callback(
-        file,
-        Input({"save": ALL}, "n_clicks"),
-        State(_OPTIONS, "value"),
-        State("figure-wanted", "data"),
-        at_address,
-        prevent_initial_call=True,
-    )
+    @app.callback(file, Input({"save": ALL}, "n_clicks"), *choices, prevent_initial_call=True)
     def save_figure(clicks: list[int | None], _values: list[Any], request: Params, address: Params) -> Any:
         if not any(clicks):
             return no_update
@@ -129,8 +131,7 @@ def _fields(exhibit: Exhibit) -> list[Any]:
     assert chart is not None and not isinstance(chart, pd.DataFrame)
 
     def box(kind: Any, option: str, label: str, **props: Any) -> Any:
-        typed = {"debounce": _TYPING_PAUSE} if kind is not dmc.Select else {}
-        return kind(id={"export": option}, label=label, size="xs", **({"placeholder": "Automatic"} | typed | props))
+        return kind(id={"export": option}, label=label, size="xs", **({"placeholder": "Automatic"} | props))
 
     widths = [{"value": key, "label": label} for key, label in _WIDTHS.items()]
     fields = [

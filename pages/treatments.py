@@ -68,7 +68,9 @@ def offer_choices(params: Params) -> Any:
     return [
         dmc.Select(label="At node", data=node_options(model), **one, **bound("at", selection_of(model, params)[0].id)),
         dmc.Select(label="Treatment", data=options, **one, **bound("treatment", opening)),
-        dmc.MultiSelect(label="Together with", data=options, size="xs", **bound("combined", [])),
+        dmc.MultiSelect(
+            label="Together with", data=options, size="xs", placeholder="Add for a combination", **bound("combined", [])
+        ),
         dmc.Select(
             label="Against", data=options, size="xs", clearable=True, placeholder="Not treated at this visit",
             **bound("against", None),

@@ -39,3 +39,20 @@ def chromium():
 def card(page, name):
     """A node's card, by its short name."""
     return page.locator(f'.card[aria-label^="{name} "]')
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def choose(page, box, option):
+    """Pick from a drop-down list."""
+    page.get_by_role("textbox", name=box, exact=True).click()
+    page.get_by_role("option", name=option).first.click()
+
+
+def downloaded(page, button):
+    """Press a button, and give the path of the file that it saves."""
+    with page.expect_download() as waiting:
+        press(page, button)
+    return waiting.value.path()

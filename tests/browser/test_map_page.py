@@ -1,10 +1,11 @@
 import re
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
 import survpath as sp
-from tests.browser.driver import card
+from tests.browser.driver import card, press
 
 
 @pytest.fixture
@@ -12,10 +13,6 @@ def hcc_map(page, server):
     page.goto(server)
     expect(card(page, "1A")).to_be_visible()
     return page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_opens_on_the_real_map_with_a_node_open(hcc_map, hcc):
@@ -39,8 +36,8 @@ def test_a_click_lights_the_path_and_opens_the_node(hcc_map):
     expect(page.locator("path.lit")).to_have_count(2)
     expect(page.locator(".tile strong")).to_have_text(["241", "41%", "9.1 months"])
     expect(page.locator("#node-curves")).to_contain_text("Months since the month 3 visit")
-    expect(page.locator("#node-curves .textpoint").first).to_have_text("241")
-    expect(page.locator("#node-curves .textpoint", has_text="464")).to_be_visible()
+    expect(page.locator("#node-curves .textpoint").first).to_have_text("464")
+    expect(page.locator("#node-curves .textpoint", has_text="241")).to_be_visible()
     expect(page.locator("#why-summary")).to_contain_text("Distant metastasis best separates survival among the 115")
 
     page.get_by_role("button", name="Why was 2D split from 2C?").click()
@@ -175,7 +172,10 @@ def test_500_nodes_never_overlap(page, server, hcc):
         return boxes.filter((a, i) => boxes.slice(0, i).some(b => meet(a, b))).length;
     }"""
     for layout in ("tree", "survival"):
-        page.goto(f"{server}/?{'&'.join(f'{k}={v}'.lower() for k, v in settings.items())}&layout={layout}&unfolded=true")
+        page.goto(f"{server}/?{urlencode(settings).lower()}&layout={layout}")
+        expect(card(page, "1B")).to_be_in_viewport()
+        assert page.locator(".card").count() < 50
+        press(page, "Show all")
         expect(page.locator(".card")).to_have_count(count)
         assert page.locator(".card").evaluate_all(overlapping) == 0
 

@@ -1,0 +1,66 @@
+"""The tour and the full-screen mode."""
+
+from playwright.sync_api import expect
+
+import survpath as sp
+from tests.browser.driver import card, press
+
+
+def test_the_tour_tells_the_papers_example(page, server):
+    page.goto(f"{server}/compare?study=pbc")
+    press(page, "Tour")
+    steps = [
+        ("56 nodes", ".tree", "2,360 patients"),
+        ("1,284 patients, 79% alive at 1 year (77–81)", "#node-summary", "Largest lesion ≤ 70 mm"),
+        ("2.05 (1.84–2.29)", "#exhibit-pairwise", "177.9"),
+        ("328 had a resection and 956 did not", "#exhibit-crude", "0.57 (0.47–0.69)"),
+        ("41 died, 31 left follow-up and 331 missed the visit", "#exhibit-transition-shares", "61% (58–65)"),
+        ("754 patients", ".tree", "458 in slice 2"),
+    ]
+    for narration, place, shown in steps:
+        expect(page.locator("#tour")).to_contain_text(narration)
+        expect(page.locator(place)).to_contain_text(shown)
+        page.keyboard.press("PageDown")
+    press(page, "Back")
+    expect(page.locator("#tour h2")).to_have_text("5 of 6 · Embolization")
+    press(page, "End the tour")
+    expect(page.locator("#tour")).to_be_hidden()
+
+
+def test_the_tour_works_on_the_simulated_cohort(page, server_without_hcc, simulated):
+    page.goto(server_without_hcc)
+    press(page, "Tour")
+    expect(page.locator("#tour")).to_contain_text(
+        f"{len(sp.SurvivalPath(**sp.PUBLISHED).fit(simulated).nodes) - 1} nodes"
+    )
+    for step in range(2, 7):
+        press(page, "Next")
+        expect(page.locator("#tour h2")).to_contain_text(f"{step} of 6")
+        expect(page.locator("#tour")).not_to_contain_text("nodes 24 and 36")
+        expect(page.locator("#cautions")).to_contain_text("Simulated data")
+        expect(page.locator(".js-plotly-plot:visible").first).to_be_visible()
+
+
+def test_full_screen_reveals_the_map_slice_by_slice(page, server):
+    page.goto(server)
+    ordinary = card(page, "1A").bounding_box()["height"]
+    press(page, "Present")
+    expect(page.locator(".card")).to_have_count(1)
+    expect(page.locator(".masthead")).to_be_hidden()
+    page.wait_for_function("() => document.fullscreenElement !== null")
+    for heading, cards in (("Month 0", 3), ("Month 3", 7)):
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#presenter h2")).to_have_text(heading)
+        expect(page.locator(".card")).to_have_count(cards)
+    expect(page.locator("#presenter p")).to_have_text("1,586 patients on 4 paths: 41% to 84% alive 1 year later")
+    expect(card(page, "2D")).to_be_in_viewport(ratio=1)
+    assert card(page, "2D").bounding_box()["height"] > 1.4 * ordinary
+    press(page, "Exit")
+    expect(page.locator(".masthead")).to_be_visible()
+    expect(card(page, "4A")).to_be_attached()
+
+
+def test_presenting_simulated_data_says_so(page, server_without_hcc):
+    page.goto(f"{server_without_hcc}/?present=1")
+    expect(page.locator("#presenter h2")).to_have_text("Month 0")
+    expect(page.get_by_text("Simulated data")).to_be_in_viewport()
