@@ -44,9 +44,19 @@ class Split:
 
 
 def choose_split(
-    time: Floats, event: Bools, codes: Codes, rules: Sequence[Rule], settings: Settings, *, learned_here: bool
+    time: Floats,
+    event: Bools,
+    codes: Codes,
+    rules: Sequence[Rule],
+    settings: Settings,
+    *,
+    learned_here: bool,
+    copies: Ints | None = None,
 ) -> Split:
-    """Decide the fork for patients sorted by time. `learned_here` says that the rules were learned on them."""
+    """Decide the fork for patients sorted by time. `learned_here` says that the rules were learned on them.
+
+    `copies` is how often a bootstrap drew each. Copies weigh in the Cox models, but would inflate the tests.
+    """
     tests = screen(time, event, codes, settings.max_branches)
     present = tests.sizes > 0
     candidate = (present.sum(axis=1) > 1) & ((tests.sizes >= settings.min_node) == present).all(axis=1)
@@ -57,7 +67,8 @@ def choose_split(
     split = Split(tests, adjusted)
     left: list[int] = np.flatnonzero(adjusted < settings.alpha).tolist()
     if len(left) > 1:
-        models = _Models(time, event, codes, left, present)
+        drawn = slice(None) if copies is None else np.repeat(np.arange(len(time)), copies)
+        models = _Models(time[drawn], event[drawn], codes[drawn], left, present)
         left = _prune(models, left, settings.max_correlation, split)
         if len(left) > 1:
             _eliminate(models, left, split)
