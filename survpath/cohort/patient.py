@@ -1,0 +1,239 @@
+"""A patient without an outcome, typed in or taken from a cohort, as a Cohort with the same columns."""
+
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import Values, values_of
+from survpath.cohort.reading.dates import date_readings, looks_like_dates
+from survpath.cohort.reading.numbers import NO_VALUE, NumberReader
+from survpath.cohort.reading.status import CENSORED
+from survpath.cohort.reading.table import Table, as_category, as_text, from_frame, is_text, listed, loose
+from survpath.cohort.timing import suggested_period
+from survpath.errors import DataError
+from survpath.stats.arrays import Bools, Floats, Ints
+from survpath.stats.times import DAYS_PER, merge_close_times
+
+NEW_PATIENT = "New patient"
+_WHEN = {"day": "days", "days": "days", "date": "days", "visit date": "days", "month": "months", "months": "months"}
+_YES_NO = dict.fromkeys(("yes", "y", "true", "present"), 1.0) | dict.fromkeys(("no", "n", "false", "absent"), 0.0)
+
+
+@dataclass(frozen=True)
+class OutOfRange:
+    """A patient's value beyond any that the cohort has. `visit` counts from 1; `str` gives the sentence."""
+
+    column: str
+    visit: int
+    value: float
+    low: float
+    high: float
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def typed_patient(
+    cohort: Cohort,
+    visits: pd.DataFrame,
+    *,
+    period: float | None = None,
+    date_format: str | None = None,
+    decimal: str | None = None,
+) -> Cohort:
+    """Read one patient's visits. The patient counts as alive at the last one, and `notes` says what was assumed.
+
+    Parameters
+    ----------
+    visits
+        A row a visit, with any of the cohort's variables and treatments, by name or label, and optionally a column
+        called day, month or date. Cells may be empty.
+    period
+        The days between visits if no column says when they were. By default, the period that suits the cohort.
+    date_format, decimal
+        As in `survpath.load`.
+    """
+    table = from_frame(visits)
+    return read_patients(cohort, table, np.full(len(table.cells), NEW_PATIENT), period, date_format, decimal)
+
+
+def cohort_patient(cohort: Cohort, id: object, visits: int | None = None) -> Cohort:
+    """A patient of the cohort as known at their `visits`-th visit (default: the last), with what followed hidden."""
+    rows = np.flatnonzero(cohort.visits["id"].to_numpy() == as_text(id))
+    if not len(rows):
+        raise DataError(f"This cohort has no patient {as_text(id)[:60]!r}. Write the id as the table does.")
+    if visits is not None and not 1 <= visits <= len(rows):
+        raise DataError(f"This patient has {text.count(len(rows), 'visit')}. Choose one from 1 to {len(rows)}.")
+    rows = rows[:visits]
+    variables, treatments = (table.iloc[rows] for table in (cohort.variables, cohort.treatments))
+    return _without_outcome(cohort, cohort.visits["id"].to_numpy()[rows], cohort.day[rows], variables, treatments, [])
+
+
+def out_of_range(cohort: Cohort, patient: Cohort) -> list[OutOfRange]:
+    """The patient's numbers that lie below or above all of the cohort's, column by column."""
+    found = []
+    for name in (name for name in patient.variables if name in cohort.variables):
+        known = values_of(cohort, name)
+        if known.kind != "number" or not len(known.distinct):
+            continue
+        low, high, values = float(known.distinct[0]), float(known.distinct[-1]), patient.variables[name].to_numpy()
+        span = f"{text.number(low)} to {text.number(high)} {known.label.unit}".rstrip()
+        for row in np.flatnonzero((values < low) | (values > high)).tolist():
+            value, where = float(values[row]), f" at visit {row + 1}" if len(values) > 1 else ""
+            message = f"{known.phrase(value)}{where} is {'below' if value < low else 'above'} the cohort's {span}."
+            found.append(OutOfRange(name, row + 1, value, low, high, message))
+    return found
+
+
+def read_patients(
+    cohort: Cohort,
+    table: Table,
+    ids: np.ndarray,
+    period: float | None = None,
+    date_format: str | None = None,
+    decimal: str | None = None,
+) -> Cohort:
+    """As `typed_patient`, for any number of patients; `ids` has each row's, as text."""
+    numbers = NumberReader(table, decimal)
+    headers, when = _match_columns(cohort, table)
+    patient = pd.factorize(ids, sort=True)[0]
+    day = _read_days(cohort, table, numbers, when, patient, period, date_format)
+    order = np.lexsort((day, patient))
+    tables = []
+    for like in (cohort.variables, cohort.treatments):
+        columns = {}
+        for name in like:
+            known, values = values_of(cohort, name), np.full(len(ids), np.nan)
+            if name in headers:
+                values = _read_cells(table, numbers, headers[name], known)[order]
+            codes = np.nan_to_num(values, nan=-1).astype(np.int64) if known.kind == "category" else None
+            columns[name] = values if codes is None else pd.Categorical.from_codes(codes, known.levels)
+        tables.append(pd.DataFrame(columns, pd.RangeIndex(len(ids))))
+    return _without_outcome(cohort, ids[order], day[order], tables[0], tables[1], table.notes)
+
+
+def _without_outcome(
+    cohort: Cohort, ids: np.ndarray, day: Floats, variables: pd.DataFrame, treatments: pd.DataFrame, notes: list[str]
+) -> Cohort:
+    left = pd.Series(day).groupby(ids).transform("max").to_numpy() - day
+    cause = pd.Categorical([CENSORED] * len(day), dtype=cohort.visits["cause"].dtype)
+    return replace(
+        cohort,
+        visits=pd.DataFrame({"id": ids.astype(object), "day": day, "time": left, "event": False, "cause": cause}),
+        variables=variables.reset_index(drop=True),
+        treatments=treatments.reset_index(drop=True),
+        extras=pd.DataFrame(index=pd.RangeIndex(len(day))),  # they may tell the outcome
+        notes=tuple(notes),
+        exclusions=(),
+    )
+
+
+def _match_columns(cohort: Cohort, table: Table) -> tuple[dict[str, str], str | None]:
+    """The header under which each of the cohort's columns was typed, and the one that says when."""
+    names = [*cohort.variables, *cohort.treatments]
+    spellings = {loose(values_of(cohort, name).title): name for name in names}
+    spellings |= {loose(cohort.label(name).text): name for name in names} | {loose(name): name for name in names}
+    dated = [name for name in cohort.extras.columns[:1] if cohort.extras[name].dtype.kind == "M"]
+    if table.repeated:
+        raise DataError(f"Several columns are called {listed(table.repeated)}. Keep one.")
+    headers: dict[str, str] = {}
+    others = []
+    for header in table.cells:
+        name = header if header in names else spellings.get(loose(header))
+        if name is None:
+            others.append(header)
+        elif headers.setdefault(name, header) != header:
+            raise DataError(f"Columns {headers[name]!r} and {header!r} are both {cohort.label(name).text}. Keep one.")
+    when = next((header for header in others if loose(header) in {*_WHEN, *map(loose, dated)}), None)
+    unused = [header for header in others if header != when]
+    absent = [spelling for spelling, name in spellings.items() if name not in headers]
+    for header in (header for header in unused if header not in cohort.extras):
+        if close := get_close_matches(loose(header), absent, n=1, cutoff=0.85):
+            raise DataError(f"This cohort has no column {header!r}. Did you mean {spellings[close[0]]!r}?")
+    if not any(name in headers for name in cohort.variables):
+        labels = listed(cohort.label(name).text for name in cohort.variables)
+        raise DataError(f"No column is one of the cohort's variables. Head the columns with some of {labels}.")
+    if unused:
+        table.notes.append(f"Not used, as the cohort has no such variable: {listed(unused)}.")
+    return headers, when
+
+
+def _read_days(
+    cohort: Cohort,
+    table: Table,
+    numbers: NumberReader,
+    when: str | None,
+    patient: Ints,
+    period: float | None,
+    date_format: str | None,
+) -> Floats:
+    """The days since each patient's first visit."""
+    earlier = pd.Series(patient).groupby(patient).cumcount().to_numpy(np.float64)
+    if when is None or table.cells[when].isna().all():
+        if not earlier.any():
+            return earlier
+        period = period or suggested_period(cohort) or 90
+        table.notes.append(f"No day or date was given, so the visits were taken to be {text.duration(period)} apart.")
+        return np.asarray(earlier * period)
+    is_dated = looks_like_dates(table.cells[when])
+    if is_dated:
+        dates = date_readings(table, when, date_format).values()
+        readings = [((each - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(np.float64) for each in dates]
+    else:
+        read = numbers.read(when)
+        numbers.check_decided(when, read)
+        readings = [np.where(read.bounded | (np.abs(read.values) > 1e6), np.nan, read.values)]
+        readings[0] *= DAYS_PER[_WHEN.get(loose(when), "days")]
+    remedy = "Give every visit a number of days, or every visit a date such as 2019-03-25."
+    _refuse(table, when, np.isnan(readings[0]), "does not say when the visit was", remedy)
+    first, *others = (each - pd.Series(each).groupby(patient).transform("min").to_numpy() for each in readings)
+    if any(not np.allclose(first, other) for other in others):
+        raise DataError(f"The dates in {when!r} may have the day or the month first. Write them like 2019-03-25.")
+    if not is_dated and (first != readings[0]).any():
+        table.notes.append("Time counts from the earliest visit given, which was taken as the patient's first.")
+    return merge_close_times(first)
+
+
+def _read_cells(table: Table, numbers: NumberReader, header: str, known: Values) -> Floats:
+    """A column as `known` holds it: numbers, or positions among its levels."""
+    column = table.cells[header]
+    if column.dtype.kind == "M":
+        raise DataError(f"Column {header!r} holds dates, but {known.label.text} does not. Correct the cells.")
+    if known.kind == "category":
+        words = {level: float(position) for position, level in enumerate(known.levels)}
+        values, unread = np.full(len(column), np.nan), column.notna().to_numpy()
+    else:
+        words = {phrase: float(code) for code, phrase in known.label.values.items()}
+        read = numbers.read(header)
+        numbers.check_decided(header, read)
+        values, unread = read.values, read.unreadable
+        if read.suffix and known.label.unit and not loose(known.label.unit).startswith(loose(read.suffix)):
+            raise DataError(f"Column {header!r} is in {read.suffix}. Give {known.label.text} in {known.label.unit}.")
+    # "Female" and "Male" are coded 0 and 1 as well, but neither is a yes.
+    is_yes_no = known.is_flag and (not words or any(loose(word).startswith("no ") for word in words))
+    if is_text(column) or known.kind == "category":
+        # "T1-2" and "T1.2" are alike loosely, so the exact spelling comes first.
+        meanings = (_YES_NO | {"none": 0.0} if is_yes_no else {}) | {loose(word): code for word, code in words.items()}
+        cells = as_category(column).cat
+        meant = [words.get(cell, meanings.get(loose(cell), np.nan)) for cell in cells.categories]
+        worded = np.array([*meant, np.nan])[cells.codes]
+        is_gap = np.array([*(cell.casefold() in NO_VALUE for cell in cells.categories), True])[cells.codes]
+        values, unread = np.where(np.isnan(worded), values, worded), unread & np.isnan(worded) & ~is_gap
+    if known.kind == "number" and known.is_discrete and len(known.distinct):
+        unread = unread | ~(np.isnan(values) | np.isin(values, (0, 1) if known.is_flag else list(words.values())))
+    remedy = "yes or no" if is_yes_no else f"one of {listed(words)}" if known.is_discrete and words else "a number"
+    _refuse(table, header, unread, "has a value that cannot be read", f"Write {remedy}, or leave the cell empty.")
+    return values
+
+
+def _refuse(table: Table, header: str, rows: Bools, problem: str, remedy: str) -> None:
+    if rows.any():
+        position = int(rows.argmax())
+        cell = table.cells[header].iloc[position]
+        shown = "" if pd.isna(cell) else f" ({as_text(cell)[:40]!r})"
+        raise DataError(f"Column {header!r} {problem}: row {position + 1}{shown}. {remedy}")
