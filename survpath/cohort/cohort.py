@@ -40,15 +40,6 @@ class Exclusion:
         return f"{self.reason}: {count(self.patients, 'patient')} left out, {self.remaining:,} kept."
 
 
-@dataclass(frozen=True)
-class Exclusion:
-    """The patients left out for not meeting a criterion; for `unknown` of them the value was missing."""
-
-    criterion: str
-    patients: int
-    unknown: int = 0
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Cohort:
     """Patients' visits, as `survpath.load` returns them. Treat the tables as read-only.
@@ -67,8 +58,6 @@ class Cohort:
     notes
         What the reader inferred or found odd, one sentence each.
     exclusions
-        Who was left out, in order.
-    exclusions
         The patients who were left out, step by step.
     """
 
@@ -82,7 +71,7 @@ class Cohort:
     credit: str = ""
     simulated: bool = False
     exclusions: tuple[Exclusion, ...] = ()
-    exclusions: tuple[Exclusion, ...] = ()
+    restricted_to: tuple[str, ...] = ()  # in words, the conditions that `restrict` applied
 
     def __repr__(self) -> str:
         return f"<Cohort {self.name!r}: {self.n_patients} patients, {len(self.visits)} visits, {self.n_events} deaths>"

@@ -1,30 +1,107 @@
 """From a file to its tables, whatever the format."""
 
+import bz2
+import gzip
+import io
+import lzma
+import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
+from survpath.cohort.reading import limits
 from survpath.cohort.reading.delimited import DelimitedText
-from survpath.cohort.reading.limits import MAX_BYTES, MB, REMEDY
+from survpath.cohort.reading.isolation import isolated
+from survpath.cohort.reading.packages import read_package, read_parquet
+from survpath.cohort.reading.r_files import read_r
 from survpath.cohort.reading.table import Table
+from survpath.cohort.reading.workbooks import read_workbook, tables_of
 from survpath.errors import DataError
 
 # The tables by sheet, given an encoding and names of columns, which tell the header from a title above it.
 Sheets = Callable[[str | None, frozenset[str]], dict[str, Table]]
-SUFFIXES = (".csv", ".tsv", ".txt")
+
+
+@dataclass(frozen=True)
+class Format:
+    kind: str
+    suffixes: tuple[str, ...]
+    first_bytes: tuple[bytes, ...]
+    parse: Callable[[bytes, str | None], Any]
+
+
+_SAS = bytes(12) + b"\xc2\xea\x81\x60"
+_R = (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"X\n\0\0")
+FORMATS = (
+    Format("a workbook", (".xlsx", ".xlsm", ".xlsb", ".ods"), (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), read_workbook),
+    Format("an SPSS file", (".sav", ".zsav"), (b"$FL2", b"$FL3"), partial(read_package, "read_sav")),
+    Format(
+        "a Stata file",
+        (".dta",),
+        (b"<stata_dta>", *(bytes([release, order, 1, 0]) for release in range(110, 116) for order in (1, 2))),
+        partial(read_package, "read_dta"),
+    ),
+    Format("a SAS file", (".sas7bdat",), (_SAS,), partial(read_package, "read_sas7bdat")),
+    Format("a SAS transport file", (".xpt",), (b"HEADER RECORD*",), partial(read_package, "read_xport")),
+    Format("an R data file", (".rdata", ".rda", ".rds"), _R, read_r),
+    Format("a Parquet file", (".parquet",), (b"PAR1\x15",), read_parquet),
+)
+# Hospital systems often give plain text the suffix .xls, so only its first bytes make such a file a workbook.
+SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xls", *(suffix for known in FORMATS for suffix in known.suffixes))
+_COMPRESSED: dict[bytes, Callable[[io.BytesIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_MARKUP = (b"<html", b"<!doctype", b"<?xml", b"<table", b"%pdf")
 
 
 def open_sheets(path: Path, name: str) -> Sheets:
-    return DelimitedText(_read_bytes(path, name), name).tables
+    data = _unpacked(_read_bytes(path, name), name)
+    by_content = [known for known in FORMATS if data.startswith(known.first_bytes)]
+    by_name = [known for known in FORMATS if name.lower().endswith(known.suffixes)]
+    if not by_content and not by_name:
+        if data[:100].lstrip(b"\xef\xbb\xbf \r\n").lower().startswith(_MARKUP):
+            raise DataError(f"{name} is a web page or a document. Save its table as a workbook (.xlsx) or as CSV.")
+        return DelimitedText(data, name).tables
+
+    known = (by_content or by_name)[0]
+    failure = (
+        f"{name} cannot be read as {known.kind}: it is damaged, or expands past the limits on memory and time. "
+        "Save the table again in a new file, or as CSV (UTF-8)."
+    )
+    parsed = lru_cache(1)(lambda encoding: isolated(known.parse, data, encoding, failure))
+    if known.parse is read_workbook:
+        return lambda encoding, expected: tables_of(parsed(None), expected)
+    return lambda encoding, expected: parsed(encoding)
 
 
 def _read_bytes(path: Path, name: str) -> bytes:
     try:
-        too_large = path.stat().st_size > MAX_BYTES
+        too_large = path.stat().st_size > limits.MAX_BYTES
         with path.open("rb") as file:
-            data = b"" if too_large else file.read(MAX_BYTES + 1)  # a pipe reports no size
+            data = b"" if too_large else file.read(limits.MAX_BYTES + 1)  # a pipe reports no size
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise DataError(f"{path} cannot be opened: {reason}. Check the path.") from None
-    if too_large or len(data) > MAX_BYTES:
-        raise DataError(f"{name} is over the limit of {MAX_BYTES // MB} MB. {REMEDY}")
+    if too_large or len(data) > limits.MAX_BYTES:
+        raise DataError(f"{name} is over the limit of {limits.MAX_BYTES // limits.MB} MB. {limits.REMEDY}")
+    return data
+
+
+def _unpacked(data: bytes, name: str) -> bytes:
+    """R compresses its files, and people their CSV. What is inside has the same limit as any file."""
+    unpack = next((unpack for start, unpack in _COMPRESSED.items() if data.startswith(start)), None)
+    if unpack is None:
+        return data
+    try:
+        with unpack(io.BytesIO(data)) as file:
+            data = file.read(limits.MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError):
+        raise DataError(f"{name} cannot be unpacked: it is damaged or incomplete. Copy or save it again.") from None
+    limits.check_expanded(len(data), limits.MAX_BYTES)
+    if data.startswith(tuple(_COMPRESSED)):
+        raise DataError(f"{name} is compressed twice. Unpack it first.")
     return data

@@ -27,3 +27,12 @@ def check_shape(rows: int, columns: int) -> None:
 def check_expanded(size: int) -> None:
     if size > MAX_EXPANDED_BYTES:
         raise DataError(f"The file expands to more than the limit of {MAX_EXPANDED_BYTES // MB:,} MB. {REMEDY}")
+
+
+def seconds_allowed(size: int) -> float:
+    """For parsing a binary file of this many bytes."""
+    return 30 + 5 * size / MB
+
+
+def memory_allowed(size: int) -> int:
+    return min(2_048 * MB + 200 * size, 16_384 * MB)
