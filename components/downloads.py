@@ -9,7 +9,6 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.dcc.express import send_bytes
-from survpath.report.export import FigureOptions, export, file_name
 
 from components.address import ADDRESS, Params
 from components.widgets import notice
@@ -17,6 +16,7 @@ from survpath.errors import DataError
 from survpath.report.charts import BalanceChart, BarChart, ForestChart
 from survpath.report.curve_chart import CurveChart
 from survpath.report.exhibits import Exhibit, Exhibits
+from survpath.report.export import FigureOptions, export, file_name
 
 FILE = "file"
 _FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG, 300 dpi"}
@@ -72,13 +72,14 @@ def install(app: Dash, exhibits_at: Callable[[Params], Exhibits]) -> None:
         Output("export-dialog", "opened"),
         Output("export-fields", "children"),
         Output("export-preview", "children", allow_duplicate=True),
+        Output("preview-wanted", "data"),
         Input("figure-wanted", "data"),
         at_address,
         prevent_initial_call=True,
     )
-    def open_dialog(request: Params, address: Params) -> tuple[bool, Any, Any]:
+    def open_dialog(request: Params, address: Params) -> tuple[Any, ...]:
         fields = html.Div(_fields(wanted(request, address)), key=str(request["click"]))
-        return True, fields, html.P("Drawing the preview…", className="hint")
+        return True, fields, html.P("Drawing the preview…", className="hint"), request["click"]
 
     # Only the preview waits for a pause in typing; a download always has the boxes' latest values.
     app.clientside_callback(

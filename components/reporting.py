@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from dash import Dash, Input, Output, State, html
-from survpath.report.document import html_report
 
 from components.address import ADDRESS, Params, Watch, go_button
 from components.downloads import FILE, download
 from components.view import map_of, study_of
 from survpath.errors import DataError
+from survpath.report.document import html_report
 from survpath.report.questions import CompareQuestion, Question, TreatmentQuestion
 
 _CHOSEN = Watch("report", ["report"])
