@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from survpath import text
 from survpath.compare.association import TreatmentAssociation
 from survpath.compare.comparison import Comparison
 from survpath.compare.overview import TreatmentOverview
@@ -26,7 +25,7 @@ def answer_of(result: Result, model: SurvivalPath, column: str = "") -> Answer:
     """`column` is one whose distribution a comparison also shows."""
     if isinstance(result, Comparison):
         names = [group.name for group in result.groups]
-        title = " against ".join(names) if len(names) <= 2 else f"{text.count(len(names), 'group')} compared"
+        title = " against ".join(names) if len(names) <= 2 else f"Comparison of {len(names)} groups"
         exhibits = comparison_exhibits(result, model, column)
     elif isinstance(result, TreatmentAssociation):
         title = f"{result.arms[0].name} in {model.phrases.title(result.node)}"

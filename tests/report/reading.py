@@ -32,7 +32,7 @@ def says(svg, words):
 
 
 def sheet_rows(xlsx):
-    return CalamineWorkbook.from_filelike(io.BytesIO(xlsx), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    return CalamineWorkbook.from_filelike(io.BytesIO(xlsx)).get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def run_recipe(report, **names):

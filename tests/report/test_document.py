@@ -5,6 +5,7 @@ import pytest
 
 import survpath as sp
 from survpath.report.methods import methods
+from tests.browser.driver import chromium
 from tests.report.reading import MARKER, SITE, SITES, run_recipe
 
 
@@ -42,6 +43,14 @@ def test_it_runs_nothing_fetches_nothing_and_names_no_patient(awkward_report, aw
     assert all(link.startswith(("#", "data:")) for link in links) and not re.search(r"url\((?!#)", awkward_report)
     assert all(words in page.words for words in [*SITES, MARKER, "<i>Ward"])
     assert not any(patient in awkward_report for patient in awkward_table["id"])
+
+
+def test_eight_long_names_fit_the_printed_width(awkward_report):
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": round(183 / 25.4 * 96), "height": 1000})
+        page.emulate_media(media="print")
+        page.set_content(awkward_report)
+        assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0
 
 
 def test_the_recipe_survives_awkward_names(awkward_report, awkward_table, awkward):

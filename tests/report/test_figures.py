@@ -1,5 +1,6 @@
 import io
 import re
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -134,6 +135,12 @@ def test_users_text_stays_text(exhibits):
 @pytest.mark.parametrize("file_format", ["svg", "pdf", "png"])
 def test_a_character_that_no_font_has_is_no_error(exhibits, file_format):
     assert export(exhibits["drug/balance"](), file_format, FigureOptions(title="肝癌 \U00013000"))
+
+
+def test_a_pdf_never_calls_an_opentype_font_truetype(exhibits):
+    pdf = export(exhibits["drug/balance"](), "pdf")
+    streams = re.findall(rb"/Length1 .*?stream\n(.*?)\nendstream", pdf, re.DOTALL)
+    assert b"/ToUnicode" in pdf and not any(zlib.decompress(font).startswith(b"OTTO") for font in streams)
 
 
 def test_a_narrow_map_moves_its_rules_to_a_key(exhibits, model):

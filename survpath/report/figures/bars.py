@@ -6,7 +6,7 @@ from survpath.report.charts import BarChart, Named
 from survpath.report.figure_options import FigureOptions, chosen
 from survpath.report.figures.axes import Scale, bottom_axis, round_ticks, value_axis
 from survpath.report.figures.lettering import BODY, SMALL, pieces
-from survpath.report.figures.sheet import Sheet
+from survpath.report.figures.sheet import FAINT, Sheet
 from survpath.stats.arrays import Floats
 
 _AXIS = 36.0  # about the width of the value axis with its label
@@ -60,6 +60,8 @@ def _lying(
         lines = BODY.wrap(name, width)
         height = max(len(lines) * BODY.leading, len(chart.groups) * bar) + 4
         middle, sheet.y = sheet.y + height / 2, sheet.y + height
+        if index and len(chart.groups) > 2:
+            sheet.line([x.start, x.end], [sheet.y - height] * 2, FAINT)
         sheet.text(x.start - 4, middle, lines, align="right")
         for rank, (group, value) in enumerate(zip(chart.groups, values[:, index], strict=True)):
             if value > x.low:

@@ -44,6 +44,8 @@ def draw(sheet: Sheet, chart: CurveChart, options: FigureOptions) -> None:
         sheet.y += 3
         so_far = ", and deaths and censorings so far" if chart.full_table else ""
         sheet.paragraph(f"Number at risk{so_far}", Style(6, bold=True))
+    if any(series.band for series in chart.series):
+        sheet.key = "Shading shows 95% confidence intervals."
     for series in counted:
         _count_rows(sheet, series, days, x, chart.full_table, beside)
 
@@ -76,7 +78,7 @@ def _curves(sheet: Sheet, chart: CurveChart, x: Scale, y: Scale) -> None:
     for series in drawn:
         if series.band:
             (xs, lower), (_, upper) = (points(series, edge) for edge in series.band)
-            opacity = 0.16 if len(drawn) <= 4 else 0.09
+            opacity = min(0.16, 0.5 / len(drawn))
             sheet.shape(np.append(xs, xs[::-1]), np.append(lower, upper[::-1]), series.colour, clip, alpha=opacity)
     for series, whole in zip(drawn, chart.series, strict=True):
         sheet.line(*points(series, series.values), series.colour, 0.9, clip)

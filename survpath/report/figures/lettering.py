@@ -89,6 +89,16 @@ def families() -> tuple[str, ...]:
     return tuple(dict.fromkeys([latin[0], latin[-1], *chinese[:1], *({_BOXES} & installed)]))
 
 
+def embeds_as_truetype(words: str) -> bool:
+    """matplotlib labels every font in a PDF as TrueType; readers may refuse a Chinese one that is not."""
+    chinese = [name for name in families() if name in _CHINESE]
+    if not chinese or max(words, default="") < "\u2e80":
+        return True
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=chinese)))
+    table = font.get_sfnt_table("maxp")
+    return table is not None and table["version"][0] == 1
+
+
 def svg_families() -> str:
     """An SVG is read on other machines, with other fonts."""
     names = ["Arial", "Helvetica", *(name for name in families() if name != _BOXES)]

@@ -56,8 +56,9 @@ def _fullest_first(chart: MapChart, room: float) -> Iterator[Wording]:
                 }
             )
             yield Wording({node: [_headline(node, words), *rules[node], _size(node)] for node, words in cards.items()})
-    yield Wording({node: [_headline(node, words)] for node, words in cards.items()}, keyed=True)
-    if not chart.by_survival:
+    if chart.by_survival:
+        yield Wording({node: [_headline(node, words)] for node, words in cards.items()}, keyed=True)
+    else:
         yield Wording(
             {node: [Line(node.name, _NAME), Line(_share(words))] for node, words in cards.items()}, keyed=True
         )

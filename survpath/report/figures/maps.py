@@ -32,9 +32,9 @@ def page_width(chart: MapChart, wanted: float) -> float:
 
 def draw(sheet: Sheet, chart: MapChart, options: FigureOptions) -> None:
     layout, left = _layout(chart), sheet.left + _AXIS * chart.by_survival
-    across = min((sheet.right - left) / layout.size[0], _WIDEST_CARD / layout.box[0])
-    words = wording(chart, across * layout.box[0])
-    down = max(words.height / layout.box[1], chart.by_survival * _LEAST_AXIS / map_layout.SURVIVAL_AXIS)
+    across = (sheet.right - left) / layout.size[0]
+    words = wording(chart, min(across * layout.box[0], _WIDEST_CARD))
+    down = max((words.height + 1.5) / layout.box[1], chart.by_survival * _LEAST_AXIS / map_layout.SURVIVAL_AXIS)
     x = Scale(0, 1, left, left + across)
     _headings(sheet, chart, layout, x)
     y = Scale(0, 1, sheet.y, sheet.y + down)
@@ -50,6 +50,8 @@ def draw(sheet: Sheet, chart: MapChart, options: FigureOptions) -> None:
     _cards(sheet, chart, layout, words, x, y, inset)
     sheet.y = max(sheet.y, y.at(layout.size[1])) + 7
     _colour_key(sheet, chart)
+    shown = "Heights" if chart.by_survival else "Percentages"
+    sheet.key = f"{shown} and colours give the share alive; thicker lines carry more patients."
     if words.keyed:
         _node_key(sheet, chart)
 
@@ -120,8 +122,7 @@ def _colour_key(sheet: Sheet, chart: MapChart) -> None:
         sheet.box((left, middle - 4.5, left + width, middle + 4.5), tint(colour, _WASH), colour)
         sheet.text(left + width / 2, middle, words, SMALL, "center")
         left += width + 2
-    sheet.y += 11
-    sheet.paragraph("Colours and percentages give survival; thicker lines carry more patients.", NOTE)
+    sheet.y += 10
 
 
 def _node_key(sheet: Sheet, chart: MapChart) -> None:
@@ -132,7 +133,7 @@ def _node_key(sheet: Sheet, chart: MapChart) -> None:
         (node.name, SMALL.wrap(f"{chart.model.phrases.rule(node)}, n = {len(node.group):,}", pitch - indent - 4))
         for node in chart.nodes
     ]
-    share, top = math.ceil(sum(len(lines) for _, lines in entries) / columns), sheet.y + 4
+    share, top = math.ceil(sum(len(lines) for _, lines in entries) / columns), sheet.y + 5
     column = row = 0
     for name, lines in entries:
         if row >= share:

@@ -7,7 +7,7 @@ import numpy as np
 from survpath.report.charts import BalanceChart, ForestChart, ForestLine, Named
 from survpath.report.figure_options import FigureOptions, chosen
 from survpath.report.figures.axes import Scale, bottom_axis, round_ticks
-from survpath.report.figures.lettering import BODY, NOTE, SMALL, Style
+from survpath.report.figures.lettering import BODY, SMALL, Style
 from survpath.report.figures.sheet import DASHED, FAINT, Sheet
 from survpath.report.palette import GREY, GROUP_COLOURS, INK
 
@@ -103,5 +103,4 @@ def draw_balance(sheet: Sheet, chart: BalanceChart, options: FigureOptions) -> N
     sheet.y += 2
     sheet.line([x.at(chart.limit)] * 2, [top, sheet.y], GREY, linestyle=DASHED)
     bottom_axis(sheet, x, ticks, chosen(options.x_label, chart.value_label))
-    sheet.y += 3
-    sheet.paragraph(f"The dashed line marks {chart.limit:g}, the usual limit for a difference that matters.", NOTE)
+    sheet.key = f"The dashed line marks {chart.limit:g}, the usual limit for a difference that matters."

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
@@ -19,7 +20,7 @@ from numpy.typing import ArrayLike
 
 from survpath.errors import DataError
 from survpath.report.charts import Named
-from survpath.report.figures.lettering import BODY, NOTE, Style, printable, svg_families
+from survpath.report.figures.lettering import BODY, NOTE, Style, embeds_as_truetype, printable, svg_families
 from survpath.report.palette import INK
 
 POINTS_PER_MM = 72 / 25.4
@@ -34,10 +35,11 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 
 class Sheet:
-    """`y` is how far down the page is filled."""
+    """`y` is how far down the page is filled. `key` explains the chart's marks in words."""
 
     def __init__(self, width: float) -> None:
         self.width, self.left, self.right, self.y = width, MARGIN, width - MARGIN, MARGIN
+        self.key = ""
         self.figure = Figure(dpi=_DPI)
         self._from_top = Affine2D()
         self._place = self._from_top + self.figure.dpi_scale_trans
@@ -72,8 +74,9 @@ class Sheet:
             self.y += 4
 
     def notes(self, notes: Sequence[str]) -> None:
-        self.y += 5 if notes else 0
-        for note in notes:
+        """At the foot, after what the chart had to say of its own marks."""
+        self.y += 5 if self.key or notes else 0
+        for note in filter(None, [self.key, *notes]):
             self.paragraph(note, NOTE)
             self.y += 1
 
@@ -122,7 +125,9 @@ class Sheet:
             "pdf": {"CreationDate": None, "Title": printable(title)},
             "png": {},
         }
-        figure.savefig(file, format=file_format, dpi=_DPI, metadata=unstamped[file_format])
+        truetype = embeds_as_truetype("".join(text.get_text() for text in figure.findobj(Text)))
+        with mpl.rc_context({"pdf.fonttype": 42 if truetype else 3}):
+            figure.savefig(file, format=file_format, dpi=_DPI, metadata=unstamped[file_format])
         return _portable(file.getvalue().decode()).encode() if file_format == "svg" else file.getvalue()
 
     def _letter(self, x: float, y: float, words: str, style: Style, **placing: Any) -> None:
