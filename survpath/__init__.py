@@ -3,7 +3,9 @@
 from survpath.cohort.cohort import Cohort, Label
 from survpath.cohort.conditions import Condition
 from survpath.cohort.group import Group
+from survpath.cohort.intake import Ambiguity, Contradictions
 from survpath.cohort.loading import load
+from survpath.cohort.restriction import restrict
 from survpath.compare.arms import treatment_options
 from survpath.compare.association import TreatmentAssociation, treatment_association
 from survpath.compare.comparison import Comparison, compare
@@ -23,13 +25,16 @@ from survpath.report.export import save
 from survpath.report.questions import CompareQuestion, TreatmentQuestion
 from survpath.report.treatment_exhibits import overview_exhibits, treatment_exhibits
 from survpath.version import __version__
+from survpath.workspace.studies import load_study
 
 __all__ = [
     "PUBLISHED",
+    "Ambiguity",
     "Cohort",
     "CompareQuestion",
     "Comparison",
     "Condition",
+    "Contradictions",
     "DataError",
     "EveryoneElse",
     "Exhibit",
@@ -52,9 +57,11 @@ __all__ = [
     "groups_of",
     "html_report",
     "load",
+    "load_study",
     "load_map",
     "map_exhibits",
     "overview_exhibits",
+    "restrict",
     "save",
     "treatment_association",
     "treatment_exhibits",

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from survpath.cli.check import check
 from survpath.cli.compare import compare
 from survpath.cli.fit import fit
 from survpath.cli.output import show
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, fit, compare, report):
+for command in (serve, check, fit, compare, report):
     app.command()(command)
 
 

@@ -21,6 +21,7 @@ from survpath.report.recipe import call
 Source = Annotated[str, Argument(help=f"A table of visits, or an example: {', '.join(EXAMPLES)}.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 FigureWidth = Annotated[str | None, Option(help="Of figures: single (89 mm), medium (120 mm) or double (183 mm).")]
+COMMA_LISTS = ("variables", "treatments", "leave_out")
 _Command = Callable[..., Any]
 
 
@@ -59,21 +60,25 @@ def read_cohort(
     time_from: Annotated[str | None, Option(help="Where --time starts: visit, first_visit or a date column.")] = None,
     death_date: Annotated[str | None, Option(help="The column of the date of death.")] = None,
     last_contact: Annotated[str | None, Option(help="The column of the date of last contact.")] = None,
-    date_format: Annotated[str | None, Option(help="Such as %d/%m/%Y.")] = None,
+    date_format: Annotated[str | None, Option(help="Such as day-first or %d/%m/%Y.")] = None,
     decimal: Annotated[str | None, Option(help="The decimal mark, . or ,")] = None,
     encoding: Annotated[str | None, Option(help="Such as cp1252.")] = None,
+    sheet: Annotated[list[str] | None, Option(help="The sheet to read; repeat it to join sheets by --id.")] = None,
+    missing: Annotated[list[str] | None, Option(help="A text or code that means a gap, such as -99.")] = None,
+    leave_out: Annotated[list[str] | None, Option(help="Ids of patients to leave out.")] = None,
+    contradictions: Annotated[str | None, Option(help="stop (default), or leave-out those patients.")] = None,
 ) -> Cohort:
-    return load(source, **_load_options(locals()))
+    return load(source, **load_options(locals()))
 
 
 def loading_line(given: Mapping[str, Any]) -> str:
     """The Python that reads the same cohort. It names the file, but not the folders that it lies in."""
-    return call("sp.load", Path(given["source"]).name, **_load_options(given))
+    return call("sp.load", Path(given["source"]).name, **load_options(given))
 
 
-def _load_options(given: Mapping[str, Any]) -> dict[str, Any]:
+def load_options(given: Mapping[str, Any]) -> dict[str, Any]:
     names = [name for name in inspect.signature(read_cohort).parameters if name != "source" and given[name]]
-    return {name: comma_list(given[name]) if name in ("variables", "treatments") else given[name] for name in names}
+    return {name: comma_list(given[name]) if name in COMMA_LISTS else given[name] for name in names}
 
 
 @supplied_by(read_cohort, "cohort")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from survpath.cohort.reading.r_files import r_frames
 from survpath.errors import DataError
 from survpath.folders import home_folder
 
@@ -53,11 +54,7 @@ def download_hcc() -> Path:
 
 def read_hcc() -> pd.DataFrame:
     """The authors' table, downloaded if need be."""
-    import rdata
-
-    constructors = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": lambda days, _: pd.to_datetime(days, unit="D")}
-    tables = rdata.read_rda(hcc_file() or download_hcc(), constructor_dict=constructors)
-    return tables["DTSDHCC"].rename(columns=str).reset_index(drop=True)
+    return r_frames((hcc_file() or download_hcc()).read_bytes())["DTSDHCC"]
 
 
 def _cache_folder() -> Path:

@@ -14,11 +14,11 @@
     loaded.cohort, loaded.summary, loaded.inferences, loaded.unmatched
     loaded.confirmed.to_dict()                      # JSON for a study; Options.from_dict brings it back
 
-To restrict a loaded cohort, use `Cohort.keep`, which extends the flow in `Cohort.exclusions`.
+Patients who were left out are counted in `Cohort.exclusions`. Every method may raise the Ambiguity about `encoding`.
 Messages, previews and tables hold patient data: show them to the user, and never log them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
@@ -51,6 +51,7 @@ __all__ = [
     "describe",
 ]
 _UNSET = Options()
+_UNMATCHED = ["patient", "sheet", "absent_from"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +68,8 @@ class Loaded:
 
     cohort: Cohort
     options: Options
-    inferences: tuple[Inference, ...]
-    unmatched: pd.DataFrame
+    inferences: tuple[Inference, ...] = ()
+    unmatched: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=_UNMATCHED))
 
     @property
     def summary(self) -> str:
@@ -124,7 +125,7 @@ class DataFile:
     def load(self, options: Options) -> Loaded:
         """Raises Ambiguity, Contradictions or a plain DataError."""
         cohort, table = build_cohort(one_table(self._tables(options), options), options)
-        unmatched = pd.DataFrame(table.unmatched, columns=["patient", "sheet", "absent_from"])
+        unmatched = pd.DataFrame(table.unmatched, columns=_UNMATCHED)
         cohort = replace(cohort, name=options.name or Path(self.name).stem)
         return Loaded(cohort, options, tuple(table.inferences), unmatched)
 

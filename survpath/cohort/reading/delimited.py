@@ -1,5 +1,6 @@
 """CSV and its relatives."""
 
+import codecs
 import csv
 import io
 from contextlib import suppress
@@ -12,7 +13,7 @@ import pandas as pd
 
 from survpath.cohort.reading.headers import SAMPLE_ROWS, drop_remarks, find_header
 from survpath.cohort.reading.limits import check_width
-from survpath.cohort.reading.outcomes import Choice
+from survpath.cohort.reading.outcomes import Ambiguity, Choice
 from survpath.cohort.reading.table import NO_ROWS, Table, from_columns, text_column
 from survpath.errors import DataError
 from survpath.text import count
@@ -23,14 +24,16 @@ if TYPE_CHECKING:
 SEPARATORS = ",;\t|"
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
     "cp1252": "Western European",
     "cp1250": "Central European",
     "cp1251": "Cyrillic",
     "gb18030": "Simplified Chinese",
-    "big5hkscs": "Traditional Chinese",
+    "big5": "Traditional Chinese",
     "cp932": "Japanese",
     "cp949": "Korean",
 }
+_ENCODING_CHOICES = tuple(Choice(*pair) for pair in ENCODINGS.items())
 
 
 class DelimitedText:
@@ -48,23 +51,23 @@ class DelimitedText:
             parsed = self._parsed = (data, separator, position, _read_delimited(data, separator, position, header))
         table = parsed[3].fresh()
         if guess:
-            among = [Choice(*pair) for pair in ENCODINGS.items()]
-            table.infer("encoding", guess, among, f"The text was read as {ENCODINGS.get(guess, guess)} ({guess})")
+            script = f" ({ENCODINGS[guess]})" if guess in ENCODINGS else ""
+            table.infer("encoding", guess, _ENCODING_CHOICES, f"The letters were read as {guess}{script}")
         return {"": table}
 
 
 def _as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, str | None]:
     """The text with plain line ends, and the encoding if it was a guess."""
-    from charset_normalizer import from_bytes
+    import cchardet
 
-    match = None if encoding else from_bytes(data, cp_isolation=["ascii", "utf_16", *ENCODINGS]).best()
-    used = encoding or (match.encoding if match else "")
+    used = encoding or cchardet.detect(data)["encoding"] or "utf-8"
     try:
+        used = codecs.lookup(used).name
         text = data.decode(used).removeprefix("\ufeff").encode()
     except (LookupError, ValueError):
-        raise DataError(
-            f"{name} cannot be read with encoding {used!r}. Save it as CSV (UTF-8), or set encoding."
-        ) from None
+        doubt = f"cannot be read with encoding {encoding!r}" if encoding else "is not text in a known encoding"
+        message = f"{name} {doubt}. Save it as CSV (UTF-8), or set encoding."
+        raise Ambiguity(message, f"In which script was {name} saved?", "encoding", _ENCODING_CHOICES) from None
     if b"\0" in text:
         raise DataError("The file holds binary data and not a table of text. Save it as CSV (UTF-8), or set encoding.")
     text = text.rstrip(b"\x1a").replace(b"\r\n", b"\n").replace(b"\r", b"\n")

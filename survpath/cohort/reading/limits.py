@@ -16,17 +16,17 @@ def check_width(columns: int) -> None:
         raise DataError(f"The table has {columns:,} columns and the limit is {MAX_COLUMNS:,}. Keep those you need.")
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, on_other_sheets: int = 0) -> None:
     check_width(columns)
-    if rows * columns > MAX_CELLS:
+    if rows * columns + on_other_sheets > MAX_CELLS:
         raise DataError(
-            f"The table has {rows:,} rows of {columns:,} columns, and the limit is {MAX_CELLS:,} cells. {REMEDY}"
+            f"The table has {rows:,} rows of {columns:,} columns, and the limit is {MAX_CELLS:,} cells a file. {REMEDY}"
         )
 
 
-def check_expanded(size: int) -> None:
-    if size > MAX_EXPANDED_BYTES:
-        raise DataError(f"The file expands to more than the limit of {MAX_EXPANDED_BYTES // MB:,} MB. {REMEDY}")
+def check_expanded(size: int, most: int = MAX_EXPANDED_BYTES) -> None:
+    if size > most:
+        raise DataError(f"The file expands to more than the limit of {most // MB:,} MB. {REMEDY}")
 
 
 def seconds_allowed(size: int) -> float:

@@ -98,6 +98,8 @@ def _plain(option: str, value: Any) -> Any:
         if not isinstance(value, Mapping):
             return value
         return {str(name): Label(label) if isinstance(label, str) else label for name, label in value.items()}
+    if option == "date_format" and "%" not in str(value):
+        return loose(str(value))
     keyword = loose(str(value)).replace(" ", "_")  # "first-visit" will do
     is_keyword = option == "contradictions" or (option == "time_from" and keyword in ORIGINS)
     return keyword if is_keyword else str(value)

@@ -21,14 +21,16 @@ SAMPLE_ROWS = 2_000
 # Patterns over a header in lower case with spaces between its words, the surest first.
 _HEADERS = {
     "id": (
-        r"^(u?subj|pat|patient|subject|participant|case|record|study|person|pt|p)? ?(id|identifier)$|^(patient|subject)$",
-        r"\b(patient|subject|case|record|hospital|pat|pt) ?(no|nr|num|number|code|barcode)\b|\bmrn\b|住院号|病案号|病历号",
+        r"^(u?subj|pat|patient|subject|participant|case|record|study|person|pt|p)? ?(id|identifier)$",
+        r"^(patient|subject)$|住院号|病案号|病历号",
+        r"\b(patient|subject|case|record|hospital|pat|pt) ?(no|nr|num|number|code|barcode)\b|\bmrn\b",
         r"\bid\b|^(patient|paciente|paziente|case|pt)\w*$|编号|患者|病人|登记号",
     ),
     "death_date": (r"death|\bdied\b|\bdod\b|deceased|\bdth|死亡|\btod|sterbe|décès|muerte|fallec",),
     "last_contact": (r"\blast\b|\blfu\b|censor|末次|最后|letzte|derni|últim", r"follow ?up|\bfu\b|\bend\b|随访"),
     "visit": (
-        r"^(visit|exam\w*|assessment|scan|lab|test|study) ?(date|dt|day|days|month|months|time)$|(检查|就诊|复查)(日期|时间)",
+        r"^(visit|exam\w*|assessment|scan|lab|test|study) ?(date|dt|day|days|month|months|time)$",
+        r"(检查|就诊|复查)(日期|时间)",
         r"^(date|day|days|datum|fecha|data|ady|adt|日期)$|visit|exam|besuch|就诊|检查",
     ),
     "time": (
@@ -114,6 +116,8 @@ def propose(sheets: Mapping[str, Table], columns: list[Column]) -> Options:
     dates = [column for column in changing or timed if column.kind == "date"]
     if changing or not by_duration:
         take("visit", dates or changing, dates)
+    elif "id" in roles:
+        take("visit", dates)
     if "time" not in roles and by_duration:
         take("time", [column for column in free() if column.kind == "number"])
     treatments = [

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from survpath.cohort.cohort import Label
-from survpath.cohort.reading.limits import check_width
+from survpath.cohort.reading.limits import check_shape, check_width
 from survpath.cohort.reading.outcomes import Choice, Inference
 from survpath.errors import DataError
 from survpath.stats.arrays import Bools, Ints
@@ -125,6 +125,13 @@ def from_frame(frame: pd.DataFrame) -> Table:
     return from_columns(header, [_plain(column.reset_index(drop=True)) for column in columns], frame.index)
 
 
+def from_stored_frame(frame: pd.DataFrame) -> Table:
+    """A frame from a file, whose own program numbers the rows from 1."""
+    check_shape(*frame.shape)
+    named = [name for name in frame.index.names if name is not None and name not in frame]
+    return from_frame((frame.reset_index(named) if named else frame).set_axis(pd.RangeIndex(1, len(frame) + 1)))
+
+
 def from_columns(header: list[str], columns: list[pd.Series], rows: pd.Index) -> Table:
     """Give every column a name of its own, and drop the empty rows."""
     header = [name.strip() for name in header]
@@ -155,10 +162,10 @@ def as_category(column: pd.Series) -> pd.Series:
     return column.reset_index(drop=True) if is_text(column) else text_column(column)
 
 
-def text_column(column: pd.Series) -> pd.Series:
+def text_column(column: pd.Series, spell: Callable[[object], str] | None = None) -> pd.Series:
     """Any column as a category of trimmed text, with gaps as NaN."""
     codes, values = pd.factorize(column)
-    texts = [value.strip() if type(value) is str else as_text(value) for value in values.tolist()]
+    texts = [value.strip() if type(value) is str else (spell or as_text)(value) for value in values.tolist()]
     return recode(codes, [None if text.casefold() in GAPS else text for text in texts])
 
 

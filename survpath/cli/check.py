@@ -1,0 +1,152 @@
+"""`survpath check`."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+from typer import Option
+
+from survpath import text
+from survpath.cli.options import COMMA_LISTS, AsJson, load_options, read_cohort, supplied_by
+from survpath.cli.output import show, show_json, write_file
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.intake import Ambiguity, Contradictions, DataFile, Loaded, Options, describe
+from survpath.cohort.loading import is_example, load_example, open_source
+from survpath.errors import DataError
+from survpath.report.spreadsheets import to_csv
+from survpath.version import __version__
+
+
+def _request(**given: Any) -> tuple[str, Options]:
+    return given["source"], Options.from_dict(load_options(given))
+
+
+_request.__wrapped__ = read_cohort  # type: ignore[attr-defined]  # the same options, but nothing is read yet
+
+
+@supplied_by(_request, "request")
+def check(
+    request: tuple[str, Options],
+    as_json: AsJson = False,
+    problems: Annotated[
+        Path | None, Option(help="Write every contradiction, or else the unmatched ids, to this CSV file.")
+    ] = None,
+) -> None:
+    """Read a table and say how it was understood. With no columns named, list them and propose their roles."""
+    source, options = request
+    if problems and problems.suffix.lower() != ".csv":
+        raise DataError(f"--problems writes a .csv file, not {problems.name!r}.")
+    try:
+        if is_example(source):
+            loaded = Loaded(load_example(source, options), options)
+        elif options.roles:
+            loaded = open_source(source).load(options)
+        else:
+            _show_proposal(open_source(source), source, options, as_json)
+            return
+    except DataError as error:
+        if problems and isinstance(error, Contradictions):
+            write_file(problems, to_csv(error.table), source)
+        if as_json:
+            show_json({"version": __version__, "loaded": False, **_details(error)})
+        elif isinstance(error, Ambiguity):
+            raise DataError("\n".join([str(error), error.question, *_answers(error)])) from None
+        elif isinstance(error, Contradictions) and not problems:
+            raise DataError(f"{error}\nTo list every problem, add --problems problems.csv.") from None
+        raise
+    if problems:
+        write_file(problems, to_csv(loaded.unmatched), source)
+    _show_loaded(loaded, as_json)
+
+
+def _details(error: DataError) -> dict[str, Any]:
+    details: dict[str, Any] = {"error": str(error)}
+    if isinstance(error, Ambiguity):
+        details |= {"question": error.question, "option": error.option, "choices": error.choices}
+    if isinstance(error, Contradictions):
+        details["contradictions"] = error.table
+    return details
+
+
+def _answers(doubt: Ambiguity) -> Iterator[str]:
+    for choice in doubt.choices:
+        about = choice.text if choice.count is None else text.count(choice.count, "patient")
+        yield f"  {shlex.join(_flags({doubt.option: choice.value}))}" + (
+            f"  ({about})" if about != choice.value else ""
+        )
+
+
+def _flags(options: dict[str, Any]) -> Iterator[str]:
+    for option, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            is_listed = option in COMMA_LISTS and ("," in value or '"' in value)
+            yield from (f"--{option.replace('_', '-')}", '"' + value.replace('"', '""') + '"' if is_listed else value)
+
+
+def _show_proposal(file: DataFile, source: str, options: Options, as_json: bool) -> None:
+    sheets, columns, proposal = file.sheets(options), file.columns(options), file.propose(options).to_dict()
+    if as_json:
+        show_json({"version": __version__, "loaded": False, "sheets": sheets, "columns": columns, "proposal": proposal})
+        return
+    for sheet, rows in sheets.items():
+        listing = [
+            (column.name, column.kind, column.distinct, column.gaps, ", ".join(column.examples[:3])[:50])
+            for column in columns
+            if column.sheet == sheet
+        ]
+        if listing:
+            show(f"{f'Sheet {sheet}' if sheet else file.name}: {text.count(rows, 'row')}")
+            table = pd.DataFrame(listing, columns=["Column", "Kind", "Values", "Gaps", "Such as"])
+            show(table.to_string(index=False) + "\n")
+    if not proposal:
+        show("Nothing was checked. Name the columns with --id, --visit, --time and --event.")
+        return
+    proposal.pop("competing", None)  # the command takes these as a list
+    flags = _flags({**proposal, "competing": list(options.competing)})
+    show("Nothing was checked yet. These roles are a guess; correct them if need be, and run:")
+    show(f"  {shlex.join(['survpath', 'check', source, *flags])}")
+
+
+def _show_loaded(loaded: Loaded, as_json: bool) -> None:
+    cohort = loaded.cohort
+    if as_json:
+        counts = {"patients": cohort.n_patients, "visits": len(cohort.visits), "events": cohort.n_events}
+        show_json(
+            {
+                "version": __version__,
+                "loaded": True,
+                "cohort": {"name": cohort.name, **counts, "digest": cohort.digest},
+                "summary": describe(cohort),
+                "variables": list(cohort.variables),
+                "treatments": list(cohort.treatments),
+                "options": loaded.confirmed.to_dict(),
+                "inferences": loaded.inferences,
+                "exclusions": cohort.exclusions,
+                "unmatched": loaded.unmatched,
+                "notes": cohort.notes,
+            }
+        )
+        return
+    show(f"{cohort.name}: {describe(cohort)}")
+    if cohort.simulated:
+        show(cohort.credit)
+    sections = {
+        "Variables": list(_column_lines(cohort, cohort.variables)),
+        "Treatments": list(_column_lines(cohort, cohort.treatments)),
+        "Notes": list(cohort.notes),
+    }
+    for heading, lines in sections.items():
+        if lines:
+            show("\n  ".join([f"\n{heading}", *lines]))
+
+
+def _column_lines(cohort: Cohort, table: pd.DataFrame) -> Iterator[str]:
+    for name, column in table.items():
+        if column.dtype.kind == "f":
+            values = f"{text.number(column.min())} to {text.number(column.max())} {cohort.label(name).unit}".strip()
+        else:
+            values = ", ".join(column.cat.categories)
+        gaps = int(column.isna().sum())
+        yield f"{name}: {values}" + (f" ({text.count(gaps, 'gap')})" if gaps else "")
