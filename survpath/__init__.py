@@ -17,6 +17,9 @@ from survpath.paths.frozen import FrozenMap, load_map
 from survpath.paths.model import SurvivalPath
 from survpath.paths.risk import RiskMap
 from survpath.paths.settings import PUBLISHED
+from survpath.prognosis.model import LengthOfSurvival
+from survpath.prognosis.outlook import Outlook
+from survpath.prognosis.representation import Representation
 from survpath.report.cohort_exhibits import cohort_exhibits
 from survpath.report.comparison_exhibits import comparison_exhibits
 from survpath.report.document import html_report
@@ -42,9 +45,12 @@ __all__ = [
     "FrozenMap",
     "Group",
     "Label",
+    "LengthOfSurvival",
     "LevelGroups",
     "Map",
     "NodeGroup",
+    "Outlook",
+    "Representation",
     "RiskMap",
     "SurvivalPath",
     "TreatmentAssociation",
@@ -57,8 +63,8 @@ __all__ = [
     "groups_of",
     "html_report",
     "load",
-    "load_study",
     "load_map",
+    "load_study",
     "map_exhibits",
     "overview_exhibits",
     "restrict",

@@ -1,0 +1,1 @@
+"""Length of survival: what a patient is shown, and the study of regressors behind it."""

@@ -1,0 +1,138 @@
+"""One patient's length of survival, in numbers and in plain words."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from survpath import text
+from survpath.stats.arrays import Floats
+from survpath.stats.times import DAYS_PER
+
+# The share of such patients who die before each.
+QUANTILES = {"worst": 0.1, "lower": 0.25, "median": 0.5, "upper": 0.75, "best": 0.9}
+BEYOND = "beyond follow-up"
+
+# From how many days on each unit is used, its length, and the step to round to. Finer would claim too much.
+_UNITS = (
+    (3 * DAYS_PER["years"], "year", DAYS_PER["years"], 0.5),
+    (2 * DAYS_PER["months"], "month", DAYS_PER["months"], 1),
+    (14, "week", 7, 1),
+    (0, "day", 1, 1),
+)
+
+
+def roughly(days: float, *, down: bool = False) -> str:
+    """Such as "5 weeks", "14 months" or "4.5 years"."""
+    if days < 1:
+        return "under a day"
+    _, unit, length, step = next(entry for entry in _UNITS if days >= entry[0])
+    amount = math.floor(days / length / step + (0 if down else 0.5)) * step
+    return f"{amount:g} {unit}{'' if amount == 1 else 's'}"
+
+
+class Scenario(NamedTuple):
+    """For a card: "Worst case", "4 months", and the sentence that says what this means."""
+
+    name: str
+    figure: str
+    sentence: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Outlook:
+    """Times are days from the visit; NaN lies beyond `follow_up`, which is as far as the cohort can tell.
+
+    Attributes
+    ----------
+    worst, lower, median, upper, best
+        The 10th, 25th, 50th, 75th and 90th percentiles.
+    survival
+        The chance of being alive at `horizon`.
+    days, curve
+        The whole survival curve, as steps from day 0 to `follow_up`.
+    n_patients, n_events
+        Behind the model.
+    cautions
+        To be shown wherever the figures are.
+    """
+
+    worst: float
+    lower: float
+    median: float
+    upper: float
+    best: float
+    survival: float
+    horizon: float
+    follow_up: float
+    days: Floats
+    curve: Floats
+    n_patients: int
+    n_events: int
+    cautions: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join([*self.sentences, *self.cautions])
+
+    @property
+    def alive_of_100(self) -> int | None:
+        """For an icon array. Never none or all, which no cohort can show; None beyond follow-up."""
+        return None if math.isnan(self.survival) else min(max(round(100 * self.survival), 1), 99)
+
+    @property
+    def scenarios(self) -> tuple[Scenario, Scenario, Scenario]:
+        """The worst case, the typical range and the best case."""
+        worst = self._scenario("Worst case", self.worst, "dies within", "Fewer than 1 in 10 such patients die within")
+        best = self._scenario("Best case", self.best, "lives longer than", "More than 1 in 10 such patients outlive")
+        return worst, self._typical, best
+
+    @property
+    def median_sentence(self) -> str:
+        if math.isnan(self.median):
+            return f"More than half of patients like this live longer than {self._reach}; the median is {BEYOND}."
+        return f"Half of patients like this live longer than {roughly(self.median)} from this visit, and half less."
+
+    @property
+    def horizon_sentence(self) -> str:
+        when = text.duration(self.horizon)
+        if self.alive_of_100 is None:
+            return f"Survival at {when} is unknown: too few patients were followed that long after such a visit."
+        return (
+            f"Of 100 patients like this, about {self.alive_of_100} would be alive {when} after this visit, "
+            f"and {100 - self.alive_of_100} would have died."
+        )
+
+    @property
+    def basis(self) -> str:
+        return (
+            f"Estimated from {self.n_patients:,} patients, of whom {self.n_events:,} died, under the care that they "
+            "received. It describes patients like this one, and cannot tell how long one person will live."
+        )
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        scenarios = (f"{each.name}: {text.mid_sentence(each.sentence)}" for each in self.scenarios)
+        return self.median_sentence, *scenarios, self.horizon_sentence, self.basis
+
+    @property
+    def _reach(self) -> str:
+        return roughly(self.follow_up, down=True)
+
+    def _scenario(self, name: str, days: float, verb: str, unreached: str) -> Scenario:
+        if math.isnan(days):
+            return Scenario(name, BEYOND.capitalize(), f"{unreached} {self._reach}, where follow-up ends.")
+        return Scenario(name, roughly(days), f"About 1 in 10 such patients {verb} {roughly(max(days, 1))}.")
+
+    @property
+    def _typical(self) -> Scenario:
+        name = "Typical range"
+        if math.isnan(self.lower):
+            sentence = f"More than 3 in 4 such patients outlive {self._reach}, where follow-up ends."
+            return Scenario(name, BEYOND.capitalize(), sentence)
+        low = roughly(self.lower)
+        if math.isnan(self.upper):
+            sentence = f"About 3 in 4 such patients live longer than {low}; the upper end is {BEYOND} ({self._reach})."
+            return Scenario(name, f"{low} to {BEYOND}", sentence)
+        high = roughly(self.upper)
+        amount, _, unit = low.partition(" ")
+        span = high if low == high else f"{amount if unit in high else low} to {high}"
+        return Scenario(name, span, f"About half of such patients live {span}.")
