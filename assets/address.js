@@ -19,8 +19,28 @@
     return { ...Object.fromEntries(entries), path: location.pathname };
   };
 
+  const watches = new Map(); // by store: its parameters, and what it last held
+  const controls = { value: [], checked: [] }; // the ids of the bound controls, by property
+  const isMounted = (id) => window.dash_component_api.getLayout(id) !== undefined;
+  const pick = (address, names) => Object.fromEntries(names.filter((name) => name in address).map((name) => [name, address[name]]));
+
+  // Every callback makes Dash visit every component several times, so only what changed is told.
   function publish() {
-    window.dash_clientside.set_props("address", { data: survpath.read() });
+    const [address, { set_props }] = [survpath.read(), window.dash_clientside];
+    set_props("address", { data: address });
+    for (const [id, watch] of watches) {
+      const now = pick(address, watch.names);
+      if (!same(now, watch.held) && isMounted(id)) set_props(id, { data: (watch.held = now) });
+    }
+    for (const [prop, ids] of Object.entries(controls)) {
+      for (const id of ids) {
+        const wanted = address[id[prop]] ?? defaultOf(id);
+        if (same(wanted, shown.get(id[prop])) || !isMounted(id)) continue;
+        shown.set(id[prop], wanted);
+        set_props(id, { [prop]: wanted });
+      }
+    }
+    document.documentElement.dataset.panel = address.panel;
     if (document.querySelector("#failure .notice")) window.dash_clientside.set_props("failure", { children: null });
     window.dispatchEvent(new Event("addresschange"));
   }
@@ -73,21 +93,23 @@
     // Naming the study at once keeps a bookmark's meaning when the default study changes.
     start(study) {
       history.replaceState(null, "", addressWith({ study: survpath.read().study ?? study }));
-      return survpath.read();
+      document.documentElement.dataset.panel = survpath.read().panel;
+      return [survpath.read(), true];
     },
 
     follow(changes) {
       if (changes) survpath.go(changes);
     },
 
-    watch(address, names, before) {
-      const now = Object.fromEntries(names.filter((name) => name in (address ?? {})).map((name) => [name, address[name]]));
-      return !address || same(now, before) ? skip() : now;
+    watch(_started, [id, names]) {
+      watches.set(id, { names, held: pick(survpath.read(), names) });
+      return watches.get(id).held;
     },
 
     bind(values) {
       const { inputs_list, triggered } = window.dash_clientside.callback_context;
       const ids = inputs_list[0].map((input) => input.id);
+      if (ids.length) controls[inputs_list[0][0].property] = ids;
       const edited = triggered.length === 1 && triggered[0].prop_id.startsWith("{");
       if (edited) {
         const id = JSON.parse(triggered[0].prop_id.replace(/\.\w+$/, ""));

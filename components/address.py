@@ -22,11 +22,11 @@ class Watch:
         self._id, self._params = f"watch-{name}", list(params)
         self.input, self.state = Input(self._id, "data"), State(self._id, "data")
         names = State(f"{self._id}-names", "data")
-        clientside_callback(_script("watch"), Output(self._id, "data"), Input(ADDRESS, "data"), names, self.state)
+        clientside_callback(_script("watch"), Output(self._id, "data"), Input("started", "data"), names)
 
     def stores(self) -> list[dcc.Store]:
         """To be placed in the layout that uses the watch."""
-        return [dcc.Store(self._id), dcc.Store(f"{self._id}-names", data=self._params)]
+        return [dcc.Store(self._id), dcc.Store(f"{self._id}-names", data=[self._id, self._params])]
 
 
 def bound(param: str, default: Any, prop: str = "value") -> dict[str, Any]:
@@ -60,16 +60,16 @@ def link(label: Any, path: str, changes: Params | None = None, class_name: str =
 
 
 def install() -> list[dcc.Store]:
-    """The stores that the shell must hold: the address, and one that a callback fills to change the address."""
-    return [dcc.Store(ADDRESS), dcc.Store("go")]
+    """The stores that the shell must hold: the address, changes to it, and whether it was read."""
+    return [dcc.Store(ADDRESS), dcc.Store("go"), dcc.Store("started")]
 
 
 def _script(name: str) -> ClientsideFunction:
     return ClientsideFunction("address", name)
 
 
-clientside_callback(_script("start"), Output(ADDRESS, "data"), Input("opening-study", "data"))
+clientside_callback(_script("start"), Output(ADDRESS, "data"), Output("started", "data"), Input("opening-study", "data"))
 clientside_callback(_script("follow"), Input("go", "data"), prevent_initial_call=True)
 for _prop in ("value", "checked"):
     _controls = {_prop: ALL, "default": ALL}
-    clientside_callback(_script("bind"), Output(_controls, _prop), Input(_controls, _prop), Input(ADDRESS, "data"))
+    clientside_callback(_script("bind"), Output(_controls, _prop), Input(_controls, _prop))

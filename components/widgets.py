@@ -4,6 +4,16 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from dash import html
+from plotly.io.json import to_json_plotly
+
+
+def static(children: Any) -> html.Div:
+    """Plain HTML elements as one component, which `assets/static.js` draws many times faster than Dash would.
+
+    No callback can reach inside; links and buttons that change the address work as ever.
+    """
+    content: dict[str, Any] = {"data-static": to_json_plotly(children)}
+    return html.Div(className="static", **content)
 
 
 def notice(message: Any, kind: Literal["info", "caution", "error"] = "info") -> html.P:

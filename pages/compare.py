@@ -14,7 +14,7 @@ from components.questions import COMPARE_PARAMS, compare_question, listed_specs
 from components.reporting import report_toggle
 from components.settings_form import TYPING_PAUSE
 from components.view import MAP_PARAMS, column_options, map_of
-from components.widgets import notice
+from components.widgets import notice, static
 from components.workbench import current_view, finding, problem, view_tabs, workbench
 from survpath.compare.comparison import Comparison
 from survpath.errors import DataError
@@ -114,7 +114,7 @@ def show_comparison(params: Params) -> tuple[Any, ...]:
     if any(spec not in question.groups for spec in listed_specs(params)):
         head.insert(0, notice("A node that was chosen does not exist with these settings, and is left out."))
     groups = group_form.group_list(model, question.groups, result)
-    return groups, [*head, view_tabs(views, view)], cards, view != "ratios", view != "distribution"
+    return static(groups), static([*head, view_tabs(views, view)]), cards, view != "ratios", view != "distribution"
 
 
 def _exhibits(model: SurvivalPath, result: Comparison, params: Params) -> Exhibits:

@@ -3,10 +3,10 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, callback, clientside_callback, html, no_update
+from dash import Output, callback, html, no_update
 
 from components import cutoff_form, node_panel, personalise_form, presenting, settings_form, tree
-from components.address import ADDRESS, Params, Watch, bound, go_button
+from components.address import Params, Watch, bound, go_button
 from components.curves import curve_figure, legend
 from components.downloads import figure_button, table_buttons
 from components.glossary import term
@@ -14,7 +14,7 @@ from components.page import Page
 from components.plots import blank, graph
 from components.questions import compare_question
 from components.view import MAP_PARAMS, SETTING_PARAMS, listed, map_of, selection_of, study_of, with_siblings
-from components.widgets import notice
+from components.widgets import notice, static
 from survpath import text
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
@@ -91,9 +91,6 @@ def questions(params: Params) -> list[Question]:
 
 PAGE = Page("/", "Map", layout, exhibits, questions)
 
-clientside_callback(
-    "address => `map-page with-${address?.panel}`", Output("map-page", "className"), Input(ADDRESS, "data")
-)
 
 
 @callback(
@@ -115,7 +112,7 @@ def draw_map(params: Params) -> tuple[Any, ...]:
     last = presenting.revealed(model, params)
     caption = None if last is None else presenting.caption(model, last)
     presets = settings_form.presets(study, model.settings)
-    return tree.scene(model, params), None, presets, tree.key(model), _about(model), caption
+    return tree.scene(model, params), None, presets, static(tree.key(model)), static(_about(model)), caption
 
 
 @callback(
@@ -139,7 +136,7 @@ def show_selection(params: Params) -> tuple[Any, ...]:
         heading = [html.H3(term("Kaplan-Meier curves", "kaplan-meier")), figure_button("node-curves", "these curves")]
         summary += [html.Div(heading, className="panel-head spread"), legend(chart)]
         curves = curve_figure(chart, 170)
-    return summary, curves, node_panel.details(model, selected), _view_actions(model, params)
+    return static(summary), curves, static(node_panel.details(model, selected)), _view_actions(model, params)
 
 
 def _view_actions(model: SurvivalPath, params: Params) -> list[html.Button]:

@@ -11,7 +11,7 @@ from components.page import Page
 from components.questions import TREATMENT_PARAMS, commonest_treatment, treatment_question, treatments_by_key
 from components.reporting import report_toggle
 from components.view import MAP_PARAMS, map_of, node_options, selection_of
-from components.widgets import swatch, two_lines
+from components.widgets import static, swatch, two_lines
 from components.workbench import current_view, finding, problem, view_tabs, workbench
 from survpath import text
 from survpath.compare.association import TreatmentAssociation
@@ -100,7 +100,7 @@ def show_treatment(params: Params) -> tuple[Any, ...]:
         return None, problem(str(error), dict.fromkeys(TREATMENT_PARAMS)), None
     own_cautions = [caution for caution in cautions if caution not in model.phrases.cautions]
     head = [*finding(sentence, own_cautions, report_toggle(question, params)), view_tabs(_VIEWS, view)]
-    return _arms(result), head, cards
+    return static(_arms(result)), static(head), cards
 
 
 def _arms(result: TreatmentAssociation) -> list[Any]:
