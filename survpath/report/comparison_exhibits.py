@@ -41,13 +41,17 @@ def comparison_exhibits(
             "contrasts": lambda: Exhibit("Against the reference", result.contrast_table, result.ratios.check),
             "pairwise": lambda: Exhibit("Tests between pairs", result.pairwise_table, overall),
             "forest": partial(_forest, result),
-            "forest-table": lambda: Exhibit("Cox model", result.adjusted.table if result.adjusted.rows else None),
+            "forest-table": partial(_forest_table, result),
         }
-    exhibits["baseline"] = lambda: Exhibit("How the groups differ", result.baseline.table, result.baseline.sentence)
+    make_up: Exhibits = {
+        "baseline": lambda: Exhibit("How the groups differ", result.baseline.table, result.baseline.sentence)
+    }
     if column:
-        exhibits["distribution"] = partial(_distribution, result, column, shares)
-        exhibits["distribution-table"] = partial(_distribution_table, result, column, shares)
-    return with_cautions(exhibits, [*phrases.cautions, *result.cautions])
+        make_up["distribution"] = partial(_distribution, result, column, shares)
+        make_up["distribution-table"] = partial(_distribution_table, result, column, shares)
+    # Each model's proportional-hazards check is the caption of its own exhibit.
+    on_survival = [caution for caution in result.cautions if caution != result.ratios.check]
+    return with_cautions(with_cautions(exhibits, on_survival) | make_up, phrases.cautions)
 
 
 def named(groups: Sequence[Group]) -> tuple[Named, ...]:
@@ -74,7 +78,11 @@ def _hazard(result: Comparison) -> Exhibit:
     if not series:
         return Exhibit("Rate of death", None, "No group has enough deaths for a rate.")
     chart = CurveChart(tuple(series), "Deaths per 100 patient-years", result.clock, shares=False, stepped=False)
-    return Exhibit("Rate of death", chart, "The smoothed hazard among those still alive, while 10 or more are at risk.")
+    return Exhibit(
+        "Rate of death",
+        chart,
+        "The smoothed hazard among those still alive; it stops before fewer than 10 are at risk.",
+    )
 
 
 def _incidence(result: Comparison, cause: str) -> Exhibit:
@@ -100,6 +108,11 @@ def _forest(result: Comparison) -> Exhibit:
         lines.append(ForestLine(row.label, f"{row.deaths:,} / {row.n:,}", row.words, row.ratio, colour))
     title = "Adjusted hazard ratios" if result.adjust_for else "Hazard ratios"
     return Exhibit(title, ForestChart(tuple(lines)) if lines else None, model.check)
+
+
+def _forest_table(result: Comparison) -> Exhibit:
+    model = result.adjusted
+    return Exhibit("Cox model", model.table, model.check) if model.rows else Exhibit("Cox model", None)
 
 
 def _distribution(result: Comparison, column: str, shares: bool) -> Exhibit:

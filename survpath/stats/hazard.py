@@ -32,8 +32,9 @@ def smoothed_hazard(curve: Curve, bandwidth: float | None = None) -> Hazard | No
         return None
     if bandwidth is None:
         bandwidth = end / 2 * float(deaths.sum()) ** -0.2
-    grid, at_risk = np.linspace(0, end, _POINTS), curve.at_risk[steps]
-    rate, variance = _smooth(curve.times[steps], deaths / at_risk, deaths / at_risk**2, grid, float(bandwidth))
+    # The curve stops a bandwidth early: at the very end, one or two deaths among the last patients would make it soar.
+    grid, at_risk = np.linspace(0, max(end - bandwidth, end / 2), _POINTS), curve.at_risk[steps]
+    rate, variance = _smooth(curve.times[steps], deaths / at_risk, deaths / at_risk**2, grid, float(bandwidth), end)
     rate = np.maximum(rate, 0.0)
     with np.errstate(over="ignore"):
         spread = np.exp(Z_95 * np.sqrt(variance) / np.where(rate > 0, rate, np.nan))
@@ -42,12 +43,14 @@ def smoothed_hazard(curve: Curve, bandwidth: float | None = None) -> Hazard | No
 
 
 @kernel
-def _smooth(times: Floats, steps: Floats, variances: Floats, grid: Floats, bandwidth: float) -> tuple[Floats, Floats]:
+def _smooth(
+    times: Floats, steps: Floats, variances: Floats, grid: Floats, bandwidth: float, end: float
+) -> tuple[Floats, Floats]:
     rate, variance = np.zeros(len(grid)), np.zeros(len(grid))
     for g in range(len(grid)):
         # At either end part of the kernel falls outside follow-up, which would halve the rate. Tilting what is left
         # (the local linear kernel) keeps a constant or linear hazard unbiased.
-        low, high = max(-1.0, -grid[g] / bandwidth), min(1.0, (grid[-1] - grid[g]) / bandwidth)
+        low, high = max(-1.0, -grid[g] / bandwidth), min(1.0, (end - grid[g]) / bandwidth)
         mass = high - low - (high**3 - low**3) / 3
         first = (high**2 - low**2) / 2 - (high**4 - low**4) / 4
         second = (high**3 - low**3) / 3 - (high**5 - low**5) / 5

@@ -133,3 +133,9 @@ def test_wilson_matches_scipy(count, total):
 def test_small_tables_get_fishers_test():
     assert compare_counts(np.array([[3, 1], [1, 3]])) == ("Fisher's exact", pytest.approx(34 / 70))
     assert np.isnan(compare_counts(np.array([[3, 0], [1, 0]])).p)
+
+
+def test_deaths_among_the_last_patients_do_not_make_the_hazard_soar():
+    time = np.append(np.arange(1.0, 201), [399, 400, *range(401, 410)])
+    found = smoothed_hazard(kaplan_meier(time, time <= 400))
+    assert found.rate[-10:].max() < 0.001
