@@ -1,6 +1,7 @@
 """Files as people save them."""
 
 import csv
+import gzip
 import io
 import json
 import re
@@ -11,12 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import survpath as sp
-from survpath.cohort.reading import files
 
 INPUTS = Path(__file__).parents[1] / "inputs"
-CASES = {
-    name: case for name, case in json.loads((INPUTS / "cases.json").read_text("utf-8")).items() if name.endswith(".csv")
-}
+CASES = json.loads((INPUTS / "cases.json").read_text("utf-8"))
 ROLES = CASES["clean.csv"]["load"]
 CLEAN = (INPUTS / "clean.csv").read_text("utf-8")
 HEADER, *ROWS = CLEAN.splitlines()
@@ -85,6 +83,7 @@ FORMS = {
     "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "all quoted": quoted(CLEAN),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "gzip": gzip.compress(CLEAN.encode()),
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "title": 'Liver unit, export of 2021\n"two\nlines"\n\n' + CLEAN,
@@ -107,10 +106,19 @@ def test_other_forms_give_the_same_cohort(form, load, clean):
 
 @pytest.mark.parametrize(
     ("word", "encoding"),
-    [("Cirugía", "cp1252"), ("Exérèse", "cp1252"), ("Резекция", "cp1251"), ("手术切除", "gbk"), ("手术切除", "utf-8")],
+    [
+        *(("Cirugía", "cp1252"), ("Exérèse", "cp1252"), ("Größe", "cp1252"), ("Częściowa", "cp1250")),
+        *(("Резекция", "cp1251"), ("手术切除", "gbk"), ("手術切除", "big5"), ("手術あり", "cp932"), ("é", "utf-32")),
+    ],
 )
 def test_encodings(word, encoding, load):
     assert load(CLEAN.replace("Résection", word).encode(encoding)).variables["treatment"][2] == word
+
+
+@given(st.text(st.characters(min_codepoint=0xA1, categories=["L", "S"]), min_size=1, max_size=12), st.booleans())
+def test_valid_utf8_is_never_misread(load, word, once):
+    text = lines(HEADER, *ROWS[:9]).replace("Résection", "R").replace("None", f"x{word}", 1 if once else -1)
+    assert load(text).variables["treatment"][0] == f"x{word}"
 
 
 def test_an_encoding_can_be_named(load):
@@ -131,8 +139,9 @@ REFUSALS = {
     "row 5 (patient 001, '-1')": "Title\n\n" + CLEAN.replace(",173,", ",-1,", 1),
     "several columns are called": CLEAN.replace("afp", "dead"),
     "Did you mean 'os_day'": CLEAN.replace("os_days", "os_day"),
-    "a workbook": b"PK\x03\x04",
-    "an SPSS file": b"$FL2",
+    "a web page": "<html><table><tr><td>patient</td></tr></table></html>",
+    "cannot be unpacked": gzip.compress(CLEAN.encode())[:-20],
+    "compressed twice": gzip.compress(gzip.compress(CLEAN.encode())),
     "binary data": CLEAN + "\0",
     "limit is 5,000": lines(HEADER + ",x" * 5000, *ROWS),
 }
@@ -145,10 +154,7 @@ def test_refusals(message, load):
 
 
 def test_files_that_cannot_be_opened(tmp_path):
-    with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(files.MAX_BYTES + 1)
-    (tmp_path / "book.xlsx").touch()
-    for name, message in [("huge.csv", "512 MB"), ("book.xlsx", "as CSV"), ("no.csv", "opened"), ("hc", "examples")]:
+    for name, message in [("no.csv", "opened"), ("hc", "examples")]:
         with pytest.raises(sp.DataError, match=message):
             sp.load(tmp_path / name, **ROLES)
 

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -34,6 +35,8 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 _ENCODING_CHOICES = tuple(Choice(*pair) for pair in ENCODINGS.items())
+_FOREIGN_WORD = re.compile(r"\w{0,20}[^\0-\x7f]\w{0,20}")
+_SHOWN_WITHIN = 2**17  # bytes
 
 
 class DelimitedText:
@@ -51,8 +54,9 @@ class DelimitedText:
             parsed = self._parsed = (data, separator, position, _read_delimited(data, separator, position, header))
         table = parsed[3].fresh()
         if guess:
-            script = f" ({ENCODINGS[guess]})" if guess in ENCODINGS else ""
-            table.infer("encoding", guess, _ENCODING_CHOICES, f"The letters were read as {guess}{script}")
+            word = _FOREIGN_WORD.search(data[:_SHOWN_WITHIN].decode(errors="ignore"))
+            example = f", which gives {word[0]!r}" if word else ""
+            table.infer("encoding", guess, _ENCODING_CHOICES, f"The letters were read as {guess}{example}")
         return {"": table}
 
 

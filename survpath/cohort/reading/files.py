@@ -98,7 +98,7 @@ def _unpacked(data: bytes, name: str) -> bytes:
         return data
     try:
         with unpack(io.BytesIO(data)) as file:
-            data = file.read(limits.MAX_BYTES + 1)
+            data = bytes(file.read(limits.MAX_BYTES + 1))
     except (OSError, EOFError, zlib.error, lzma.LZMAError):
         raise DataError(f"{name} cannot be unpacked: it is damaged or incomplete. Copy or save it again.") from None
     limits.check_expanded(len(data), limits.MAX_BYTES)

@@ -80,7 +80,7 @@ def _which_order(table: Table, dated: list[str], calendars: dict[str, dict[str, 
         f"Which date is {table.cells[name].iloc[position]}?",
         "date_format",
         tuple(
-            Choice(order, order if pd.isna(day) else f"{day.day} {day:%B %Y} ({order})")
+            Choice(order, order if pd.isna(day) else f"{day.day} {day:%B %Y}, {order}")
             for order, day in examples.items()
         ),
     )

@@ -144,6 +144,6 @@ def _changes(column: Column, sheets: Mapping[str, Table], roles: Mapping[str, st
     """Whether the column differs between the rows of most patients who have several."""
     table = sheets[column.sheet]
     for key in table.matches(roles.get("id")):
-        by_patient = table.cells[column.name].groupby(table.cells[key].array, observed=True)
+        by_patient = table.cells[column.name].groupby(pd.factorize(table.cells[key])[0])
         return bool((by_patient.nunique() > 1).sum() * 2 > (by_patient.size() > 1).sum())
     return False

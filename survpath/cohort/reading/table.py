@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from difflib import get_close_matches
 
 import numpy as np
@@ -178,7 +179,7 @@ def recode(codes: Iterable[int], texts: list[str | None]) -> pd.Series:
 def as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    if isinstance(value, pd.Timestamp):
+    if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
     return str(value).strip()
 
