@@ -176,7 +176,7 @@ def _read_days(
     earlier = pd.Series(patient).groupby(patient).cumcount().to_numpy(np.float64)
     if when is None or table.cells[when].isna().all():
         if not earlier.any():
-            return earlier
+            return np.zeros(len(earlier))
         period = period or suggested_period(cohort) or 90
         table.notes.append(f"No day or date was given, so the visits were taken to be {text.duration(period)} apart.")
         return np.asarray(earlier * period)

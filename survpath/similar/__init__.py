@@ -1,0 +1,1 @@
+"""Find the patients who were most like a given one."""

@@ -1,0 +1,250 @@
+"""The search for similar patients."""
+
+import copy
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import values_of
+from survpath.cohort.reading.table import listed
+from survpath.cohort.slices import Gaps
+from survpath.errors import DataError
+from survpath.paths.phrases import Phrases
+from survpath.similar.neighbours import Neighbours
+from survpath.similar.pool import Pool
+from survpath.similar.queries import Queries, from_cohort, from_table
+from survpath.similar.settings import Method, SimilarSettings
+from survpath.similar.slicing import Fit, fit_slices
+from survpath.similar.stsm import Area
+from survpath.stats.arrays import Bools
+
+_DEFAULT = SimilarSettings()
+
+
+class SimilarPatients:
+    """Find the patients who were most like a given one, at the same point of follow-up.
+
+    Parameters
+    ----------
+    method
+        "cox", "kernel" or "stsm", which learn from survival what matters; or "heom" or "dvdm", which do not.
+    period, slices, horizon, window, gaps
+        As for a map. `slices` is the latest that may be searched, and `horizon` only says when survival is read.
+    variables
+        The variables and treatments to match on. By default, every variable.
+    weights
+        A factor by variable on the weight that the method gives it: 2 doubles it, and 0 leaves it out.
+    skip_unknown
+        Leave out a variable that the query lacks, in place of the method's rule for an unknown value.
+    until
+        The day up to which "kernel" and "stsm" measure survival. By default, the 90th percentile of follow-up.
+    smoothing
+        How strongly STSM's cutoffs are drawn to the median.
+    survival_weights, min_weight, max_variables
+        With any method: weigh the variables by STSM's weights, or keep those of at least a weight, or the top few.
+    """
+
+    def __init__(
+        self,
+        method: Method = _DEFAULT.method,
+        *,
+        period: float = _DEFAULT.period,
+        slices: int = _DEFAULT.slices,
+        horizon: float = _DEFAULT.horizon,
+        window: tuple[float, float] = _DEFAULT.window,
+        gaps: Gaps = _DEFAULT.gaps,
+        variables: Iterable[str] | None = None,
+        weights: Mapping[str, float] | None = None,
+        skip_unknown: bool = _DEFAULT.skip_unknown,
+        until: float | None = None,
+        smoothing: float = _DEFAULT.smoothing,
+        survival_weights: bool = _DEFAULT.survival_weights,
+        min_weight: float = _DEFAULT.min_weight,
+        max_variables: int | None = None,
+    ) -> None:
+        self.settings = SimilarSettings.checked(
+            method=method, period=period, slices=slices, horizon=horizon, window=window, gaps=gaps,
+            variables=[variables] if isinstance(variables, str) else variables, weights=weights or {},
+            skip_unknown=skip_unknown, until=until, smoothing=smoothing, survival_weights=survival_weights,
+            min_weight=min_weight, max_variables=max_variables,
+        )  # fmt: skip
+        self._fitted: Fit | None = None
+        self._pools: dict[int, Pool] = {}
+
+    def __repr__(self) -> str:
+        changed = self.settings.model_dump(exclude_defaults=True)
+        return f"SimilarPatients({', '.join(f'{name}={value!r}' for name, value in changed.items())})"
+
+    def fit(self, cohort: Cohort, patients: Bools | None = None) -> Self:
+        """Learn from, and search among, the marked patients; shape (patients,). Later slices are learned on use."""
+        self._fitted, self._pools = fit_slices(cohort, self.settings, patients), {}
+        return self._ready()
+
+    def with_weights(self, weights: Mapping[str, float]) -> Self:
+        """A copy under other factors, with nothing learned again."""
+        other = copy.copy(self)
+        other.settings, other._pools = SimilarSettings.checked(**dict(self.settings) | {"weights": weights}), {}
+        return other._ready()
+
+    @property
+    def cohort(self) -> Cohort:
+        return self._fit.slices.cohort
+
+    @property
+    def phrases(self) -> Phrases:
+        return self._fit.phrases
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self._fit.names
+
+    @property
+    def slice_sizes(self) -> list[int]:
+        """The patients in each slice that is filled well enough to be searched."""
+        return [len(group) for group in self._fit.groups]
+
+    def pool(self, slice: int = 1) -> Pool:
+        """What is searched for a patient at a slice."""
+        number = self._searched(slice)
+        if number not in self._pools:
+            lesson = self._fit.lesson(number)
+            self._pools[number] = Pool(self._fit.sample(number).only(lesson.selected), lesson, self.settings)
+        return self._pools[number]
+
+    def query(self, patients: pd.DataFrame | Cohort, k: int = 100, *, slice: int | None = None) -> pd.DataFrame:
+        """The `k` nearest to each patient, as rows of query, rank (from 1), id and distance.
+
+        Each row of a DataFrame is a patient, known by its index label, at the first visit or on its `day`. With an
+        `id` column the rows are visits, as in a Cohort: each patient is asked about at their last, and is never their
+        own neighbour. `slice` puts all at one slice instead.
+        """
+        queries, k = self._queries(patients), _checked(k, "k")
+        last = len(self._fit.groups)
+        numbers = np.minimum(queries.slice, last) if slice is None else np.full(len(queries.x), self._searched(slice))
+        parts = []
+        for number in sorted(set(numbers.tolist())) or [1]:
+            pool, rows = self.pool(number), (numbers == number).nonzero()[0]
+            found, distance = pool.nearest(queries.x[rows], k, queries.own(pool.sample, rows))
+            row, place = (is_found := found >= 0).nonzero()
+            parts.append((rows[row], place + 1, pool.sample.ids[found[is_found]], distance[is_found]))
+        row, rank, ids, distance = parts[0]
+        if len(parts) > 1:
+            order = np.concatenate([part[0] for part in parts]).argsort(kind="stable")
+            row, rank, ids, distance = (np.concatenate(each)[order] for each in zip(*parts, strict=True))
+        return pd.DataFrame({"query": queries.labels[row], "rank": rank, "id": ids, "distance": distance}, copy=False)
+
+    def neighbours(
+        self,
+        patient: pd.DataFrame | Cohort,
+        k: int = 100,
+        *,
+        slice: int | None = None,
+        identical: bool | Iterable[str] = False,
+    ) -> Neighbours:
+        """One patient's `k` nearest, with all that explains them. The patient is given as to `query`.
+
+        With `identical`, everyone instead who has the same value in all the patient's known variables, or those named.
+        """
+        queries, k = self._queries(patient), _checked(k, "k")
+        if len(queries.x) != 1:
+            raise DataError(f"Give one patient, not {len(queries.x):,}. For one patient's visits, add an id column.")
+        reached = int(queries.slice[0]) if slice is None else slice
+        pool, number = self.pool(reached), self._searched(reached)
+        own, values = queries.own(pool.sample, np.arange(1)), queries.x[0, pool.lesson.selected]
+        if np.isnan(values[pool.factors > 0]).all():
+            raise DataError("None of the values that the match uses is known for this patient. Give at least one.")
+        found, distance = pool.nearest(queries.x, len(pool.sample), own)
+        found, distance = found[found >= 0], distance[found >= 0]
+        same, tied_out = None, 0
+        if identical is False:
+            kept = np.arange(len(found)) < k
+            tied_out = int(np.isin(distance[k:], distance[:k][-1:]).sum())
+        else:
+            same = self._matched_exactly(queries, identical)
+            columns = [self.variables.index(name) for name in same]
+            kept = (self._fit.sample(number).x[found][:, columns] == queries.x[0, columns]).all(axis=1)
+        return Neighbours(
+            self.settings, self.phrases, pool, reached, number, values, int(own[0]), found[kept], distance[kept],
+            same, pool.remoteness(queries.x[0], own[0]), tied_out, tuple(self.notes(number)),
+        )  # fmt: skip
+
+    def weights(self, slice: int = 1) -> pd.DataFrame:
+        """A row a variable: the method's `learned` weight, the `factor` on it, and its `share` of a usual distance.
+
+        A learned weight is per unit of a number, or between the two levels furthest apart. `survival_weight` and
+        `cutoff` are STSM's, whatever the method.
+        """
+        pool = self.pool(slice)
+        areas, in_use = (
+            pool.lesson.areas,
+            {"learned": pool.measure.learned, "factor": pool.factors, "share": pool.shares},
+        )
+        table = pd.DataFrame(in_use, pool.sample.names).reindex(self.variables, fill_value=0.0)
+        return table.rename_axis("variable").assign(
+            selected=table.index.isin(pool.sample.names),
+            survival_weight=[area.weight for area in areas.values()],
+            cutoff=np.array([area.cutoff for area in areas.values()], dtype=np.float64),
+        )
+
+    def coefficients(self, slice: int = 1) -> pd.DataFrame:
+        """The Cox model's variable, level and coefficient; NaN where it diverges or cannot be estimated."""
+        if self.settings.method != "cox":
+            raise DataError('Only the method "cox" has coefficients. See weights instead.')
+        rows = [
+            (name, "" if level is None else values_of(self.cohort, name).figure(level), value)
+            for (name, level), value in self.pool(slice).measure.coefficients.items()
+        ]
+        return pd.DataFrame(rows, columns=["variable", "level", "coefficient"])
+
+    def area(self, variable: str, slice: int = 1) -> Area:
+        """The curves and the area behind a variable's STSM weight, with its cutoff and local similarities."""
+        self._check_names([variable])
+        return self.pool(slice).lesson.areas[variable]
+
+    def notes(self, slice: int = 1) -> list[str]:
+        """How the measure for a slice was learned, where that is not plain."""
+        pool, number = self.pool(slice), self._searched(slice)
+        return [*self._fit.notes(number), *pool.measure.notes]
+
+    @property
+    def _fit(self) -> Fit:
+        if self._fitted is None:
+            raise DataError("Nothing is fitted yet. Call fit with a cohort first.")
+        return self._fitted
+
+    def _ready(self) -> Self:
+        self._check_names(self.settings.weights)
+        _ = self.pool().tree
+        return self
+
+    def _searched(self, slice: int) -> int:
+        return min(_checked(slice, "slice"), len(self._fit.groups))
+
+    def _queries(self, patients: pd.DataFrame | Cohort) -> Queries:
+        if isinstance(patients, Cohort):
+            return from_cohort(patients, self.cohort, self.variables, self.settings)
+        return from_table(patients, self.cohort, self.variables, self.settings)
+
+    def _check_names(self, names: Iterable[str]) -> None:
+        if strange := [name for name in names if name not in self.variables]:
+            raise DataError(f"{strange[0]!r} is not matched on. Choose from: {listed(self.variables, 30)}.")
+
+    def _matched_exactly(self, queries: Queries, identical: bool | Iterable[str]) -> tuple[str, ...]:
+        known = tuple(name for name, value in zip(self.variables, queries.x[0], strict=True) if not np.isnan(value))
+        if isinstance(identical, bool):
+            return tuple(name for name in known if self.settings.weights.get(name, 1))
+        self._check_names(names := (identical,) if isinstance(identical, str) else tuple(identical))
+        if lacking := [self.cohort.label(name).text for name in names if name not in known]:
+            raise DataError(f"{lacking[0]} is not known for this patient, so nobody is identical in it. Leave it out.")
+        if not names:
+            raise DataError("Name at least one variable in which the cases are to be identical.")
+        return names
+
+
+def _checked(count: int, name: str) -> int:
+    if not isinstance(count, int | np.integer) or count < 1:
+        raise DataError(f"{name} cannot be {count!r}: it should be a whole number, 1 or more.")
+    return int(count)

@@ -1,0 +1,155 @@
+"""One patient's most similar patients."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.group import Group
+from survpath.cohort.known import Values
+from survpath.compare.arms import status, treatment_options
+from survpath.paths.phrases import Phrases
+from survpath.similar.pool import Pool
+from survpath.similar.settings import SimilarSettings
+from survpath.stats.arrays import Floats, Ints
+
+FAR = 0.95  # so one in twenty of the cohort's own patients would be warned
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Neighbours:
+    """Nearest first.
+
+    Attributes
+    ----------
+    reached, slice
+        The patient's slice, and the one that was searched: an earlier one if the cohort has too few in theirs.
+    values
+        The patient's value of each of `variables`, as `values_of` codes it.
+    identical_in
+        If identical cases were asked for, the variables in which they are.
+    remoteness
+        The share of the slice's patients whose closest matches are nearer than this patient's.
+    tied_out
+        How many more patients are exactly as near as the last one.
+    """
+
+    settings: SimilarSettings
+    phrases: Phrases
+    pool: Pool
+    reached: int
+    slice: int
+    values: Floats
+    own: int
+    positions: Ints
+    distances: Floats
+    identical_in: tuple[str, ...] | None
+    remoteness: float
+    tied_out: int
+    notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __repr__(self) -> str:
+        return f"<Neighbours: {len(self)} patients at slice {self.slice}>"
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.pool.sample.names
+
+    @property
+    def ids(self) -> list[str]:
+        return list(self.pool.sample.ids[self.positions])
+
+    @cached_property
+    def group(self) -> Group:
+        return self._group("Similar patients" if self.identical_in is None else "Identical cases", self.positions)
+
+    @cached_property
+    def everyone(self) -> Group:
+        """The whole slice but the patient themself."""
+        return self._group("All patients", np.flatnonzero(np.arange(len(self.pool.sample)) != self.own))
+
+    @property
+    def is_far(self) -> bool:
+        return self.remoteness >= FAR
+
+    @cached_property
+    def their_values(self) -> Floats:
+        """Shape (neighbours, variables)."""
+        return self.pool.sample.x[self.positions]
+
+    @cached_property
+    def costs(self) -> Floats:
+        """What each variable adds to each distance, before the measure's square root if it has one."""
+        return self.pool.measure.costs(self.values[None], self.their_values, self.settings.skip_unknown)[:, 0].T
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """rank, id, distance, and the outcome from this slice's visit: time (days) and event."""
+        entries, slices = self.pool.sample.group.entries[self.positions], self.group.slices
+        outcome = {"time": slices.time[entries], "event": slices.event[entries]}
+        return pd.DataFrame({"rank": np.arange(len(self)) + 1, "id": self.ids, "distance": self.distances, **outcome})
+
+    @property
+    def explanation(self) -> pd.DataFrame:
+        """A row for each neighbour and variable: both values in words, the cost, and its share of the whole."""
+        columns, rows = self.pool.sample.columns, []
+        for rank, (id, theirs, costs) in enumerate(zip(self.ids, self.their_values, self.costs, strict=True), 1):
+            for j, (name, column) in enumerate(zip(self.variables, columns, strict=True)):
+                words = in_words(column, self.values[j]), in_words(column, theirs[j])
+                rows.append((rank, id, name, *words, costs[j], costs[j] / (costs.sum() or 1)))
+        return pd.DataFrame(rows, columns=["rank", "id", "variable", "patient", "neighbour", "cost", "share"])
+
+    @property
+    def treatments(self) -> pd.DataFrame:
+        """For each treatment at this visit: `given` of `known` neighbours, and the same for the whole slice."""
+        cohort, rows = self.group.cohort, []
+        for option in treatment_options(cohort):
+            pairs = [status([option], group) for group in (self.group, self.everyone)]
+            counts = [int(n) for given, withheld in pairs for n in (given.sum(), (given | withheld).sum())]
+            rows.append([option.words(cohort), *counts])
+        return pd.DataFrame(rows, columns=["treatment", "given", "known", "all_given", "all_known"])
+
+    @property
+    def unknown(self) -> list[str]:
+        """The labels of the variables that count, but that the patient lacks."""
+        lacking = np.isnan(self.values) & (self.pool.shares > 0)
+        return [column.label.text for column, lacks in zip(self.pool.sample.columns, lacking, strict=True) if lacks]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What must stand beside these patients wherever they are shown."""
+        found, whole = [], len(self.everyone)
+        if self.is_far:
+            found.append(
+                f"Even the nearest patients are far: {text.percent(self.remoteness)} of the cohort have closer "
+                "matches than this patient. Their outcomes may say little here."
+            )
+        if self.reached > self.slice:
+            found.append(
+                f"This patient is at {self.phrases.moment(self.reached)}, later than the cohort can match. Their "
+                f"latest values were compared with patients at {self.phrases.moment(self.slice)}."
+            )
+        if self.unknown and self.identical_in is None:
+            is_worst = self.pool.measure.scale == "sum" and not self.settings.skip_unknown
+            effect = (
+                "This favours patients in the middle of the range, who may not be typical."
+                if is_worst
+                else "The match rests on the other values."
+            )
+            found.append(f"Not known for this patient: {text.listing(self.unknown)}. {effect}")
+        if self.identical_in is None and 2 * len(self) > whole:
+            found.append(f"These are {len(self):,} of only {whole:,} patients, so many are not close. Ask for fewer.")
+        return found
+
+    def _group(self, name: str, positions: Ints) -> Group:
+        whole = self.pool.sample.group
+        return Group(name, whole.slices, np.sort(whole.entries[positions]), whole.moment)
+
+
+def in_words(column: Values, value: float) -> str:
+    return "unknown" if np.isnan(value) else column.figure(float(value))

@@ -1,0 +1,114 @@
+"""One slice's patients with the measure that is learned for them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from survpath.errors import DataError
+from survpath.similar.cox_weights import cox_measure
+from survpath.similar.kernel_weights import kernel_measure
+from survpath.similar.measure import Measure
+from survpath.similar.rivals import dvdm_measure, heom_measure
+from survpath.similar.sample import Sample
+from survpath.similar.settings import SimilarSettings
+from survpath.similar.stsm import Area, areas_of, stsm_measure
+from survpath.similar.tree import Tree
+from survpath.stats.arrays import Floats, Ints
+
+CLOSEST = 10  # remoteness is the mean distance to this many
+_MOST_REFERENCES, _MOST_REMEMBERED, _MOST_PAIRED = 2000, 64, 200
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """What one slice's outcomes teach. Each part is worked out on first use, and no user's weight changes it."""
+
+    sample: Sample
+    settings: SimilarSettings
+
+    @cached_property
+    def until(self) -> float:
+        return self.sample.until(self.settings.until)
+
+    @cached_property
+    def areas(self) -> dict[str, Area]:
+        return areas_of(self.sample, self.until, self.settings.smoothing)
+
+    @cached_property
+    def selected(self) -> Ints:
+        """The variables in use. The one of most weight is always among them."""
+        least, most = self.settings.min_weight, self.settings.max_variables
+        if not least and most is None:
+            return np.arange(len(self.sample.names))
+        weights = np.array([area.weight for area in self.areas.values()])
+        ranked = np.argsort(-weights.round(10), kind="stable")[:most]
+        return np.sort(ranked[: max(1, np.count_nonzero(weights >= least))])
+
+    @cached_property
+    def measure(self) -> Measure:
+        sample = self.sample.only(self.selected)
+        match self.settings.method:
+            case "cox":
+                return cox_measure(sample)
+            case "kernel":
+                return kernel_measure(sample, self.until)
+            case "stsm":
+                return stsm_measure([self.areas[name] for name in sample.names])
+            case "heom":
+                return heom_measure(sample)
+            case "dvdm":
+                return dvdm_measure(sample)
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """The patients to search, in the selected variables only. Queries come with all of the lesson's."""
+
+    sample: Sample
+    lesson: Lesson
+    settings: SimilarSettings
+    _references: dict[bytes, Floats] = field(default_factory=dict)
+
+    @cached_property
+    def factors(self) -> Floats:
+        names = self.sample.names
+        factors = np.array([self.settings.weights.get(name, 1.0) for name in names])
+        if self.settings.survival_weights:
+            factors *= np.round([self.lesson.areas[name].weight for name in names], 10)
+        if not factors.any():
+            raise DataError("Every variable in use has a weight of 0. Give at least one a weight above 0.")
+        return factors
+
+    @cached_property
+    def measure(self) -> Measure:
+        return replace(self.lesson.measure.spanning(self.sample.x), factors=self.factors)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.measure, self.sample.x)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each variable's part of the distance between two of these patients, on average."""
+        some = self.sample.x[:_MOST_PAIRED]
+        costs = self.measure.costs(some, some).sum(axis=(1, 2))
+        return np.asarray(costs / (costs.sum() or 1))
+
+    def nearest(self, queries: Floats, k: int, own: Ints) -> tuple[Ints, Floats]:
+        return self.tree.nearest(queries[:, self.lesson.selected], k, own, self.settings.skip_unknown)
+
+    def remoteness(self, query: Floats, own: int) -> float:
+        """The share of these patients whose closest are nearer than the query's, judged on the values that it has."""
+        values = query[None, self.lesson.selected]
+        unknown = np.isnan(values[0])
+        if (references := self._references.get(unknown.tobytes())) is None:
+            if len(self._references) >= _MOST_REMEMBERED:
+                self._references.clear()
+            others = np.where(unknown, np.nan, self.sample.x[:_MOST_REFERENCES])
+            references = self._references[unknown.tobytes()] = self._to_closest(others, np.arange(len(others)))
+        return float(np.mean(references < self._to_closest(values, np.array([own])) * (1 - 1e-9)))
+
+    def _to_closest(self, values: Floats, own: Ints) -> Floats:
+        k = max(1, min(CLOSEST, len(self.sample) - 1))
+        return np.asarray(self.tree.nearest(values, k, own, skip_unknown=True)[1].mean(axis=1))

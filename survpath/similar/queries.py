@@ -1,0 +1,109 @@
+"""The patients who are asked about, each as their latest known values and the slice that they have reached."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import Values, values_of
+from survpath.cohort.patient import read_patients
+from survpath.cohort.reading.table import from_frame, loose, text_column
+from survpath.cohort.slices import slice_visits
+from survpath.errors import DataError
+from survpath.paths.settings import MAX_SLICES, MapSettings
+from survpath.similar.sample import Sample
+from survpath.stats.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """`x` has shape (queries, variables). With `are_ids`, a label that is a patient's id stands for that patient."""
+
+    labels: np.ndarray
+    x: Floats
+    slice: Ints
+    are_ids: bool
+
+    def own(self, sample: Sample, rows: Ints) -> Ints:
+        """Where some of these patients are in a sample themselves, or -1."""
+        if not self.are_ids:
+            return np.full(len(rows), -1)
+        return np.array([sample.position.get(id, -1) for id in self.labels[rows]], dtype=np.int64)
+
+
+def from_cohort(patients: Cohort, cohort: Cohort, names: Sequence[str], settings: MapSettings) -> Queries:
+    """Each patient at their last visit."""
+    last = patients.first_row[1:] - 1
+    given = {*patients.variables, *patients.treatments}
+    if not given.intersection(names):
+        raise DataError(f"These patients have none of the variables {', '.join(map(repr, names[:30]))}.")
+    x = np.full((len(last), len(names)), np.nan)
+    for j, name in enumerate(names):
+        if name in given:
+            x[:, j] = _recoded(values_of(patients, name), values_of(cohort, name), last)
+    # A visit that no slice takes, as after a missed window, goes with the slice due nearest to it.
+    reached = _due_nearest(patients.day[last], settings)
+    slices = slice_visits(patients, settings.period, MAX_SLICES, settings.window, "stop")
+    taken = np.isin(slices.row, last)
+    reached[patients.patient[slices.row[taken]]] = slices.number[taken]
+    return Queries(patients.visits["id"].to_numpy()[last], x, reached, True)
+
+
+def from_table(frame: pd.DataFrame, cohort: Cohort, names: Sequence[str], settings: MapSettings) -> Queries:
+    """With an id column the rows are visits; without one, each is a patient on their `day`, or at the first visit."""
+    if not isinstance(frame, pd.DataFrame):
+        raise DataError(f"Give the patients as a DataFrame or a Cohort, not a {type(frame).__name__}.")
+    first = np.ones(len(frame), np.int64)
+    if (x := _as_stored(frame, cohort, names)) is not None:
+        return Queries(frame.index.to_numpy(), x, first, False)
+    taken = {*cohort.variables, *cohort.treatments}
+    others = {loose(str(header)): header for header in frame if header not in taken}
+    if "id" in others:
+        ids = text_column(frame[[others["id"]]].iloc[:, 0]).astype(object)
+        if ids.isna().any():
+            raise DataError(f"Column {others['id']!r} is empty: row {ids.isna().argmax() + 1}. Give every row an id.")
+        patients = read_patients(cohort, from_frame(frame), ids.to_numpy(), settings.period)
+        return from_cohort(patients, cohort, names, settings)
+    if "day" in others:
+        day = pd.to_numeric(frame[[others["day"]]].iloc[:, 0], errors="coerce").to_numpy(np.float64, na_value=np.nan)
+        if (bad := ~((day >= 0) & (day <= 1e6))).any():
+            raise DataError(f"Column {others['day']!r} needs the days since the first visit: row {bad.argmax() + 1}.")
+        first = _due_nearest(day, settings)
+    # The added column keeps a row with no value from being dropped as blank.
+    rows = np.char.zfill(np.arange(len(frame)).astype(str), 9).astype(object)
+    patients = read_patients(cohort, from_frame(frame.assign(**{"#": 1})), rows)
+    found = from_cohort(patients, cohort, names, settings)
+    return replace(found, labels=frame.index.to_numpy(), slice=first, are_ids=False)
+
+
+def _as_stored(frame: pd.DataFrame, cohort: Cohort, names: Sequence[str]) -> Floats | None:
+    """The values of a table that is already as the cohort holds it, which saves most of a single query's time."""
+    headers = frame.columns.tolist()
+    if len(headers) != len(names) or set(headers) != set(names):
+        return None
+    columns = [values_of(cohort, name) for name in names]
+    cells = frame.to_numpy()[:, [headers.index(name) for name in names]]
+    if cells.dtype.kind not in "fiu" or any(column.kind != "number" for column in columns):
+        return None
+    x = cells.astype(np.float64)
+    for column, values in zip(columns, x.T.tolist(), strict=True):
+        if column.is_discrete and any(code == code for code in set(values).difference(column.distinct.tolist())):
+            return None
+    return None if np.isinf(x).any() else x
+
+
+def _due_nearest(day: Floats, settings: MapSettings) -> Ints:
+    return np.floor(np.minimum(day / settings.period, 1e9) + 1.5).astype(np.int64)
+
+
+def _recoded(theirs: Values, ours: Values, rows: Ints) -> Floats:
+    """Another cohort's values in this one's codes. A level that this one lacks is unknown."""
+    values = theirs.by_visit[rows]
+    if theirs.kind != ours.kind and not np.isnan(values).all():
+        raise DataError(f"{ours.label.text} is a {ours.kind} in the cohort, but a {theirs.kind} for these patients.")
+    if ours.kind != "category":
+        return values
+    codes = [ours.levels.index(level) if level in ours.levels else np.nan for level in theirs.levels]
+    return np.asarray(np.array([*codes, np.nan])[np.nan_to_num(values, nan=-1).astype(np.int64)])

@@ -1,0 +1,56 @@
+"""The patients of one slice as a matrix, which is what a measure learns from and searches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from survpath.cohort.group import Group
+from survpath.cohort.known import Values, values_of
+from survpath.stats.arrays import Floats, Ints
+
+_FOLLOWED = 0.9  # past this quantile of follow-up, curves rest on few patients
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Patients in the order that breaks ties. `x` has shape (patients, variables), with NaN where unknown."""
+
+    group: Group
+    names: tuple[str, ...]
+    x: Floats
+    ids: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @property
+    def columns(self) -> list[Values]:
+        return [values_of(self.group.cohort, name) for name in self.names]
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {id: position for position, id in enumerate(self.ids.tolist())}
+
+    def known(self, variable: int) -> Floats:
+        values = self.x[:, variable]
+        return np.asarray(values[~np.isnan(values)])
+
+    def until(self, given: float | None) -> float:
+        """The day up to which survival is measured."""
+        time = self.group.time
+        return min(given, float(time.max())) if given else float(np.quantile(time, _FOLLOWED))
+
+    def only(self, variables: Ints) -> "Sample":
+        return Sample(self.group, tuple(self.names[j] for j in variables), self.x[:, variables], self.ids)
+
+
+def sample_of(group: Group, names: Sequence[str]) -> Sample:
+    ids = group.cohort.visits["id"].to_numpy()[group.rows]
+    # Entries come sorted by survival, and ids often follow the calendar. A hash of the id knows neither.
+    order = pd.util.hash_array(ids, categorize=False).argsort(kind="stable")
+    group = Group(group.name, group.slices, group.entries[order], group.moment)
+    x = np.column_stack([values_of(group.cohort, name).at(group.slices, group.entries) for name in names])
+    return Sample(group, tuple(names), x, ids[order])

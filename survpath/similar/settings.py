@@ -1,0 +1,31 @@
+"""The settings of a search for similar patients, and their limits."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from survpath.paths.settings import MAX_SLICES, MapSettings
+
+Method = Literal["cox", "kernel", "stsm", "heom", "dvdm"]
+METHODS: dict[Method, str] = {
+    "cox": "Cox-weighted distance",
+    "kernel": "Kernel-weighted distance",
+    "stsm": "Survival-curve similarity (STSM)",
+    "heom": "Unweighted distance (HEOM)",
+    "dvdm": "Treatment-based distance (DVDM)",
+}
+
+
+class SimilarSettings(MapSettings):
+    """See `SimilarPatients` for what each one means."""
+
+    method: Method = "cox"
+    slices: int = Field(default=40, ge=1, le=MAX_SLICES)
+    variables: tuple[str, ...] | None = Field(default=None, min_length=1)
+    weights: dict[str, Annotated[float, Field(ge=0, le=1e6)]] = Field(default_factory=dict)
+    skip_unknown: bool = False
+    until: float | None = Field(default=None, gt=0, le=100_000)
+    smoothing: float = Field(default=2, ge=0, le=20)
+    survival_weights: bool = False
+    min_weight: float = Field(default=0, ge=0)
+    max_variables: int | None = Field(default=None, ge=1)

@@ -1,0 +1,90 @@
+"""Which slices can be searched, and from which one each takes its measure."""
+
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+import numpy as np
+
+from survpath import text
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
+from survpath.cohort.known import values_of
+from survpath.cohort.reading.table import listed
+from survpath.cohort.slices import Slices
+from survpath.errors import DataError
+from survpath.paths.phrases import Phrases
+from survpath.paths.start import slices_for
+from survpath.similar.pool import Lesson
+from survpath.similar.sample import Sample, sample_of
+from survpath.similar.settings import SimilarSettings
+from survpath.stats.arrays import Bools
+
+FEWEST_TO_SEARCH = 50
+DEATHS_PER_VARIABLE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`groups` has the patients of slice 1, and of each later slice that is well filled."""
+
+    slices: Slices
+    groups: tuple[Group, ...]
+    names: tuple[str, ...]
+    settings: SimilarSettings
+    phrases: Phrases
+    _samples: dict[int, Sample] = field(default_factory=dict)
+    _lessons: dict[int, Lesson] = field(default_factory=dict)
+
+    def sample(self, number: int) -> Sample:
+        if number not in self._samples:
+            self._samples[number] = sample_of(self.groups[number - 1], self.names)
+        return self._samples[number]
+
+    def lesson(self, number: int) -> Lesson:
+        teacher = self._teacher(number)
+        return self._lessons.setdefault(teacher, Lesson(self.sample(teacher), self.settings))
+
+    def notes(self, number: int) -> list[str]:
+        teacher = self._teacher(number)
+        if not self._has_enough_deaths(teacher) and self.settings.method not in ("heom", "dvdm"):
+            deaths = text.count(int(self.groups[0].event.sum()), "death")
+            return [f"The weights rest on only {deaths} for {text.count(len(self.names), 'variable')}: they are rough."]
+        if teacher < number:
+            here, there = self.phrases.moment(number), self.phrases.moment(teacher)
+            return [f"Too few patients died after {here} to learn from, so the weights are those of {there}."]
+        return []
+
+    def _teacher(self, number: int) -> int:
+        return next((earlier for earlier in range(number, 1, -1) if self._has_enough_deaths(earlier)), 1)
+
+    def _has_enough_deaths(self, number: int) -> bool:
+        deaths = int(self.groups[number - 1].event.sum())
+        return deaths >= max(FEWEST_FOR_ESTIMATES, DEATHS_PER_VARIABLE * len(self.names))
+
+
+def fit_slices(cohort: Cohort, settings: SimilarSettings, patients: Bools | None) -> Fit:
+    slices, phrases = slices_for(cohort, settings, settings.slices), Phrases(cohort, settings)
+    chosen = np.ones(cohort.n_patients, np.bool_) if patients is None else np.asarray(patients)
+    if chosen.dtype != np.bool_ or chosen.shape != (cohort.n_patients,):
+        raise DataError(f"patients takes true or false for each of the cohort's {cohort.n_patients:,} patients.")
+    if chosen.sum() < 2:
+        raise DataError("It takes at least two patients to find similar ones.")
+    groups = []
+    for number in range(1, len(slices.sizes) + 1):
+        whole = Group("All patients", slices, slices.entries(number), phrases.visit(number))
+        groups.append(whole.subset(whole.name, chosen[whole.patients]))
+    if not groups[0].event.any() and settings.method not in ("heom", "dvdm"):
+        raise DataError(f'Nobody died, so "{settings.method}" cannot learn what matters. Choose the method "heom".')
+    filled = takewhile(lambda group: len(group) >= FEWEST_TO_SEARCH, groups[1:])
+    return Fit(slices, (groups[0], *filled), _names(cohort, settings), settings, phrases)
+
+
+def _names(cohort: Cohort, settings: SimilarSettings) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(settings.variables or cohort.variables))
+    if not names:
+        raise DataError("This cohort has no variables to match on. Name some when loading it.")
+    for name in names:
+        if values_of(cohort, name).role == "extra":
+            choices = listed([*cohort.variables, *cohort.treatments], 30)
+            raise DataError(f"{name!r} is neither a variable nor a treatment. Choose from: {choices}.")
+    return names
