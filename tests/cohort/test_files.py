@@ -89,6 +89,8 @@ FORMS = {
     "title": 'Liver unit, export of 2021\n"two\nlines"\n\n' + CLEAN,
     "padded title": "Liver unit,,,,,,\n,,,,,,\n" + CLEAN,
     "footer": CLEAN + "\nExported on Monday\n",
+    "units": lines(HEADER, ",,mm,-,,-,-", *ROWS),
+    "totals": lines(HEADER, *ROWS, "Mean,,51.2,,,310,0.6", "Total:,,,,,8000,36", "Exported on Monday"),
     "empty rows": lines(HEADER, "", *ROWS[:9], ",,,,,,", " ", *ROWS[9:]),
     "repeated header": lines(HEADER, *ROWS[:9], HEADER, *ROWS[9:]),
     "trailing commas": lines(HEADER, *(row + ",," for row in ROWS)),
@@ -157,6 +159,10 @@ def test_files_that_cannot_be_opened(tmp_path):
     for name, message in [("no.csv", "opened"), ("hc", "examples")]:
         with pytest.raises(sp.DataError, match=message):
             sp.load(tmp_path / name, **ROLES)
+
+
+def test_a_last_row_may_start_with_the_value_total(load):
+    assert load("surgery,patient,date,os_days,dead\nTotal,a,0,5,1\nTotal,b,0,7,0\n").n_patients == 2
 
 
 def test_a_short_row_is_noted(load):

@@ -65,7 +65,8 @@ def test_files_that_declare_too_many_rows(save, visits, tmp_path):
     import pyarrow.parquet as parquet
 
     data = bytearray(save(visits, tmp_path / "a.zsav").read_bytes())
-    struct.pack_into("<q", data, data.index(struct.pack("<4i", 7, 16, 8, 2)) + 24, 2**30)  # the count of rows
+    struct.pack_into("<q", data, data.index(struct.pack("<4i", 7, 16, 8, 2)) + 24, 2**25)
+    struct.pack_into("<i", data, 80, 2**25)  # the count of rows is in two places
     (tmp_path / "a.zsav").write_bytes(data)
     refused(tmp_path / "a.zsav", "100,000,000 cells")
     parquet.write_table(arrow.table({str(name): arrow.nulls(1_000_001) for name in range(100)}), tmp_path / "a.parquet")

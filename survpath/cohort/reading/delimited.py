@@ -43,7 +43,7 @@ class DelimitedText:
     """A file's bytes. They are split into cells again only if the encoding or the header's place changes."""
 
     def __init__(self, data: bytes, name: str) -> None:
-        self._text = lru_cache(1)(lambda encoding: _as_utf8(data, encoding, name))
+        self._text = lru_cache(1)(lambda encoding: as_utf8(data, encoding, name))
         self._parsed: tuple[bytes, str, int, Table] | None = None
 
     def tables(self, encoding: str | None, expected: frozenset[str]) -> dict[str, Table]:
@@ -60,7 +60,7 @@ class DelimitedText:
         return {"": table}
 
 
-def _as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, str | None]:
+def as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, str | None]:
     """The text with plain line ends, and the encoding if it was a guess."""
     import cchardet
 

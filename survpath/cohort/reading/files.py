@@ -59,7 +59,7 @@ _MARKUP = (b"<html", b"<!doctype", b"<?xml", b"<table", b"%pdf")
 
 
 def open_sheets(path: Path, name: str) -> Sheets:
-    data = _unpacked(_read_bytes(path, name), name)
+    data = _unpacked(read_bytes(path, name), name)
     by_content = [known for known in FORMATS if data.startswith(known.first_bytes)]
     by_name = [known for known in FORMATS if name.lower().endswith(known.suffixes)]
     if not by_content and not by_name:
@@ -78,7 +78,7 @@ def open_sheets(path: Path, name: str) -> Sheets:
     return lambda encoding, expected: parsed(encoding)
 
 
-def _read_bytes(path: Path, name: str) -> bytes:
+def read_bytes(path: Path, name: str) -> bytes:
     try:
         too_large = path.stat().st_size > limits.MAX_BYTES
         with path.open("rb") as file:

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from survpath.cohort.reading.limits import MAX_COLUMNS
+from survpath.cohort.reading.numbers import NO_VALUE
 from survpath.cohort.reading.table import NO_ROWS, Table, loose
 from survpath.errors import DataError
 from survpath.text import count
 
 SAMPLE_ROWS = 100  # the header must be among these
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "合计", "总计"})
 
 
 def find_header(sample: list[list[str]], expected: Iterable[str]) -> tuple[tuple[int, int], int]:
@@ -32,7 +35,7 @@ def find_header(sample: list[list[str]], expected: Iterable[str]) -> tuple[tuple
 
 
 def drop_remarks(table: Table, header_position: int) -> None:
-    """Drop repeats of the header, and rows such as "Exported on…" that have a first cell and nothing else."""
+    """Drop repeats of the header, units below it, a closing total, and rows such as "Exported on…" with one cell."""
     if header_position:
         table.notes.append(f"The header is in row {header_position + 1}; the rows above it were skipped.")
     cells = table.cells
@@ -40,10 +43,29 @@ def drop_remarks(table: Table, header_position: int) -> None:
     if len(named) < 3:
         return
     is_header = np.logical_and.reduce([cells[name] == name for name in named[:3]])
-    is_remark = is_header | cells.iloc[:, 1:].isna().all(axis=1).to_numpy()
+    is_remark = is_header | cells[named[1:]].isna().all(axis=1).to_numpy()
+    is_remark[0] |= _starts_with_units(cells)
+    for position in np.flatnonzero(~is_remark)[:-4:-1]:
+        name, word = next(iter(cells.iloc[position].dropna().items()))
+        # A word that other rows have too is a value, as in a total gastrectomy.
+        if loose(word).rstrip(":") not in _TOTALS or (cells[name] == word).sum() > 1:
+            break
+        is_remark[position] = True
     if is_remark.all():
         raise DataError(NO_ROWS)
     if is_remark.any():
         first = cells.index[is_remark][0]
-        table.notes.append(f"Skipped {count(is_remark.sum(), 'row')} of remarks or headings, first row {first}.")
+        table.notes.append(
+            f"Skipped {count(is_remark.sum(), 'row')} of remarks, headings or totals, first row {first}."
+        )
         table.cells = table.select(~is_remark).cells
+
+
+def _starts_with_units(cells: pd.DataFrame) -> bool:
+    """Whether the first row has words, and only words, above columns of numbers or dates."""
+    first, *below = cells.head(6).to_numpy(object, na_value="")
+    if len(below) < 3:
+        return False
+    numeric = [all(cell[:1].isdigit() for cell in column) for column in zip(*below, strict=True)]
+    above = [cell for cell in first[numeric] if cell and cell.casefold() not in NO_VALUE]
+    return len(above) >= (2 if first[0] else 1) and not any(cell.lstrip("<>-+.")[:1].isdigit() for cell in above)
