@@ -26,12 +26,22 @@ TERMS = {
     "roc": "For each possible cutoff, the share of deaths by the horizon that lie above it, against that of survivors.",
     "slices": "How many time slices, the columns of the map, to fit.",
     "survival": "The Kaplan-Meier estimate of the share alive this long after the node's visit, with its 95% interval.",
+    "tiers": "How many ranges to cut the points into; a card with few distinct totals gives fewer.",
     "window": "How many periods before and after a slice's day a visit may lie and still count for it.",
 }
 
 
 # For the headers of tables, by a piece of their text; the first that matches counts.
 _IN_HEADERS = {
+    "apparent c": "Harrell's C on the very patients who made the model, which flatters it.",
+    "c against": "How far this model's held-out C lies above the map's, on the same patients.",
+    "harrell's c": "How often the model picks which of two patients dies first; 0.5 is a coin, and 1 is perfect.",
+    "uno's c": "Harrell's C up to the horizon, weighted so that it does not depend on who was lost to follow-up.",
+    "auc at": "How often a patient who died by the horizon was ranked worse than one who outlived it.",
+    "brier score": "The mean squared error of the predicted survival; lower is better.",
+    "share placed": "The share of patients whose path had not ended by that visit.",
+    "same variable": "The share of refits in which the same variable won for this node's patients.",
+    "whole path": "The share of refits in which this fork and every one before it came back.",
     "standardised difference": "The gap between groups in standard deviations; above 0.1 counts as an imbalance.",
     "weighted hazard ratio": "The hazard ratio after evening out the recorded differences between the arms.",
     "hazard ratio": TERMS["hazard ratio"],

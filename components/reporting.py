@@ -7,6 +7,7 @@ from dash import Dash, Input, Output, State, html
 
 from components.address import ADDRESS, Params, Watch, go_button
 from components.downloads import FILE, download
+from components.validating import finished_checks
 from components.view import map_of, study_of
 from survpath.errors import DataError
 from survpath.report.document import html_report
@@ -17,7 +18,7 @@ _MOST = 12  # the list lives in the address
 
 
 def buttons() -> list[Any]:
-    about = "Download a report of this map, with the comparisons added to it or else the one on view"
+    about = "Download a report of this map, its validation, and the comparisons added or else the one on view"
     return [
         html.Span(id="report-list"),
         html.Button("Report", id="report", className="button", title=about),
@@ -50,7 +51,8 @@ def install(app: Dash, question_at: Callable[[Params], list[Question]]) -> None:
         kinds: dict[Any, type[Question]] = {"treatment": TreatmentQuestion}
         questions = [kinds.get(each.get("kind"), CompareQuestion).checked(**each) for each in _chosen(address)]
         try:
-            report = html_report(model, questions or question_at(address), source=study_of(address).source)
+            asked, checks = questions or question_at(address), finished_checks(address)
+            report = html_report(model, asked, checks=checks, source=study_of(address).source)
         except DataError as error:
             remedy = " A comparison in the report may date from other settings: clear the list." if questions else ""
             raise DataError(f"The report could not be written. {error}{remedy}") from None

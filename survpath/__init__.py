@@ -7,10 +7,16 @@ from survpath.cohort.intake import Ambiguity, Contradictions
 from survpath.cohort.loading import load
 from survpath.cohort.restriction import restrict
 from survpath.compare.arms import treatment_options
-from survpath.compare.association import TreatmentAssociation, treatment_association
+from survpath.compare.association import TreatmentAssociation, arm_association, treatment_association
 from survpath.compare.comparison import Comparison, compare
 from survpath.compare.overview import TreatmentOverview, treatment_overview
 from survpath.compare.specs import EveryoneElse, FilterGroup, LevelGroups, NodeGroup, groups_of
+from survpath.concepts.implications import profile_rules
+from survpath.concepts.lattice import ConceptLattice
+from survpath.concepts.matching import matching_profiles
+from survpath.concepts.profiles import Profile, Profiles
+from survpath.concepts.ranking import rank_profiles
+from survpath.concepts.reading import read_context
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.frozen import FrozenMap, load_map
@@ -22,11 +28,19 @@ from survpath.prognosis.outlook import Outlook
 from survpath.prognosis.representation import Representation
 from survpath.report.cohort_exhibits import cohort_exhibits
 from survpath.report.comparison_exhibits import comparison_exhibits
+from survpath.report.context_files import write_context
 from survpath.report.document import html_report
 from survpath.report.exhibits import Exhibit, map_exhibits
 from survpath.report.export import save
 from survpath.report.questions import CompareQuestion, TreatmentQuestion
 from survpath.report.treatment_exhibits import overview_exhibits, treatment_exhibits
+from survpath.report.validation_exhibits import stability_exhibits, validation_exhibits
+from survpath.similar.model import SimilarPatients
+from survpath.similar.neighbours import Neighbours
+from survpath.validate.cross import cross_validate
+from survpath.validate.external import validate_external, validate_later
+from survpath.validate.results import Validation
+from survpath.validate.stability import Stability, fork_stability
 from survpath.version import __version__
 from survpath.workspace.studies import load_study
 
@@ -36,6 +50,7 @@ __all__ = [
     "Cohort",
     "CompareQuestion",
     "Comparison",
+    "ConceptLattice",
     "Condition",
     "Contradictions",
     "DataError",
@@ -48,29 +63,47 @@ __all__ = [
     "LengthOfSurvival",
     "LevelGroups",
     "Map",
+    "Neighbours",
     "NodeGroup",
     "Outlook",
+    "Profile",
+    "Profiles",
     "Representation",
     "RiskMap",
+    "SimilarPatients",
+    "Stability",
     "SurvivalPath",
     "TreatmentAssociation",
     "TreatmentOverview",
     "TreatmentQuestion",
+    "Validation",
     "__version__",
+    "arm_association",
     "cohort_exhibits",
     "compare",
     "comparison_exhibits",
+    "cross_validate",
+    "fork_stability",
     "groups_of",
     "html_report",
     "load",
     "load_map",
     "load_study",
     "map_exhibits",
+    "matching_profiles",
     "overview_exhibits",
+    "profile_rules",
+    "rank_profiles",
+    "read_context",
     "restrict",
     "save",
+    "stability_exhibits",
     "treatment_association",
     "treatment_exhibits",
     "treatment_options",
     "treatment_overview",
+    "validate_external",
+    "validate_later",
+    "validation_exhibits",
+    "write_context",
 ]

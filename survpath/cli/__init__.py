@@ -10,6 +10,7 @@ from survpath.cli.fit import fit
 from survpath.cli.output import show
 from survpath.cli.report import report
 from survpath.cli.serve import serve
+from survpath.cli.validate import validate
 from survpath.errors import DataError
 
 # Plain tracebacks, because decorated ones can print local variables, and so patient data.
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, check, fit, compare, report):
+for command in (serve, check, fit, compare, validate, report):
     app.command()(command)
 
 

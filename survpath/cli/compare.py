@@ -48,10 +48,10 @@ def compare(
     if as_json:
         show_json({**about(model), "results": [numbers(result) for result in results]})
     else:
-        _print(answers)
+        print_answers(answers)
 
 
-def _print(answers: list[Answer]) -> None:
+def print_answers(answers: list[Answer]) -> None:
     # Built first, so that bad input prints nothing but its message.
     built = [[build() for build in answer.exhibits.values()] for answer in answers]
     for answer, exhibits in zip(answers, built, strict=True):

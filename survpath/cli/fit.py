@@ -1,6 +1,7 @@
 """`survpath fit`."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -9,32 +10,44 @@ from typer import Option
 from survpath import text
 from survpath.cli.numbers import about
 from survpath.cli.options import AsJson, FigureWidth, Source, fit_map, supplied_by
-from survpath.cli.output import ending, show, show_json, write_file
+from survpath.cli.output import ending, show, show_json, show_table, write_file
+from survpath.errors import DataError
+from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
+from survpath.paths.risk import RiskMap
 from survpath.paths.tree import Node
 from survpath.report.exhibits import map_exhibits
 from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, FigureOptions, export
 from survpath.report.map_cards import card
+from survpath.report.points_card import TIER_CAPTION, card_chart
 
 
 @supplied_by(fit_map, "model")
 def fit(
-    model: SurvivalPath,
+    model: Map,
     source: Source,
     as_json: AsJson = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Write visits with nodes: .csv or .xlsx.")] = None,
     figure: Annotated[Path | None, Option(help="Draw the map: .svg, .pdf or .png.")] = None,
     by_survival: Annotated[bool, Option("--by-survival", help="Draw each node at the height of its survival.")] = False,
+    card_to: Annotated[Path | None, Option("--card", help="With --risk, draw the card: .svg, .pdf or .png.")] = None,
+    save_map: Annotated[Path | None, Option(help="Save the fitted map, without patient data: .json.")] = None,
     width: FigureWidth = None,
 ) -> None:
-    """Fit a survival-path map and print its tree."""
+    """Fit a survival-path map and print its tree; with --risk, print a points card and its tiers."""
+    if card_to and not isinstance(model, RiskMap):
+        raise DataError("--card needs --risk.")
     exhibits, options = map_exhibits(model, by_survival=by_survival), FigureOptions.checked(width=width)
     wanted = [(output, "--output", "visits", TABLE_FORMATS), (figure, "--figure", "map", FIGURE_FORMATS)]
+    wanted.append((card_to, "--card", "points-card", FIGURE_FORMATS))
     files = {
         path: export(exhibits[key](), ending(path, option, kinds), options)
         for path, option, key, kinds in wanted
         if path
     }
+    if save_map:
+        ending(save_map, "--save-map", ["json"])
+        files[save_map] = model.freeze().to_json().encode()
     for path, content in files.items():
         write_file(path, content, source)
     cohort, notes = model.cohort, [*model.cohort.notes, *model.notes]
@@ -43,9 +56,9 @@ def fit(
             {
                 **about(model),
                 "slice_sizes": model.slice_sizes,
-                "cutoffs": model.cutoffs,
+                **({"cutoffs": model.cutoffs} if isinstance(model, SurvivalPath) else {}),
+                **({"card": model.card, "edges": model.edges} if isinstance(model, RiskMap) else {}),
                 "nodes": model.nodes,
-                "apparent_c": model.apparent_c,
                 "notes": notes,
             }
         )
@@ -54,14 +67,37 @@ def fit(
     sizes = " ".join(map(str, model.slice_sizes))
     show(f"Patients in each slice, {text.number(model.settings.period)} days apart: {sizes}")
     show("\n".join(["Survival counts from each node's own visit.", *model.phrases.cautions, ""]))
-    show("\n".join([*_tree_lines(model, model.tree[0], "", ""), "", *notes]))
+    if isinstance(model, RiskMap):
+        _show_tiers(model)
+    else:
+        show("\n".join(_tree_lines(model, model.tree[0], "", "")))
+    show("\n".join(["", *notes]))
 
 
-def _tree_lines(model: SurvivalPath, node: Node, lead: str, indent: str) -> Iterator[str]:
+def _show_tiers(model: RiskMap) -> None:
+    chart, phrases = card_chart(model), model.phrases
+    for heading, rows in chart.sections.items():
+        show(f"Points {text.mid_sentence(heading)}")
+        for row in rows:
+            show(f"  {row.finding}:  {'  |  '.join(f'{line.words} → {line.points}' for line in row.lines)}")
+    show("\n".join([*phrases.instructions, ""]))
+    show_table(chart.tier_table)
+    show(TIER_CAPTION)
+    for number, nodes in groupby(model.tree[1:], lambda node: node.slice):
+        show(f"\n{phrases.heading(number)}")
+        for node in nodes:
+            show(f"  {phrases.title(node)} · {_figures(model, node)}")
+
+
+def _figures(model: Map, node: Node) -> str:
+    words = card(model, node)
+    return words.outlook if node.group.is_small else f"{words.detail} · {model.phrases.survival(node.group.curve)}"
+
+
+def _tree_lines(model: Map, node: Node, lead: str, indent: str) -> Iterator[str]:
     words, phrases = card(model, node), model.phrases
     title = f"{node.name} {phrases.heading(node.slice)}: {words.rule}" if node.parent else words.rule
-    figures = words.outlook if node.group.is_small else f"{words.detail} · {phrases.survival(node.group.curve)}"
-    yield f"{lead}{title} · {figures}"
+    yield f"{lead}{title} · {_figures(model, node)}"
     for child in node.children:
         branch, onward = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
         yield from _tree_lines(model, child, indent + branch, indent + onward)

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from survpath.cohort.cohort import Cohort
 from survpath.cohort.group import Group
 from survpath.compare.association import TreatmentAssociation
 from survpath.compare.comparison import Comparison
 from survpath.compare.ratios import Forest
 from survpath.compare.summary import Summary
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.report.answers import Result
 from survpath.stats.kaplan_meier import Estimate
 from survpath.version import __version__
@@ -15,11 +16,15 @@ from survpath.version import __version__
 _Plain = dict[str, Any]
 
 
-def about(model: SurvivalPath) -> _Plain:
-    cohort = model.cohort
+def about_cohort(cohort: Cohort) -> _Plain:
+    named = {"name": cohort.name, "patients": cohort.n_patients, "digest": cohort.digest}
+    return {"version": __version__, "cohort": named}
+
+
+def about(model: Map) -> _Plain:
     return {
-        "version": __version__,
-        "cohort": {"name": cohort.name, "patients": cohort.n_patients, "digest": cohort.digest},
+        **about_cohort(model.cohort),
+        "model": type(model).__name__,
         "settings": model.settings,
         "start": model.start,
         "cautions": model.phrases.cautions,

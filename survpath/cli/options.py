@@ -14,7 +14,9 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.loading import load
 from survpath.errors import DataError
+from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
+from survpath.paths.risk import RiskMap
 from survpath.paths.settings import PUBLISHED
 from survpath.report.recipe import call
 
@@ -25,8 +27,11 @@ COMMA_LISTS = ("variables", "treatments", "leave_out")
 _Command = Callable[..., Any]
 
 
-def supplied_by(supplier: _Command, name: str) -> Callable[[_Command], _Command]:
-    """Replace a command's parameter `name` with the options of the function that builds it."""
+def supplied_by(supplier: _Command, name: str, *, later: bool = False) -> Callable[[_Command], _Command]:
+    """Replace a command's parameter `name` with the options of the function that builds it.
+
+    With `later`, the command gets a function that builds it, to call only if it is needed.
+    """
 
     def decorate(command: _Command) -> _Command:
         theirs = dict(inspect.signature(supplier).parameters)
@@ -35,8 +40,8 @@ def supplied_by(supplier: _Command, name: str) -> Callable[[_Command], _Command]
 
         @functools.wraps(command)
         def run(**given: Any) -> Any:
-            supplied = supplier(**{key: given[key] for key in theirs})
-            return command(**{key: given[key] for key in own}, **{name: supplied})
+            build = functools.partial(supplier, **{key: given[key] for key in theirs})
+            return command(**{key: given[key] for key in own}, **{name: build if later else build()})
 
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -85,6 +90,8 @@ def load_options(given: Mapping[str, Any]) -> dict[str, Any]:
 def fit_map(
     cohort: Cohort,
     source: Source,
+    risk: Annotated[bool, Option("--risk", help="Fit the risk map: a points card and its tiers.")] = False,
+    tiers: Annotated[int | None, Option(help="With --risk, the most tiers. Default: 6.")] = None,
     published: Annotated[bool, Option("--published", help="Start from the paper's settings, with no guards.")] = False,
     period: Annotated[float | None, Option(help="Days between slices. Default: 90, or the example's.")] = None,
     slices: Annotated[int | None, Option(help="Slices to fit. Default: 8, or the example's.")] = None,
@@ -99,15 +106,18 @@ def fit_map(
     cutoffs: Annotated[list[str] | None, Option(help="Fixed cutoffs, such as AFP=400.")] = None,
     max_branches: Annotated[int | None, Option(help="Most branches of a category. Default: 2.")] = None,
     start: Annotated[list[str] | None, Option(help="Personalise the map: start where 'AFP>400' is first met.")] = None,
-) -> SurvivalPath:
+) -> Map:
     given = {**locals(), "cutoffs": _named_values(comma_list(cutoffs) or [])}
     example = EXAMPLES.get(source.casefold())
     settings: dict[str, Any] = {**(example.settings if example else {}), **(PUBLISHED if published else {})}
-    settings |= {key: value for key, value in given.items() if key in _SETTINGS and value is not None}
-    return SurvivalPath(**settings).fit(cohort, read_conditions(start, cohort))
-
-
-_SETTINGS = inspect.signature(SurvivalPath).parameters
+    kind, other = (RiskMap, SurvivalPath) if risk else (SurvivalPath, RiskMap)
+    own, foreign = inspect.signature(kind).parameters, [*inspect.signature(other).parameters, *["published"] * risk]
+    for key in foreign:
+        if key not in own and (published if key == "published" else given.get(key) not in (None, {})):
+            remedy = "does not apply with --risk. Leave one of them out" if risk else "needs --risk"
+            raise DataError(f"--{key.replace('_', '-')} {remedy}.")
+    settings |= {key: value for key, value in given.items() if key in own and value is not None}
+    return kind(**settings).fit(cohort, read_conditions(start, cohort))
 
 
 def comma_list(given: list[str] | None) -> list[str] | None:

@@ -11,7 +11,8 @@ import pandas as pd
 
 from survpath import text
 from survpath.errors import DataError
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
+from survpath.paths.risk import RiskMap
 from survpath.report.answers import Answer, Result, answer_of
 from survpath.report.charts import BalanceChart
 from survpath.report.cohort_exhibits import cohort_exhibits
@@ -21,6 +22,7 @@ from survpath.report.methods import methods
 from survpath.report.questions import Question, TreatmentQuestion
 from survpath.report.recipe import recipe
 from survpath.report.table_cells import table_cells
+from survpath.report.validation_answers import Check, check_answer, check_lines, check_methods
 from survpath.version import __version__
 
 # These repeat in figures what the chart before them already prints.
@@ -41,9 +43,12 @@ class _Item:
     rows: Sequence[Sequence[str]] = ()
 
 
-def html_report(model: SurvivalPath, questions: Sequence[Question] = (), *, source: str = "") -> str:
+def html_report(
+    model: Map, questions: Sequence[Question] = (), *, checks: Sequence[Check] = (), source: str = ""
+) -> str:
     """A map and the answers to some questions, with their methods and the Python that reproduces them.
 
+    `checks` are this map's validations and stability, which get a section each.
     `source` is the Python expression that loads the cohort, such as 'sp.load("hcc")'. It is printed, never run.
     """
     import jinja2
@@ -51,10 +56,12 @@ def html_report(model: SurvivalPath, questions: Sequence[Question] = (), *, sour
     questions = [questions] if isinstance(questions, Question) else list(questions)
     if not all(isinstance(question, Question) for question in questions):
         raise DataError("A report takes a list of questions, such as [CompareQuestion(groups=['1A', '1B'])].")
+    if not isinstance(checks, Sequence) or not all(isinstance(check, Check) for check in checks):
+        raise DataError("`checks` takes a list of results, such as [cross_validate(model), fork_stability(model)].")
     results, cohort, cautions = _results(model, questions), model.cohort, model.phrases.cautions
     numbers: Counter[str] = Counter()
     sections = []
-    for answer in [*_opening(model), *(answer_of(result, model) for result in results)]:
+    for answer in [*_opening(model), *(answer_of(result, model) for result in results), *map(check_answer, checks)]:
         exhibits = (build() for key, build in answer.exhibits.items() if key not in _REPEATS)
         sections.append((answer, _items(exhibits, numbers, answer)))
     pages = jinja2.Environment(
@@ -67,15 +74,15 @@ def html_report(model: SurvivalPath, questions: Sequence[Question] = (), *, sour
         cohort=cohort,
         cautions=cautions,
         sections=sections,
-        methods=methods(model, results),
-        recipe=recipe(model, questions, source),
+        methods=[*methods(model, results), *check_methods(model, checks)],
+        recipe=recipe(model, questions, source) + check_lines(checks),
         version=__version__,
         today=date.today().isoformat(),
         long_table=_LONG_TABLE,
     )
 
 
-def _results(model: SurvivalPath, questions: Sequence[Question]) -> list[Result]:
+def _results(model: Map, questions: Sequence[Question]) -> list[Result]:
     """Each treatment's overview comes once, after its first question."""
     results: list[Result] = []
     surveyed = set()
@@ -87,7 +94,7 @@ def _results(model: SurvivalPath, questions: Sequence[Question]) -> list[Result]
     return results
 
 
-def _opening(model: SurvivalPath) -> list[Answer]:
+def _opening(model: Map) -> list[Answer]:
     cohort, of_map = model.cohort, map_exhibits(model)
     size = (
         f"The cohort has {text.count(cohort.n_patients, 'patient')} with {text.count(len(cohort.visits), 'visit')}; "
@@ -95,7 +102,12 @@ def _opening(model: SurvivalPath) -> list[Answer]:
     )
     forks = [node for node in model.tree if len(node.children) > 1]
     shape = f"The map has {text.count(len(model.tree), 'node')} and {text.count(len(forks), 'fork')}."
-    if forks:
+    shown = {"map": of_map["map"]}
+    if isinstance(model, RiskMap):
+        scored, tiers = text.count(len(model.card.variables), "variable"), text.count(len(model.card.tiers), "tier")
+        shape = f"A points card of {scored} sorts each visit into {tiers}. A node is a tier at one slice."
+        shown["points-card"] = of_map["points-card"]
+    elif forks:
         shape += (
             f" The first separates {' from '.join(f'“{model.phrases.rule(child)}”' for child in forks[0].children)}."
         )
@@ -107,14 +119,14 @@ def _opening(model: SurvivalPath) -> list[Answer]:
         table = whole.content.drop(columns=["Id", "Path"]).map(
             lambda cell: f"{cell:,}" if isinstance(cell, int) else cell
         )
-        table.insert(1, "From", [node.parent.name if node.parent else "" for node in model.tree])
+        table.insert(1, "From", [", ".join(source.name for source in node.incoming) for node in model.tree])
         table.insert(3, "Rule", [model.phrases.rule(node) for node in model.tree])
         return replace(whole, content=table)
 
     # The cohort's own notes stay out: they may name patients.
     return [
         Answer("Patients", " ".join([size, *model.notes]), [], cohort_exhibits(model)),
-        Answer("The map", shape, [], {"map": of_map["map"], "nodes": nodes}),
+        Answer("The map", shape, [], {**shown, "nodes": nodes}),
     ]
 
 

@@ -55,12 +55,12 @@ def value_axis(
     return scale, x
 
 
-def bottom_axis(sheet: Sheet, scale: Scale, ticks: Sequence[float], label: str) -> None:
+def bottom_axis(sheet: Sheet, scale: Scale, ticks: Sequence[float], label: str, words: Sequence[str] = ()) -> None:
     """A horizontal axis where the page is filled to. A tick too near the last gets no figure."""
     sheet.line([scale.start, scale.end], [sheet.y] * 2, solid_capstyle="projecting")
     taken = -np.inf
-    for tick in ticks:
-        x, figure = scale.at(tick), text.number(round(tick, 9))
+    for tick, figure in zip(ticks, words or [text.number(round(tick, 9)) for tick in ticks], strict=True):
+        x = scale.at(tick)
         sheet.line([x, x], [sheet.y, sheet.y + TICK])
         if x - BODY.width(figure) / 2 > taken + 2:
             sheet.text(x, sheet.y + TICK + 5.5, figure, align="center")

@@ -1,0 +1,113 @@
+"""Validate: how far can I trust this map?"""
+
+from typing import Any
+
+from dash import Output, callback, html, no_update
+
+from components import validate_form
+from components.address import Params, Watch, link
+from components.exhibit import exhibit_card
+from components.job_bar import Asked, JobBar
+from components.page import Page
+from components.validating import VALIDATION_PARAMS, cross_job, outside_job, result_of, stability_job
+from components.view import MAP_PARAMS, map_of
+from components.widgets import static
+from components.workbench import current_view, finding, problem, view_tabs, workbench
+from survpath.errors import DataError
+from survpath.paths.model import SurvivalPath
+from survpath.report.exhibits import Exhibits
+from survpath.report.validation_answers import Check
+from survpath.report.validation_exhibits import METRICS, stability_exhibits, validation_exhibits
+from survpath.validate.results import Metric
+from survpath.validate.stability import Stability
+from survpath.workspace.studies import Study
+
+_PARAMS = (*VALIDATION_PARAMS, "metric", "calibrate")
+_CHOICES = Watch("validate-choices", [*MAP_PARAMS, "view", "test"])
+_WATCH = Watch("validate", [*MAP_PARAMS, *_PARAMS, "view"])
+_VIEWS = {"accuracy": "Accuracy", "calibration": "Calibration", "stability": "Stability", "outside": "Other patients"}
+_JOBS: dict[str, tuple[str, Any]] = {
+    "accuracy": ("Refitting the models without each fold of patients", cross_job),
+    "calibration": ("Refitting the models without each fold of patients", cross_job),
+    "stability": ("Refitting the map on resampled patients", stability_job),
+    "outside": ("Testing the map on the other patients", outside_job),
+}
+_CARDS = {
+    "accuracy": ("models", "by-slice", "scores", "slice-scores"),
+    "stability": ("forks", "cutoffs", "fork-table"),
+    "outside": ("models", "calibration", "by-slice", "scores", "slice-scores", "calibration-table"),
+}
+_NOTHING_CHOSEN = (
+    "This cohort's visits have no calendar dates, so it has no later years to test on. Choose another cohort with the "
+    "same variables, or test a saved map on this one."
+)
+
+
+def _job_at(params: Params) -> Asked:
+    doing, job_at = _JOBS[current_view(_VIEWS, params or {})]
+    return (doing, job) if (job := job_at(params)) else None
+
+
+_BAR = JobBar("validation", _WATCH, _job_at)
+
+
+def layout(_study: Study) -> html.Div:
+    choices = [html.Div(id="validate-choices", className="stack"), *validate_form.map_files(), *_CHOICES.stores()]
+    results = [html.Div(id="validate-head"), _BAR.layout(), html.Div(id="validate-cards", className="exhibits")]
+    return workbench("Validation", choices, [*results, *_WATCH.stores()])
+
+
+def exhibits(params: Params) -> Exhibits:
+    return _exhibits(_result(params), params)
+
+
+PAGE = Page("/validate", "Validate", layout, exhibits)
+
+
+@callback(Output("validate-choices", "children"), _CHOICES.input)
+def offer_choices(params: Params) -> Any:
+    try:
+        return validate_form.choices(current_view(_VIEWS, params or {}), params)
+    except DataError:
+        return no_update  # the results say what is wrong
+
+
+@callback(Output("validate-head", "children"), Output("validate-cards", "children"), _WATCH.input, _BAR.ended)
+def show_validation(params: Params, _ended: Any) -> tuple[Any, Any]:
+    view = current_view(_VIEWS, params or {})
+    tabs = view_tabs(_VIEWS, view)
+    try:
+        model, result, asked = map_of(params), _result(params), _job_at(params)
+    except DataError as error:
+        return static([problem(str(error), dict.fromkeys(_PARAMS)), tabs]), None
+    if result is None:
+        return static(
+            [*finding("How far can this map be trusted?" if asked else _NOTHING_CHOSEN, [], None), tabs]
+        ), None
+    notes = [caution for caution in result.cautions if caution not in model.phrases.cautions]
+    action = None
+    if isinstance(result, Stability):
+        action = link("See on the map", "/", {"view": None, "model": None}, "button")
+        notes += ["A risk map has no forks; this is the survival path of the same visits."] * (
+            not isinstance(model, SurvivalPath)
+        )
+    else:
+        notes.insert(0, result.design)
+    found = _exhibits(result, params)
+    keys = _CARDS.get(view) or [key for key in found if key.startswith("calibration")]
+    halves = {"calibration", "by-slice"} if view == "outside" else set(keys[:-1]) if view == "calibration" else set()
+    cards = [exhibit_card(found, key, half=key in halves) for key in keys]
+    return static([*finding(result.finding, notes, action), tabs]), cards
+
+
+def _result(params: Params) -> Check | None:
+    found: Check | None = result_of(_JOBS[current_view(_VIEWS, params)][1], params)
+    return found
+
+
+def _exhibits(result: Check | None, params: Params) -> Exhibits:
+    if result is None or isinstance(result, Stability):
+        return stability_exhibits(result) if result else {}
+    metric: Metric = next((key for key in METRICS if key == params.get("metric")), "harrell")
+    chosen = params.get("calibrate") if current_view(_VIEWS, params) == "calibration" else None
+    return validation_exhibits(result, metric, next((s.slice for s in result.sizes if chosen == f"slice-{s.slice}"), 0))

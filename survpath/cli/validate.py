@@ -1,0 +1,106 @@
+"""`survpath validate`."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from inspect import signature
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Context, Option
+
+from survpath.cli.compare import print_answers
+from survpath.cli.numbers import about, about_cohort
+from survpath.cli.options import AsJson, Source, comma_list, fit_map, loading_line, read_cohort, supplied_by
+from survpath.cli.output import ending, show_json, write_file
+from survpath.errors import DataError
+from survpath.paths.base import Map
+from survpath.paths.frozen import load_map
+from survpath.report.document import html_report
+from survpath.report.validation_answers import Check, check_answer
+from survpath.validate.cross import cross_validate
+from survpath.validate.external import validate_external, validate_later
+from survpath.validate.stability import Stability, fork_stability
+
+
+@supplied_by(fit_map, "fitted", later=True)
+def validate(
+    fitted: Callable[[], Map],
+    context: Context,
+    source: Source,
+    as_json: AsJson = False,
+    folds: Annotated[int | None, Option(help="Folds of patients. Default: 5.")] = None,
+    repeats: Annotated[int | None, Option(help="How often to deal the folds. Default: 2.")] = None,
+    seed: Annotated[int | None, Option(help="For the folds and the resampling. Default: 0.")] = None,
+    forest: Annotated[bool, Option("--forest", help="Add a random survival forest, which is slow.")] = False,
+    staging: Annotated[list[str] | None, Option(help="A staging column to score beside the maps.")] = None,
+    later: Annotated[bool, Option("--later", help="Also fit on the earlier years and test on the later.")] = False,
+    split: Annotated[str | None, Option(help="The date on which the later years start, such as 2017-01-01.")] = None,
+    stability: Annotated[bool, Option("--stability", help="Also test the forks and cutoffs by bootstrap.")] = False,
+    refits: Annotated[int | None, Option(help="Bootstrap samples for --stability. Default: 200.")] = None,
+    saved_map: Annotated[Path | None, Option("--map", help="Test this saved map on the data, and fit none.")] = None,
+    workers: Annotated[int | None, Option(help="Cores to use. Default: all.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Also write an HTML report.")] = None,
+) -> None:
+    """Measure how well a map predicts patients that it has not seen."""
+    if output:
+        ending(output, "--output", ("html", "htm"))
+    if saved_map:
+        _refuse_beside_map(context)
+        cohort = read_cohort(**{name: context.params[name] for name in signature(read_cohort).parameters})
+        results = [_with_bar("Scoring", partial(validate_external, load_map(saved_map), cohort, seed, workers=workers))]
+        head = about_cohort(cohort)
+    else:
+        model = fitted()
+        rivals: dict[str, Any] = {"forest": forest, "staging": comma_list(staging) or (), "workers": workers}
+        work: dict[str, Callable[..., Check]] = {
+            "Cross-validating": partial(cross_validate, model, folds, repeats, seed, **rivals)
+        }
+        if later or split:
+            work["Testing on later years"] = partial(validate_later, model, split, seed, **rivals)
+        if stability or refits:
+            work["Refitting"] = partial(fork_stability, model, refits, seed, workers=workers)
+        # The quick ones first, so that a mistake in them costs no wait.
+        results, head = [_with_bar(*each) for each in reversed(work.items())][::-1], about(model)
+        if output:
+            write_file(output, html_report(model, checks=results, source=loading_line(context.params)).encode(), source)
+    if as_json:
+        show_json({**head, "results": [_numbers(result) for result in results]})
+    else:
+        print_answers([check_answer(result) for result in results])
+
+
+def _refuse_beside_map(context: Context) -> None:
+    allowed = {*signature(read_cohort).parameters, "as_json", "seed", "saved_map", "workers"}
+    for option in context.command.params:
+        if option.name not in allowed and (context.params[option.name] or None) != (option.default or None):
+            raise DataError(f"--map tests a saved map as it is, so {option.opts[0]} does not apply. Leave one out.")
+
+
+def _with_bar(label: str, work: Callable[..., Check]) -> Check:
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def progress(done: int, total: int) -> None:
+            if not bars:
+                bars.append(stack.enter_context(typer.progressbar(length=total, label=label, file=sys.stderr)))
+            bars[0].update(done - bars[0].pos)
+
+        return work(progress=progress)
+
+
+def _numbers(result: Check) -> dict[str, Any]:
+    words = {"finding": result.finding, "cautions": result.cautions, "plan": result.plan}
+    if isinstance(result, Stability):
+        forks = [{**fork.model_dump(), "grade": fork.grade} for fork in result.forks]
+        cutoffs = {name: each.cutoff._asdict() for name, each in result.cutoffs.items()}
+        return {"kind": "stability", **words, "refits": result.refits, "forks": forks, "cutoffs": cutoffs}
+    return {
+        **result.model_dump(include={"kind", "design", "models", "subject", "sizes"}),
+        **words,
+        "scores": result.table,
+        "leads": {model: lead._asdict() for model, lead in result.leads.items()},
+        "calibration": result.calibration,
+    }

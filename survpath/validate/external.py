@@ -1,0 +1,162 @@
+"""Test a map on another cohort, or on the later years of its own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+import numpy as np
+
+from survpath import text
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.group import FEWEST_FOR_ESTIMATES
+from survpath.cohort.known import values_of
+from survpath.cohort.reading.status import CENSORED
+from survpath.cohort.slices import Slices
+from survpath.errors import DataError
+from survpath.paths.base import Map
+from survpath.paths.frozen import FrozenMap
+from survpath.paths.start import slices_for
+from survpath.stats.arrays import Floats
+from survpath.stats.kaplan_meier import kaplan_meier
+from survpath.validate.contest import NAMES, Contest, Division, map_forecasts, subject_of
+from survpath.validate.parallel import Progress, Runner
+from survpath.validate.plans import LaterPlan, Plan
+from survpath.validate.results import Validation
+from survpath.validate.rivals import Forecast
+from survpath.validate.scoring import Scoring, Trial
+from survpath.validate.verdict import scoring_cautions, verdict
+
+_EPOCH = date(1970, 1, 1)
+_EARLIER_SHARE = 0.6
+
+
+def validate_external(
+    model: Map | FrozenMap,
+    cohort: Cohort,
+    seed: int | None = None,
+    *,
+    source: str = "",
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Validation:
+    """Apply a fitted or saved map, unchanged, to a cohort with the same variables in the same units.
+
+    `source` is the Python expression that loads that cohort, for a report to print.
+    """
+    if not isinstance(model, Map | FrozenMap):
+        raise DataError(f"Expected a fitted map or one from load_map, not a {type(model).__name__}.")
+    frozen, plan = model.freeze() if isinstance(model, Map) else model, Plan.checked(seed=seed)
+    settings, subject = frozen.settings, subject_of(frozen)
+    slices = slices_for(cohort, settings, settings.slices, frozen.start)
+    trial = Trial.unfolded(map_forecasts(frozen, slices, np.arange(len(slices.row))))
+    if _made_here(trial.forecasts[subject], slices, settings.horizon):
+        raise DataError(
+            "These are the patients who made this map, so they cannot test it. Use another cohort, or cross-validate."
+        )
+    scoring = Scoring(slices, settings.horizon)
+    design = (
+        f"A map made from “{frozen.cohort}” was applied, unchanged, to {text.count(slices.sizes[0], 'patient')} of "
+        f"“{cohort.name}”. Any patient who is in both makes the scores optimistic."
+    )
+    cautions = ["The map was made from simulated data."] * frozen.simulated
+    cautions += ["Simulated data: these are not real patients."] * cohort.simulated
+    return Validation(
+        kind="external", plan=plan, design=design, source=source, period=settings.period, horizon=settings.horizon,
+        subject=subject, models={key: NAMES[key] for key in trial.forecasts},
+        cautions=(*cautions, *scoring_cautions(scoring, [trial], subject, settings)),
+        **scoring.summary([trial], None, subject, plan.seed, Runner(len(scoring.batches), workers, progress)),
+    )  # fmt: skip
+
+
+def validate_later(
+    model: Map,
+    split: date | str | None = None,
+    seed: int | None = None,
+    *,
+    forest: bool = False,
+    staging: str | Sequence[str] = (),
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Validation:
+    """Refit a map and its rivals on what was known before a date, and score them on patients first seen from then.
+
+    `split` is a date such as "2017-01-01"; by default the New Year that comes nearest to leaving 60% before it.
+    The other parameters are those of `cross_validate`.
+    """
+    plan = LaterPlan.checked(split=split, seed=seed, forest=forest, staging=staging)
+    contest = Contest(model, plan := plan.model_copy(update={"split": plan.split or usual_split(model.cohort)}))
+    assert plan.split is not None
+    division = as_known_on(model.cohort, plan.split)
+    scoring = Scoring(contest.slices(division.cohort.keep(division.test, "Earlier")), model.settings.horizon)
+    runner = Runner(len(contest.families) + len(scoring.batches), workers, progress)
+    [forecasts], left_out = contest.run([division], runner)
+    design = (
+        f"The models were made from the {text.count(int(division.train.sum()), 'patient')} first seen before "
+        f"{plan.split.day} {plan.split:%B %Y}, as known on that day: later visits were dropped, and those alive then "
+        f"were censored. They were tested on {text.count(scoring.sizes[0].patients, 'patient')} first seen since."
+    )
+    return verdict("later", contest, design, scoring, [Trial.unfolded(forecasts)], None, left_out, runner)
+
+
+def entry_days(cohort: Cohort) -> Floats | None:
+    """Each patient's first visit in days since 1970, from the first column that dates every visit; else None."""
+    for name in cohort.extras:
+        if cohort.extras[name].dtype.kind == "M":
+            dates = values_of(cohort, name)
+            if (np.abs(dates.by_visit - dates.at_first_visit[cohort.patient] - cohort.day) <= 1).all():
+                return dates.at_first_visit
+    return None
+
+
+def split_dates(cohort: Cohort) -> list[date]:
+    """The New Years with patients first seen on both sides; with none, the day that leaves 60% before it."""
+    if (days := entry_days(cohort)) is None or days.min() == days.max():
+        return []
+    years = range(_date(days.min()).year + 1, _date(days.max()).year + 1)
+    return [date(year, 1, 1) for year in years] or [_date(max(np.quantile(days, _EARLIER_SHARE), days.min() + 1))]
+
+
+def usual_split(cohort: Cohort) -> date:
+    days = _dated(cohort)
+    if not (dates := split_dates(cohort)):
+        raise DataError("Every patient was first seen on the same day, so there are no later years to test on.")
+    return min(dates, key=lambda day: abs((days < (day - _EPOCH).days).mean() - _EARLIER_SHARE))
+
+
+def as_known_on(cohort: Cohort, split: date) -> Division:
+    """Those first seen before the date lose all that followed it; the later patients are untouched."""
+    first = _dated(cohort)
+    earlier = first < (split - _EPOCH).days
+    if earlier.all() or not earlier.any():
+        raise DataError(
+            f"First visits run from {_date(first.min())} to {_date(first.max())}, so {split} does not divide them. "
+            "Choose a date in between."
+        )
+    left = np.where(earlier, (split - _EPOCH).days - first, np.inf)[cohort.patient] - cohort.day
+    cut, visits = cohort.time >= left, cohort.visits
+    visits = visits.assign(
+        time=np.minimum(cohort.time, left), event=cohort.event & ~cut, cause=visits["cause"].mask(cut, CENSORED)
+    )
+    tables = {"visits": visits, **{name: getattr(cohort, name) for name in ("variables", "treatments", "extras")}}
+    known = replace(cohort, **{name: table[left > 0].reset_index(drop=True) for name, table in tables.items()})
+    return Division(known, earlier, ~earlier)
+
+
+def _dated(cohort: Cohort) -> Floats:
+    if (days := entry_days(cohort)) is None:
+        raise DataError("This cohort's visits have no calendar dates, so it has no later years to test on.")
+    return days
+
+
+def _date(days: float) -> date:
+    return _EPOCH + timedelta(int(days))
+
+
+def _made_here(forecast: Forecast, slices: Slices, horizon: float) -> bool:
+    """A saved map names no patient, but only its own reproduce the survival of its first nodes to the last digit."""
+    entries, agree = slices.entries(1), []
+    for predicted in np.unique(forecast.survival[entries]):
+        own = entries[forecast.survival[entries] == predicted]
+        if len(own) >= FEWEST_FOR_ESTIMATES and 0 < predicted < 1 and not forecast.borrowed[own].any():
+            agree.append(abs(kaplan_meier(slices.time[own], slices.event[own]).at(horizon) - predicted) < 1e-12)
+    return 2 * sum(agree) > len(agree)

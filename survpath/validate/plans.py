@@ -1,0 +1,51 @@
+"""What a validation is asked to do. Each plan fits in an address, and is kept with its result."""
+
+from datetime import date
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from survpath.errors import DataError
+
+
+class Plan(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    seed: int = Field(default=0, ge=0, lt=2**32)
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        """Build a plan from the values that are not None, or raise a DataError that names the first bad one."""
+        try:
+            return cls(**{name: value for name, value in values.items() if value is not None})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            reason = problem["msg"].replace("Input should", "it should")
+            raise DataError(
+                f"The choice of {problem['loc'][0]} cannot be {problem['input']!r:.60}: {reason}."
+            ) from None
+
+
+class RivalsPlan(Plan):
+    """The models that are fitted beside the two maps and the Cox model."""
+
+    forest: bool = False
+    staging: tuple[str, ...] = Field(default=(), max_length=3)
+
+    @field_validator("staging", mode="before")
+    @classmethod
+    def _one_or_several(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+
+class CrossPlan(RivalsPlan):
+    folds: int = Field(default=5, ge=2, le=20)
+    repeats: int = Field(default=2, ge=1, le=50)
+
+
+class LaterPlan(RivalsPlan):
+    split: date | None = None
+
+
+class StabilityPlan(Plan):
+    refits: int = Field(default=200, ge=20, le=10_000)

@@ -1,0 +1,78 @@
+"""Validations as jobs, and the saved maps that were brought in to be tested."""
+
+import hashlib
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import per_cohort
+from survpath.disk import private_folder, write_whole
+from survpath.errors import DataError
+from survpath.folders import home_folder
+from survpath.paths.base import Map
+from survpath.paths.frozen import FrozenMap, load_map
+from survpath.paths.model import SurvivalPath
+from survpath.validate.cross import cross_validate
+from survpath.validate.external import validate_external, validate_later
+from survpath.validate.plans import CrossPlan, LaterPlan, Plan, StabilityPlan
+from survpath.validate.results import Validation
+from survpath.validate.stability import Stability, fork_stability
+from survpath.workspace.jobs import WORKERS, Job
+from survpath.workspace.studies import Study
+
+
+def cross_job(model: Map, plan: CrossPlan) -> Job[Validation]:
+    return Job(
+        ["cross", _map_key(model), plan], Validation, partial(cross_validate, model, **dict(plan), workers=WORKERS)
+    )
+
+
+def later_job(model: Map, plan: LaterPlan) -> Job[Validation]:
+    return Job(
+        ["later", _map_key(model), plan], Validation, partial(validate_later, model, **dict(plan), workers=WORKERS)
+    )
+
+
+def stability_job(model: SurvivalPath, plan: StabilityPlan) -> Job[Stability]:
+    work = partial(fork_stability, model, **dict(plan), workers=WORKERS)
+    return Job(["stability", _map_key(model), plan], Stability, work)
+
+
+def external_job(frozen: FrozenMap, study: Study, plan: Plan) -> Job[Validation]:
+    work = partial(validate_external, frozen, study.cohort, plan.seed, source=study.source, workers=WORKERS)
+    return Job(["external", frozen.to_json(), study.key, _cohort_key(study.cohort, None), plan], Validation, work)
+
+
+def keep_map(content: bytes) -> str:
+    """Check a saved map and keep it; the key that is returned fits in an address."""
+    checked = load_map(content).to_json().encode()
+    key = hashlib.sha256(checked).hexdigest()[:16]
+    write_whole(private_folder(_kept(key).parent) / _kept(key).name, checked)
+    return key
+
+
+def kept_map(key: str) -> FrozenMap:
+    if not re.fullmatch("[0-9a-f]{16}", key) or not _kept(key).is_file():
+        raise DataError("This link is to a saved map that is not on this computer. Load its file again.")
+    return load_map(_kept(key))
+
+
+def _kept(key: str) -> Path:
+    return home_folder() / "maps" / f"{key}.json"
+
+
+def _map_key(model: Map) -> list[Any]:
+    return [type(model).__name__, _cohort_key(model.cohort, None), model.settings, model.start]
+
+
+@per_cohort
+def _cohort_key(cohort: Cohort, _: None) -> str:
+    """The digest leaves out the other columns, which give stages and dates, and the words that a result repeats."""
+    digest = hashlib.sha256(repr((cohort.digest, cohort.name, cohort.simulated, cohort.labels)).encode())
+    for name, column in cohort.extras.items():
+        digest.update(repr(name).encode() + pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())
+    return digest.hexdigest()
