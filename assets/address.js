@@ -25,6 +25,9 @@
   const pick = (address, names) => Object.fromEntries(names.filter((name) => name in address).map((name) => [name, address[name]]));
 
   // Every callback makes Dash visit every component several times, so only what changed is told.
+  // Style sheets show and hide by these, with no trip to the server.
+  const markPage = ({ panel, model }) => Object.assign(document.documentElement.dataset, { panel, model });
+
   function publish() {
     const [address, { set_props }] = [survpath.read(), window.dash_clientside];
     set_props("address", { data: address });
@@ -40,7 +43,7 @@
         set_props(id, { [prop]: wanted });
       }
     }
-    document.documentElement.dataset.panel = address.panel;
+    markPage(address);
     if (document.querySelector("#failure .notice")) window.dash_clientside.set_props("failure", { children: null });
     window.dispatchEvent(new Event("addresschange"));
   }
@@ -91,9 +94,10 @@
 
   (window.dash_clientside ??= {}).address = {
     // Naming the study at once keeps a bookmark's meaning when the default study changes.
-    start(study) {
-      history.replaceState(null, "", addressWith({ study: survpath.read().study ?? study }));
-      document.documentElement.dataset.panel = survpath.read().panel;
+    start(opening) {
+      const given = survpath.read();
+      if (!("study" in given)) history.replaceState(null, "", addressWith({ ...opening, ...given }));
+      markPage(survpath.read());
       return [survpath.read(), true];
     },
 
@@ -118,7 +122,7 @@
           shown.set(name, value);
           // An emptied number box is a number being retyped.
           if (value === "" && typeof defaultOf(id) === "number") return values.map(skip);
-          survpath.go(name === "study" ? { study: value, fresh: true } : { [name]: same(value, defaultOf(id)) ? null : value });
+          survpath.go({ [name]: same(value, defaultOf(id)) ? null : value });
           return values.map(skip);
         }
       }

@@ -54,6 +54,12 @@ def go_button(
     return html.Button(label, className=class_name, type="button", **go(**changes), **props)
 
 
+def request_button(label: Any, store: str, request: Params, class_name: str = "button", **props: Any) -> html.Button:
+    """A button that puts a request in a store, for a callback to act on."""
+    props["data-request"] = json.dumps([store, request])
+    return html.Button(label, className=class_name, type="button", **props)
+
+
 def link(label: Any, path: str, changes: Params | None = None, class_name: str = "", **props: Any) -> html.A:
     """A link to another page that keeps the study and its settings."""
     return html.A(label, href=path, className=class_name, **go(**(changes or {}), path=path), **props)
@@ -68,7 +74,9 @@ def _script(name: str) -> ClientsideFunction:
     return ClientsideFunction("address", name)
 
 
-clientside_callback(_script("start"), Output(ADDRESS, "data"), Output("started", "data"), Input("opening-study", "data"))
+clientside_callback(
+    _script("start"), Output(ADDRESS, "data"), Output("started", "data"), Input("opening-study", "data")
+)
 clientside_callback(_script("follow"), Input("go", "data"), prevent_initial_call=True)
 for _prop in ("value", "checked"):
     _controls = {_prop: ALL, "default": ALL}

@@ -7,7 +7,7 @@ import numpy as np
 
 from components.plots import AXIS, Figure, axis_title, figure, plain
 from survpath import text
-from survpath.report.charts import BalanceChart, BarChart, FlowChart, ForestChart, Named, Span
+from survpath.report.charts import BalanceChart, BarChart, FlowChart, ForestChart, Named, Span, TimingChart
 from survpath.report.palette import GREY, GROUP_COLOURS
 
 _LINE = 24
@@ -82,6 +82,31 @@ def bar_figure(chart: BarChart) -> Figure:
         yaxis=AXIS | {"title": axis_title(chart.value_label), "tickformat": figures},
         showlegend=True,
         legend=_LEGEND,
+    )
+
+
+def timing_figure(chart: TimingChart) -> Figure:
+    bins = {"x": (chart.edges[:-1] + chart.edges[1:]) / 2, "width": 0.92 * np.diff(chart.edges), "type": "bar"}
+    bars = [
+        bins | {"y": counts, "name": name, "marker": {"color": colour}, "hovertemplate": "%{y:,} near day %{x:,.0f}"}
+        for (name, colour), counts in zip(chart.groups, chart.counts, strict=True)
+    ]
+    band = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
+    shapes = [
+        band | {"x0": opens, "x1": closes, "fillcolor": chart.shades[k % 2]}
+        | {"label": {"text": str(k + 2) if len(chart.windows) < 30 else "", "textposition": "top center"}}
+        for k, (opens, closes) in enumerate(chart.windows)
+    ]  # fmt: skip
+    top = 1.15 * max(chart.counts.sum(axis=0).max(), 1)
+    return figure(
+        bars,
+        260,
+        xaxis=AXIS | {"title": axis_title(chart.day_label), "showline": True, "range": [0, chart.edges[-1]]},
+        yaxis=AXIS | {"title": axis_title(chart.value_label), "showgrid": False, "range": [0, top]},
+        barmode="stack",
+        shapes=shapes,
+        showlegend=True,
+        legend=_LEGEND | {"traceorder": "normal"},
     )
 
 

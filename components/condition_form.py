@@ -1,5 +1,6 @@
 """Build conditions by clicking. Filters and personalised maps share it."""
 
+from contextlib import suppress
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -134,7 +135,9 @@ def _row_for(column: str | None, address: Params) -> Params:
         elif values.kind == "date":
             operators, box, row["date_value"] = _FOR_DATES, "date", values.figure(values.typical)
         else:
-            cutoff = whole_map_of(address).cutoffs.get(column, values.typical)
+            cutoff = values.typical
+            with suppress(DataError):  # a cohort with no map can still be restricted
+                cutoff = whole_map_of(address).cutoffs.get(column, cutoff)
             row["number_value"] = float(text.number(cutoff).replace(",", ""))
     row["operator_data"] = [{"value": operator, "label": words} for operator, words in operators.items()]
     row["operator_value"] = next(iter(operators))

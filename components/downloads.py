@@ -1,7 +1,6 @@
 """Download any figure or table of the page on view. A figure goes through a dialog with a preview."""
 
 import base64
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +9,7 @@ import pandas as pd
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.dcc.express import send_bytes
 
-from components.address import ADDRESS, Params
+from components.address import ADDRESS, Params, request_button
 from components.widgets import notice
 from survpath.errors import DataError
 from survpath.report.charts import BalanceChart, BarChart, ForestChart
@@ -111,8 +110,7 @@ def install(app: Dash, exhibits_at: Callable[[Params], Exhibits]) -> None:
 
 
 def _requesting(store: str, request: Params, label: str, description: str, class_name: str = "link") -> html.Button:
-    attributes: dict[str, Any] = {"data-request": json.dumps([store, request]), "aria-label": description}
-    return html.Button(label, className=class_name, **attributes)
+    return request_button(label, store, request, class_name, **{"aria-label": description})
 
 
 def _as_file(exhibit: Exhibit, kind: str, options: FigureOptions) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, html, no_update
 
+from components import saved_groups
 from components.address import ADDRESS, GO, Params, Watch, go_button
 from components.condition_form import ConditionForm
 from components.questions import group_specs, groups_param
@@ -14,9 +15,9 @@ from components.widgets import swatch, two_lines
 from survpath import text
 from survpath.cohort.known import values_of
 from survpath.compare.comparison import Comparison
-from survpath.compare.specs import MAX_GROUPS, EveryoneElse, GroupSpec, groups_of, parse_specs
+from survpath.compare.specs import MAX_GROUPS, EveryoneElse, GroupSpec, groups_of, one_by_one, parse_specs
 from survpath.errors import DataError
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.report.comparison_exhibits import named
 from survpath.workspace.studies import Study
 
@@ -44,25 +45,26 @@ def form(study: Study) -> html.Div:
             dmc.Select(id="levels-among", label="Among", value="1", allowDeselect=False, searchable=True, **small),
             html.Button("Compare these levels", id="add-levels", className="button primary"),
         ],
+        "Saved": saved_groups.panel(),
     }
     tabs = dmc.Tabs(
         [
-            dmc.TabsList([dmc.TabsTab(name, value=name) for name in panels], grow=True),
+            dmc.TabsList([dmc.TabsTab(name, value=name, px=8) for name in panels], grow=True),
             *(dmc.TabsPanel(html.Div(parts, className="stack"), value=name, pt=8) for name, parts in panels.items()),
         ],
         value="Node",
     )
-    return html.Div([tabs, *_MAP.stores()])
+    return html.Div([tabs, *saved_groups.dialog(), *_MAP.stores()])
 
 
-def group_list(model: SurvivalPath, specs: Sequence[GroupSpec], result: Comparison | None) -> list[Any]:
+def group_list(model: Map, specs: Sequence[GroupSpec], result: Comparison | None) -> list[Any]:
     """Each group with its size, and buttons to remove it or make it the reference."""
     items, position = [], 0
     colours = named(result.groups) if result else ()
     for spec in specs if result else ():
         assert result is not None
         others = groups_param([other for other in specs if other is not spec])
-        for _ in groups_of(model, [spec]):
+        for alone in one_by_one(model, spec):
             group = result.groups[position]
             role = (
                 "reference"
@@ -70,6 +72,7 @@ def group_list(model: SurvivalPath, specs: Sequence[GroupSpec], result: Comparis
                 else go_button("make reference", {"reference": position}, "link")
             )
             detail = [text.count(len(group), "patient"), *([" · ", role] if len(result.groups) > 1 else [])]
+            detail += saved_groups.save_link(alone, group.name)
             named_as: dict[str, Any] = {"aria-label": f"Remove {group.name}"}
             remove = go_button("×", others, "link remove", **named_as)
             items.append(html.Li([swatch(colours[position].colour), html.Div(two_lines(group.name, detail)), remove]))
@@ -131,6 +134,15 @@ def compare_levels(clicks: int | None, column: str | None, among: str, address: 
         raise DataError("Choose a column first.")
     spec = {"kind": "levels", "column": column} | ({"slice": among} if among.isdigit() else {"node": among})
     return _with(address | groups_param([]), spec)
+
+
+@callback(GO, saved_groups.ADD, State(ADDRESS, "data"), prevent_initial_call=True)
+def add_saved(request: Params | None, address: Params) -> Any:
+    if not request:
+        return no_update
+    if (request["spec"].get("node") or "root") not in map_of(address):
+        raise DataError(f"“{request['name']}” belongs to a node that the map does not have with these settings.")
+    return _with(address, request["spec"])
 
 
 def _with(address: Params, spec: Params) -> Params:

@@ -8,7 +8,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, dcc, html, no_update, set_props
 
-from components import address, downloads, reporting, tour
+from components import address, downloads, reporting, study_chooser, study_list, tour, transfers
 from components.address import Params, Watch
 from components.page import Page
 from components.personalise_form import WHOLE_COHORT
@@ -17,7 +17,7 @@ from components.view import MAP_PARAMS, map_of, study_of
 from components.widgets import notice
 from survpath.cohort.hcc import download_hcc
 from survpath.errors import DataError
-from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, hcc_at_hand, opening_study, study_titles
+from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, hcc_at_hand, opening_study
 
 _ROUTE = Watch("route", ["path", "study"])
 _MAP = Watch("shell-map", MAP_PARAMS)
@@ -32,6 +32,7 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
     app.layout = _frame
     by_path = {page.path: page for page in pages}
     downloads.install(app, lambda params: by_path[params["path"]].exhibits(params))
+    transfers.install(app.server, log_failure)
     reporting.install(app, lambda params: by_path.get(params["path"], pages[0]).questions(params))
 
     @app.callback(Output("page", "children"), Output("navigation", "children"), _ROUTE.input)
@@ -41,13 +42,13 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
             page = by_path.get(route["path"])
             body = page.layout(study) if page else _dead_end("There is no page at this address.", study.key)
         except DataError as error:
-            body = _dead_end(str(error), opening_study())
+            body = _dead_end(str(error), opening_study(), *study_list.ways_out(str(route.get("study"))))
         # The key makes React build the page afresh, so that no control keeps another study's state.
         keyed = html.Div(body, key=f"{route['path']}{route.get('study')}", className="page")
         return keyed, [_tab(page, route["path"]) for page in pages]
 
-    @app.callback(Output("cautions", "children"), Output("get-hcc", "hidden"), _MAP.input)
-    def show_cautions(params: Params) -> tuple[list[Any], bool]:
+    @app.callback(Output("cautions", "children"), Output("get-hcc", "hidden"), _MAP.input, study_chooser.EDITED)
+    def show_cautions(params: Params, _edited: Any) -> tuple[list[Any], bool]:
         try:
             said: list[Any] = list(map_of(params).phrases.cautions)
         except DataError:
@@ -75,26 +76,25 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
         return None, {"study": REAL_HCC, "fresh": True, "reload": True}
 
 
-def report_failure(error: Exception) -> None:
-    """Log where a callback failed but not its message, which could quote patient data."""
+def log_failure(error: Exception) -> None:
+    """Log where a request failed but not its message, which could quote patient data."""
     if not isinstance(error, DataError):
         frames = "".join(traceback.format_tb(error.__traceback__))
-        logging.getLogger("survpath").error("%s in a callback\n%s", type(error).__name__, frames)
+        logging.getLogger("survpath").error("%s in a request\n%s", type(error).__name__, frames)
+
+
+def report_failure(error: Exception) -> None:
+    log_failure(error)
     message = str(error) if isinstance(error, DataError) else "Something went wrong, so this page may be out of date."
     set_props("failure", {"children": notice(message, "error")})
 
 
 def _frame() -> dmc.MantineProvider:
-    studies = [{"value": key, "label": title} for key, title in study_titles().items()]
-    chooser = dmc.Select(
-        data=studies, allowDeselect=False, size="xs", w=220, placeholder="Choose a cohort",
-        **address.bound("study", None), **{"aria-label": "Cohort"},
-    )  # fmt: skip
     header = [
         html.Span([html.Img(src="/assets/logo.svg", alt=""), "survpath"], className="brand"),
         html.Nav(id="navigation"),
         html.Button(_GET_HCC, id="get-hcc", className="button", hidden=True),
-        chooser,
+        *study_chooser.chooser(),
         tour.start_button(),
         *reporting.buttons(),
     ]
@@ -106,7 +106,7 @@ def _frame() -> dmc.MantineProvider:
                 html.Main(html.P("Drawing the map…", className="waiting"), id="page"),
                 *tour.bar(),
                 *downloads.dialog(),
-                dcc.Store("opening-study", data=opening_study()),
+                dcc.Store("opening-study", data=study_chooser.address_of(opening_study())),
                 *address.install(),
                 *_ROUTE.stores(),
                 *_MAP.stores(),
@@ -123,6 +123,6 @@ def _tab(page: Page, current: str) -> html.A:
     return address.link(page.title, page.path, {"view": None}, **marked)
 
 
-def _dead_end(message: str, study: str) -> html.Div:
-    way_out = address.link("Go to the map", "/", {"study": study, "fresh": True}, "button")
-    return html.Div([html.P(message), way_out], className="waiting")
+def _dead_end(message: str, study: str, *buttons: html.Button) -> html.Div:
+    way_out = address.link("Go to the map", "/", study_chooser.address_of(study), "button")
+    return html.Div([html.P(message), *buttons, " ", way_out], className="waiting")

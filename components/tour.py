@@ -10,10 +10,10 @@ from components.questions import compare_question, treatment_question
 from components.view import map_of, opening_node, with_siblings
 from survpath import text
 from survpath.errors import DataError
+from survpath.paths.base import Map
 from survpath.paths.fates import Exit
-from survpath.paths.model import SurvivalPath
 from survpath.paths.settings import PUBLISHED
-from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, opening_study
+from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, opening_example
 
 _WATCH = Watch("tour", ["study", "tour"])
 _MANY_AND_LARGE = [
@@ -25,10 +25,10 @@ _MANY_AND_LARGE = [
 class _Step(NamedTuple):
     title: str
     address: Params
-    words: Callable[[SurvivalPath, Params], str]
+    words: Callable[[Map, Params], str]
 
 
-def _the_map(model: SurvivalPath, _address: Params) -> str:
+def _the_map(model: Map, _address: Params) -> str:
     cohort = model.cohort
     return (
         f"{text.count(cohort.n_patients, 'patient')} with liver cancer, seen {len(cohort.visits):,} times. Every "
@@ -37,7 +37,7 @@ def _the_map(model: SurvivalPath, _address: Params) -> str:
     )
 
 
-def _first_fork(model: SurvivalPath, _address: Params) -> str:
+def _first_fork(model: Map, _address: Params) -> str:
     nodes, phrases = with_siblings([opening_node(model)]), model.phrases
     sides = [
         f"{phrases.rule(node)}: {text.count(len(node.group), 'patient')}, {phrases.survival(node.group.curve)}."
@@ -46,17 +46,17 @@ def _first_fork(model: SurvivalPath, _address: Params) -> str:
     return " ".join([*sides, *([] if model.cohort.simulated else ["These are the paper's nodes 24 and 36."])])
 
 
-def _comparison(model: SurvivalPath, address: Params) -> str:
+def _comparison(model: Map, address: Params) -> str:
     return compare_question(model, address).answer(model).finding
 
 
-def _resection(model: SurvivalPath, address: Params) -> str:
+def _resection(model: Map, address: Params) -> str:
     result = treatment_question(model, address).answer(model)
     treated, others = result.arms
     return f"In node {result.node.name}, {len(treated):,} had a resection and {len(others):,} did not. {result.finding}"
 
 
-def _embolization(model: SurvivalPath, address: Params) -> str:
+def _embolization(model: Map, address: Params) -> str:
     moves = treatment_question(model, address).answer(model).transitions
     treated, others = (text.percent(shares[0].value) for shares in moves.shares[:2])
     died, censored, missed = (
@@ -69,7 +69,7 @@ def _embolization(model: SurvivalPath, address: Params) -> str:
     )
 
 
-def _personalised(model: SurvivalPath, _address: Params) -> str:
+def _personalised(model: Map, _address: Params) -> str:
     root = model.tree[0]
     return (
         f"{text.count(len(root.group), 'patient')} came to have many and large lesions. Restarting each at that "
@@ -89,7 +89,7 @@ _STEPS = (
 
 
 def start_button() -> html.Button:
-    return go_button("Tour", _address(0, opening_study()))
+    return go_button("Tour", _address(0, opening_example()))
 
 
 def bar() -> list[Any]:

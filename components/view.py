@@ -1,6 +1,6 @@
 """What the address asks for: a study, its map and some of its nodes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -10,8 +10,10 @@ from components.address import Params
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.conditions import Condition
 from survpath.errors import DataError
+from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
-from survpath.paths.settings import Settings
+from survpath.paths.risk import RiskMap
+from survpath.paths.settings import MapSettings, RiskSettings, Settings
 from survpath.paths.tree import Node
 from survpath.report.map_cards import column_heading
 from survpath.report.palette import GROUP_COLOURS
@@ -19,7 +21,9 @@ from survpath.workspace.studies import Study, open_study
 
 _WINDOW = ("window_left", "window_right")
 SETTING_PARAMS = (*(name for name in Settings.model_fields if name != "window"), *_WINDOW)
-MAP_PARAMS = ("study", "start", *SETTING_PARAMS)
+TIER_PARAMS = ("tiers",)
+MAP_PARAMS = ("study", "start", "model", *SETTING_PARAMS, *TIER_PARAMS)
+RISK = "risk"  # the value of `model` that asks for the risk map
 MOST_SELECTED = len(GROUP_COLOURS)
 
 
@@ -29,16 +33,32 @@ def study_of(params: Params | None) -> Study:
     return open_study(str(params.get("study")))
 
 
-def map_of(params: Params) -> SurvivalPath:
+def map_of(params: Params) -> Map:
+    """The kind of map that the address asks for."""
+    return risk_map_of(params) if params and params.get("model") == RISK else paths_of(params)
+
+
+def paths_of(params: Params) -> SurvivalPath:
+    return study_of(params).fit(conditions_of(params.get("start", [])), **settings_of(params))
+
+
+def risk_map_of(params: Params) -> RiskMap:
+    shared = {name: value for name, value in settings_of(params).items() if name in MapSettings.model_fields}
+    own = {name: params[name] for name in TIER_PARAMS if name in params}
+    return study_of(params).fit_risk(conditions_of(params.get("start", [])), **shared, **own)
+
+
+def settings_of(params: Params) -> Params:
+    """Every setting of the map that the address asks for, not yet checked."""
     study = study_of(params)
     changes = {name: params[name] for name in Settings.model_fields if name in params}
     window = tuple(params.get(name, own) for name, own in zip(_WINDOW, study.settings["window"], strict=True))
-    return study.fit(conditions_of(params.get("start", [])), **changes, window=window)
+    return {**study.settings, **changes, "window": window}
 
 
 def whole_map_of(params: Params) -> SurvivalPath:
-    """The map of the whole cohort, even if the address asks for a personalised one."""
-    return map_of(params | {"start": []})
+    """The survival paths of the whole cohort, whichever map the address asks for."""
+    return paths_of(params | {"start": []})
 
 
 def conditions_of(given: Any) -> tuple[Condition, ...]:
@@ -49,7 +69,17 @@ def conditions_of(given: Any) -> tuple[Condition, ...]:
 
 def setting_defaults(study: Study) -> Params:
     """The value of each setting's parameter when the address leaves it out."""
-    return {**study.settings, **dict(zip(_WINDOW, study.settings["window"], strict=True))}
+    return RiskSettings().model_dump(include=set(TIER_PARAMS)) | _as_params(study.settings)
+
+
+def saved_params(study: Study) -> Params:
+    """The parameters that bring back the study's last map."""
+    saved, defaults = _as_params(study.record.settings.model_dump()), setting_defaults(study)
+    return {name: saved[name] for name in SETTING_PARAMS if saved[name] != defaults[name]}
+
+
+def _as_params(settings: Mapping[str, Any]) -> Params:
+    return {**settings, **dict(zip(_WINDOW, settings["window"], strict=True))}
 
 
 def listed(value: Any) -> list[str]:
@@ -57,28 +87,27 @@ def listed(value: Any) -> list[str]:
     return list(dict.fromkeys(str(value).split(","))) if value else []
 
 
-def nodes_of(model: SurvivalPath, value: Any) -> list[Node]:
+def nodes_of(model: Map, value: Any) -> list[Node]:
     """The listed nodes that this map has. Other settings may have grown other nodes."""
     return [model.node(key) for key in listed(value) if key in model]
 
 
-def opening_node(model: SurvivalPath) -> Node:
+def opening_node(model: Map) -> Node:
     root = model.tree[0]
     return root.children[0] if root.children else root
 
 
-def selection_of(model: SurvivalPath, params: Params) -> list[Node]:
+def selection_of(model: Map, params: Params) -> list[Node]:
     """In the map's order, so that a node's colour does not depend on which was clicked first."""
     return sorted(nodes_of(model, params.get("node"))[:MOST_SELECTED], key=model.tree.index) or [opening_node(model)]
 
 
 def with_siblings(selected: Sequence[Node]) -> list[Node]:
     """The nodes whose curves are drawn: a single node stands beside its siblings."""
-    parent = selected[0].parent
-    return list(parent.children if parent and len(selected) == 1 else selected)
+    return list(selected[0].family if len(selected) == 1 else selected)
 
 
-def node_options(model: SurvivalPath) -> list[dict[str, Any]]:
+def node_options(model: Map) -> list[dict[str, Any]]:
     """For a list to choose from, by slice."""
     return [
         {

@@ -14,5 +14,5 @@ def bundle_folder() -> Path:
 
 
 def home_folder() -> Path:
-    """The folder for downloads; `SURVPATH_HOME` moves it."""
+    """The folder for studies and downloads; `SURVPATH_HOME` moves it."""
     return Path(os.environ.get("SURVPATH_HOME") or platformdirs.user_data_dir("survpath")).expanduser()

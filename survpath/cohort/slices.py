@@ -51,10 +51,15 @@ class Slices:
         return np.arange(*self.number.searchsorted([number, number + 1]))
 
 
+def windows(period: float, slices: int, window: tuple[float, float]) -> tuple[Floats, Floats]:
+    """The days on which each slice's window opens and closes."""
+    due = np.arange(slices, dtype=np.float64)
+    return (due - window[0]) * period, (due + window[1]) * period
+
+
 def slice_visits(cohort: Cohort, period: float, slices: int, window: tuple[float, float], gaps: Gaps) -> Slices:
     """Slice 1 is the first visit; slice k+1 the earliest unused one between k − left and k + right periods."""
-    left, right = window
-    opens, closes = (np.arange(slices + 1) - left) * period, (np.arange(slices + 1) + right) * period
+    opens, closes = windows(period, slices + 1, window)
     # Counting first keeps the memory to what the entries need.
     arguments = cohort.first_row, cohort.day, cohort.time, opens[:slices], closes[:slices], gaps == "carry"
     found = np.empty((_walk_visits(*arguments, np.empty((0, 3), np.int64)), 3), np.int64)

@@ -11,8 +11,8 @@ from survpath.cohort.conditions import Condition, all_in_words, as_conditions, f
 from survpath.cohort.group import Group
 from survpath.cohort.known import values_of
 from survpath.errors import DataError
-from survpath.paths.model import SurvivalPath
-from survpath.stats.arrays import Ints
+from survpath.paths.base import Map
+from survpath.stats.arrays import Floats, Ints
 
 MAX_GROUPS = 8
 
@@ -26,6 +26,7 @@ class NodeGroup(_Spec):
 
     kind: Literal["node"] = "node"
     node: str
+    name: str = Field(default="", max_length=80)
 
 
 class FilterGroup(_Spec):
@@ -45,6 +46,7 @@ class LevelGroups(_Spec):
     slice: int = Field(default=1, ge=1)
     node: str | None = None
     levels: tuple[float | str, ...] = ()
+    name: str = Field(default="", max_length=80)  # used if there is one level
 
 
 class EveryoneElse(_Spec):
@@ -75,7 +77,7 @@ def parse_specs(given: str | Iterable[GroupSpec | Mapping[str, Any] | str]) -> l
         raise DataError(f"A group's description cannot be read ({where}{reason}). Choose the group again.") from None
 
 
-def groups_of(model: SurvivalPath, specs: str | Iterable[GroupSpec | Mapping[str, Any] | str]) -> list[Group]:
+def groups_of(model: Map, specs: str | Iterable[GroupSpec | Mapping[str, Any] | str]) -> list[Group]:
     """The groups that the specs describe on a fitted map, in their order. `LevelGroups` gives several."""
     parsed = parse_specs(specs)
     named = {spec: _resolve(model, spec) for spec in parsed if not isinstance(spec, EveryoneElse)}
@@ -87,28 +89,39 @@ def groups_of(model: SurvivalPath, specs: str | Iterable[GroupSpec | Mapping[str
     ]
 
 
-def node_group(model: SurvivalPath, key: str) -> Group:
+def one_by_one(model: Map, spec: GroupSpec) -> list[GroupSpec]:
+    """A spec for each of the groups that `spec` gives."""
+    if not isinstance(spec, LevelGroups):
+        return [spec]
+    column = values_of(model.cohort, spec.column)
+    found = _levels(model, spec)[2].tolist()
+    levels = found if column.kind == "number" else map(column.figure, found)
+    return [spec.model_copy(update={"levels": (level,)}) for level in levels]
+
+
+def node_group(model: Map, key: str) -> Group:
     node = model.node(key)
     return replace(node.group, name=model.phrases.title(node), moment=model.phrases.visit(node.slice))
 
 
-def _resolve(model: SurvivalPath, spec: NodeGroup | FilterGroup | LevelGroups) -> list[Group]:
-    if isinstance(spec, NodeGroup):
-        return [node_group(model, spec.node)]
-    return [_filtered(model, spec)] if isinstance(spec, FilterGroup) else _by_level(model, spec)
+def _resolve(model: Map, spec: NodeGroup | FilterGroup | LevelGroups) -> list[Group]:
+    if isinstance(spec, FilterGroup):
+        return [_filtered(model, spec)]
+    groups = [node_group(model, spec.node)] if isinstance(spec, NodeGroup) else _by_level(model, spec)
+    return [replace(groups[0], name=spec.name)] if spec.name and len(groups) == 1 else groups
 
 
-def _whole_slice(model: SurvivalPath, number: int) -> Group:
+def _whole_slice(model: Map, number: int) -> Group:
     if number > (last := len(model.slice_sizes)):
         raise DataError(f"This map has no slice {number}. Choose one from 1 to {last}.")
     return Group("All patients", model.slices, model.slices.entries(number), moment=model.phrases.visit(number))
 
 
-def _dated(name: str, model: SurvivalPath, number: int) -> str:
+def _dated(name: str, model: Map, number: int) -> str:
     return name if number == 1 else f"{name} at {model.phrases.moment(number)}"
 
 
-def _filtered(model: SurvivalPath, spec: FilterGroup) -> Group:
+def _filtered(model: Map, spec: FilterGroup) -> Group:
     conditions = as_conditions(spec.conditions, model.cohort)
     words = all_in_words(conditions, model.cohort) or "All patients"
     if spec.slice is None and conditions:
@@ -121,7 +134,8 @@ def _filtered(model: SurvivalPath, spec: FilterGroup) -> Group:
     return whole.subset(spec.name or _dated(words, model, number), meeting(conditions, whole.slices, whole.entries))
 
 
-def _by_level(model: SurvivalPath, spec: LevelGroups) -> list[Group]:
+def _levels(model: Map, spec: LevelGroups) -> tuple[Group, Floats, Floats]:
+    """The patients to divide, their values, and the levels to divide them by."""
     whole = _whole_slice(model, spec.slice) if spec.node is None else node_group(model, spec.node)
     column = values_of(model.cohort, spec.column)
     values = column.at(whole.slices, whole.entries)
@@ -129,6 +143,11 @@ def _by_level(model: SurvivalPath, spec: LevelGroups) -> list[Group]:
     if spec.levels:
         (chosen,) = as_conditions(Condition(spec.column, "in", spec.levels), model.cohort)
         levels = column.distinct[chosen.holds(model.cohort, column.distinct)]
+    return whole, values, levels
+
+
+def _by_level(model: Map, spec: LevelGroups) -> list[Group]:
+    column, (whole, values, levels) = values_of(model.cohort, spec.column), _levels(model, spec)
     if not len(levels):
         raise DataError(f"{column.label.text} has no such values at {whole.moment}. Choose another column or slice.")
     if len(levels) > MAX_GROUPS:
@@ -145,7 +164,7 @@ def _by_level(model: SurvivalPath, spec: LevelGroups) -> list[Group]:
     return [whole.subset(name(level), values == level) for level in levels.tolist()]
 
 
-def _everyone_else(model: SurvivalPath, spec: EveryoneElse, others: Sequence[Group]) -> Group:
+def _everyone_else(model: Map, spec: EveryoneElse, others: Sequence[Group]) -> Group:
     taken: Ints = np.concatenate([np.empty(0, np.int64), *(group.entries for group in others)])
     number = spec.slice or (int(model.slices.number[taken.min()]) if len(taken) else 1)
     whole = _whole_slice(model, number)

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.paths.tree import Node
 from survpath.report.curve_chart import CurveChart
+from survpath.report.estimate_charts import PointChart, RowChart
 from survpath.report.palette import INK
+from survpath.report.points_card import CardChart
 from survpath.stats.arrays import Floats, Ints
 from survpath.stats.cox import HazardRatio
 
@@ -70,6 +72,19 @@ class BarChart:
     bin_label: str
     value_label: str
     shares: bool
+
+
+@dataclass(frozen=True, eq=False)
+class TimingChart:
+    """Visits stacked in bins of days, over the slices' windows. `counts` has shape (groups, bins)."""
+
+    groups: tuple[Named, ...]
+    edges: Floats
+    counts: Ints
+    windows: tuple[tuple[float, float], ...]  # of slices 2, 3, …
+    day_label: str = "Days since the first visit"
+    value_label: str = "Visits"
+    shades: tuple[str, str] = ("#dfeaf4", "#f0f4f8")  # in turn, since windows may touch
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,9 +170,20 @@ class FlowChart:
 class MapChart:
     """The `nodes` of a map that are on view, for `map_layout` to place and `map_cards` to word."""
 
-    model: SurvivalPath
+    model: Map
     nodes: tuple[Node, ...]
     by_survival: bool = False
 
 
-Chart = CurveChart | ForestChart | BarChart | BalanceChart | FlowChart | MapChart
+Chart = (
+    CurveChart
+    | ForestChart
+    | BarChart
+    | TimingChart
+    | BalanceChart
+    | FlowChart
+    | RowChart
+    | PointChart
+    | MapChart
+    | CardChart
+)

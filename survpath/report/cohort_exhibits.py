@@ -6,30 +6,37 @@ import pandas as pd
 
 from survpath.compare.comparison import compare
 from survpath.compare.specs import node_group
+from survpath.paths.base import Map
 from survpath.paths.fates import Exit, fates
-from survpath.paths.model import SurvivalPath
 from survpath.paths.tree import ROOT
+from survpath.report.data_exhibits import exclusion_exhibits
 from survpath.report.exhibits import Exhibit, Exhibits, with_cautions
 
 
-def cohort_exhibits(model: SurvivalPath) -> Exhibits:
+def cohort_exhibits(model: Map) -> Exhibits:
     def baseline() -> Exhibit:
         table = compare([node_group(model, ROOT)]).baseline.table
         caption = f"At {model.phrases.moment(1)}. Shares are of the patients whose value is known."
         return Exhibit("Baseline characteristics", table, caption)
 
-    flow = (
-        "The last four columns tell where a slice's patients were when the next window closed, and sum to those "
-        "present. Patients whose path has ended are still present, but in no node."
-    )
+    def flow() -> Exhibit:
+        if len(model.cohort.visits) == model.cohort.n_patients and len(model.slice_sizes) == 1:
+            return Exhibit("Patient flow", None, "Each patient has one visit, so nobody moves between slices.")
+        caption = (
+            "The last four columns tell where a slice's patients were when the next window closed, and sum to those "
+            "present. Patients whose path has ended are still present, but in no node."
+        )
+        return Exhibit("Patient flow", _flow_table(model), caption)
+
     exhibits: Exhibits = {
-        "patient-flow": lambda: Exhibit("Patient flow", _flow_table(model), flow),
+        **exclusion_exhibits(model.cohort),
+        "patient-flow": flow,
         "cohort-baseline": baseline,
     }
     return with_cautions(exhibits, model.phrases.cautions)
 
 
-def _flow_table(model: SurvivalPath) -> pd.DataFrame:
+def _flow_table(model: Map) -> pd.DataFrame:
     rows, exits = [], (Exit.PATH_ENDED, Exit.DIED, Exit.CENSORED, Exit.NO_VISIT)
     for number, present in enumerate(model.slice_sizes, 1):
         # The whole slice as one childless node, so that all who go on have the same fate.

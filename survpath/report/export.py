@@ -1,7 +1,6 @@
 """Turn an exhibit into a file."""
 
 import re
-import tempfile
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from survpath import text
+from survpath.disk import write_whole
 from survpath.errors import DataError
 from survpath.report.exhibits import Exhibit
 from survpath.report.figure_options import FigureOptions, chosen
@@ -60,15 +60,3 @@ def save(exhibit: Exhibit | Callable[[], Exhibit], path: str | PathLike[str], **
     if not isinstance(built, Exhibit):
         raise DataError(f"Expected one exhibit, such as map_exhibits(model)['map'], not a {type(built).__name__}.")
     write_whole(Path(path), export(built, Path(path).suffix[1:].lower(), FigureOptions.checked(**options)))
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file whole or not at all, and for its owner only."""
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, "draft")
-            draft.touch(0o600)
-            draft.write_bytes(content)
-            draft.replace(path)
-    except OSError as error:
-        raise DataError(f"{path} cannot be written: {error.strerror}.") from None

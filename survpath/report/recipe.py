@@ -9,13 +9,13 @@ from pydantic import BaseModel
 from survpath.cohort.conditions import Condition
 from survpath.cohort.examples import EXAMPLES
 from survpath.compare.specs import NodeGroup
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.report.questions import Question
 
 _LINE = 100
 
 
-def recipe(model: SurvivalPath, questions: Sequence[Question], source: str = "") -> str:
+def recipe(model: Map, questions: Sequence[Question], source: str = "") -> str:
     """Every setting is spelled out, so that the lines outlive a change of defaults."""
     start = f", start={_literal(model.start)}" if model.start else ""
     lines = [
@@ -23,7 +23,7 @@ def recipe(model: SurvivalPath, questions: Sequence[Question], source: str = "")
         "",
         f"cohort = {source or _likely_source(model)}",
         f"assert cohort.digest == {_literal(model.cohort.digest)}",
-        f"model = {call('sp.SurvivalPath', **model.settings.model_dump())}.fit(cohort{start})",
+        f"model = sp.{call(type(model).__name__, **model.settings.model_dump())}.fit(cohort{start})",
         "print(model.nodes)",
     ]
     if questions:
@@ -45,7 +45,7 @@ def call(function: str, /, *arguments: Any, **keywords: Any) -> str:
     return "\n".join([f"{function}(", *lines, ")"])
 
 
-def _likely_source(model: SurvivalPath) -> str:
+def _likely_source(model: Map) -> str:
     cohort = model.cohort
     for name, example in EXAMPLES.items():
         if (example.title, example.credit) == (cohort.name, cohort.credit):
@@ -59,7 +59,7 @@ def _parts(arguments: Iterable[Any], keywords: Iterable[tuple[str, Any]]) -> lis
 
 
 def _literal(value: Any) -> str:
-    if isinstance(value, NodeGroup):
+    if isinstance(value, NodeGroup) and not value.name:
         return _literal(value.node)
     if isinstance(value, Condition):
         return f"sp.Condition({', '.join(_parts([value.column, value.operator, value.levels or value.value], ()))})"

@@ -1,9 +1,13 @@
-"""The cohorts that the dashboard can open, and their fitted maps."""
+"""The cohorts that the dashboard can open, examples and saved studies alike, and their fitted maps."""
 
+import tempfile
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, cast
 
 from cachetools import LRUCache, cached
 
@@ -12,58 +16,148 @@ from survpath.cohort.conditions import Condition
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.hcc import hcc_file
 from survpath.errors import DataError
+from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
-from survpath.paths.settings import Settings
+from survpath.paths.risk import RiskMap
+from survpath.paths.settings import MapSettings, RiskSettings, Settings
+from survpath.workspace import archive, store
+from survpath.workspace.record import DamagedError, Record
+from survpath.workspace.snapshot import looks_whole, read_snapshot
 
 REAL_HCC, SIMULATED_HCC = "hcc", "hcc-simulated"
-_CACHED_VISITS = 3_000_000  # a map's memory grows with its cohort, so the cache is measured in visits
+_CACHED_VISITS = 3_000_000  # memory grows with the cohort, so the caches are measured in visits
 _LEAST_CACHE_COST = 30_000
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """`as_read` is the cohort before the record's roles, labels and restriction; `cohort` is after."""
+
     key: str
     cohort: Cohort
-    settings: Mapping[str, Any]
+    as_read: Cohort
+    record: Record
+
+    @property
+    def is_example(self) -> bool:
+        return self.key in EXAMPLES
+
+    @cached_property
+    def settings(self) -> Mapping[str, Any]:
+        """What an address means by leaving a setting out. It never changes, so neither does a bookmark's meaning."""
+        return self.record.defaults.model_dump()
 
     @property
     def source(self) -> str:
         """The Python expression that loads this cohort."""
-        return f'sp.load("{self.key}")'
+        return f'sp.{"load" if self.is_example else "load_study"}("{self.key}")'
 
     def fit(self, start: tuple[Condition, ...] = (), **changes: Any) -> SurvivalPath:
-        """The map under the study's own settings with these changes; with `start`, a personalised one."""
-        return _fit(self, Settings.checked(**{**self.settings, **changes}), start)
+        """The map under the study's default settings with these changes; with `start`, a personalised one."""
+        return cast(SurvivalPath, _fit(self.cohort, Settings.checked(**{**self.settings, **changes}), start))
+
+    def fit_risk(self, start: tuple[Condition, ...] = (), **changes: Any) -> RiskMap:
+        """Likewise the risk map, on the same slices."""
+        shared = {name: self.settings[name] for name in MapSettings.model_fields}
+        return cast(RiskMap, _fit(self.cohort, RiskSettings.checked(**{**shared, **changes}), start))
 
 
 def hcc_at_hand() -> bool:
     return hcc_file() is not None
 
 
-def opening_study() -> str:
+def opening_example() -> str:
     return REAL_HCC if hcc_at_hand() else SIMULATED_HCC
 
 
-def study_titles() -> dict[str, str]:
+def opening_study() -> str:
+    """The study last worked on, else an example."""
+    example = opening_example()  # first, so that a bad SURVPATH_HCC is always refused
+    return next((entry.key for entry in store.entries() if entry.record and _opens(entry.key)), example)
+
+
+def example_titles() -> dict[str, str]:
     return {key: example.title for key, example in EXAMPLES.items() if key != REAL_HCC or hcc_at_hand()}
 
 
-# The condition makes callbacks that ask at the same moment wait for one answer.
-@cached(LRUCache(8), condition=threading.Condition())
 def open_study(key: str) -> Study:
-    if key not in EXAMPLES:
-        raise DataError("This link is to a cohort that is not on this computer. Choose one from the list above.")
+    """A saved study's record is read each time, so that a change made in another tab or server is noticed."""
+    if key in EXAMPLES:
+        return _example(key)
+    folder = store.folder_of(key)
+    record = store.read_record(folder)
+    return Study(key, _applied(_as_read(folder), record), _as_read(folder), record)
+
+
+def fault_of(entry: store.Entry) -> str:
+    """Why a listed study cannot be opened, as far as can be told without reading its data."""
+    return entry.fault or ("" if looks_whole(store.folder_of(entry.key)) else str(DamagedError("data")))
+
+
+def load_study(study: str | PathLike[str]) -> Cohort:
+    """The cohort of a study saved by the dashboard, with its roles, labels and restriction.
+
+    `study` is its key (the `study=` of its address), its name, or the path of an exported ".survpath" file.
+    """
+    saved = store.entries()
+    keys = [entry.key for entry in saved if study in (entry.key, entry.title)]
+    if len(keys) > 1:
+        raise DataError(f"Several studies are called {study!r}. Give one of their keys: {', '.join(keys)}.")
+    if keys:
+        return open_study(keys[0]).cohort
+    if not str(study).endswith(archive.SUFFIX):
+        names = ", ".join(f"{entry.title!r} ({entry.key})" for entry in saved) or "none"
+        raise DataError(f"{str(study)!r} is neither a saved study nor a {archive.SUFFIX} file. Saved here: {names}.")
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            return archive.unpack(Path(study), Path(folder)).applied_to(read_snapshot(Path(folder)))
+    except OSError as error:
+        raise DataError(f"{study} cannot be opened: {error.strerror}.") from None
+
+
+def _opens(key: str) -> bool:
+    try:
+        open_study(key)
+    except DataError:
+        return False
+    return True
+
+
+def _cost(cohort: Cohort) -> int:
+    # Half at most, so that a very large cohort's own steps do not evict each other.
+    return min(max(len(cohort.visits), _LEAST_CACHE_COST), _CACHED_VISITS // 2)
+
+
+# The condition makes callbacks that ask at the same moment wait for one answer.
+@cached(LRUCache(len(EXAMPLES)), condition=threading.Condition())
+def _example(key: str) -> Study:
     if key == REAL_HCC and not hcc_at_hand():  # an address alone never starts a download
         raise DataError("This link is to the real HCC cohort, which is not on this computer yet.")
-    return Study(key, EXAMPLES[key].load(), Settings.checked(**EXAMPLES[key].settings).model_dump())
+    cohort, settings = EXAMPLES[key].load(), Settings.checked(**EXAMPLES[key].settings)
+    record = Record(name=cohort.name, labels=dict(cohort.labels), defaults=settings, settings=settings)
+    return Study(key, cohort, cohort, record)
+
+
+@cached(LRUCache(_CACHED_VISITS, getsizeof=_cost), condition=threading.Condition())
+def _as_read(folder: Path) -> Cohort:
+    return read_snapshot(folder)
 
 
 @cached(
-    LRUCache(
-        _CACHED_VISITS, getsizeof=lambda model: min(max(len(model.cohort.day), _LEAST_CACHE_COST), _CACHED_VISITS)
-    ),
-    key=lambda study, settings, start: (study.key, study.cohort.digest, settings.model_dump_json(), start),
+    LRUCache(_CACHED_VISITS, getsizeof=_cost),
+    key=lambda read, record: (read, record.model_dump_json(include={"name", "roles", "labels", "restriction"})),
     condition=threading.Condition(),
 )
-def _fit(study: Study, settings: Settings, start: tuple[Condition, ...]) -> SurvivalPath:
-    return SurvivalPath(**settings.model_dump()).fit(study.cohort, start)
+def _applied(read: Cohort, record: Record) -> Cohort:
+    return record.applied_to(read)
+
+
+# By the cohort itself: its digest leaves out the labels and the name, which a map shows.
+@cached(
+    LRUCache(_CACHED_VISITS, getsizeof=lambda model: _cost(model.cohort)),
+    key=lambda cohort, settings, start: (cohort, settings.model_dump_json(), start),
+    condition=threading.Condition(),
+)
+def _fit(cohort: Cohort, settings: MapSettings, start: tuple[Condition, ...]) -> Map:
+    kind = RiskMap if isinstance(settings, RiskSettings) else SurvivalPath
+    return kind(**settings.model_dump()).fit(cohort, start)

@@ -1,0 +1,26 @@
+"""Keep only some of a cohort's patients."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition, as_conditions
+from survpath.cohort.known import values_of
+
+
+def restrict(cohort: Cohort, conditions: Condition | Iterable[Condition]) -> Cohort:
+    """The patients who meet every condition at their first visit, so that nothing from the future selects them.
+
+    The result's `exclusions` count, condition by condition, those whose value was unknown and those who failed it.
+    """
+    whole = cohort
+    for condition in as_conditions(conditions, whole):
+        column, words = values_of(cohort, condition.column), condition.words(whole)
+        known = ~np.isnan(column.at_first_visit)
+        if not known.all():
+            cohort = cohort.keep(known, f"{column.label.text} unknown at the first visit")
+        cohort = cohort.keep(condition.holds(cohort, column.at_first_visit[known]), f"Not meeting “{words}”")
+        cohort = replace(cohort, restricted_to=(*cohort.restricted_to, words))
+    return cohort

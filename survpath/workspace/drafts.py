@@ -1,0 +1,199 @@
+"""An upload on its way to being a study. The answers stay beside the file, since they can quote its cells."""
+
+import json
+import re
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any
+
+from cachetools import TTLCache, cached
+
+from survpath.cohort.intake import MAX_BYTES, DataFile, Loaded, Options
+from survpath.cohort.timing import suggested_period
+from survpath.disk import new_file, write_whole
+from survpath.errors import DataError
+from survpath.paths.settings import Settings
+from survpath.workspace import archive, edits, store
+from survpath.workspace.record import LONGEST_NAME, Record, Source
+from survpath.workspace.studies import Study, open_study
+
+TOO_LARGE = f"This file is over the limit of {MAX_BYTES // 2**20} MB. Keep only the rows and columns you need."
+ROLES = ("id", "visit", "time", "event", "death_date", "last_contact")
+_STATE = "draft.json"
+_CHUNK = 2**20
+_HELD = 900  # seconds for which an opened file may stay in memory
+# An answer about one column must not outlive the choice of that column.
+_CLEARS = {
+    "visit": ("visit_unit", "time_from", "date_format"),
+    "time": ("unit", "time_from", "death_date", "last_contact"),
+    "event": ("event_value", "competing"),
+    "death_date": ("time", "unit"),
+    "last_contact": ("time", "unit"),
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`earlier` is the study whose file is being read again, if any."""
+
+    key: str
+    name: str
+    options: Options
+    earlier: str | None = None
+
+    @property
+    def path(self) -> Path:
+        return store.folder_of(self.key, store.DRAFTS) / Source(suffix=_suffix(self.name)).file
+
+    @property
+    def file(self) -> DataFile:
+        return _opened(self.path, self.name)
+
+    @property
+    def is_readable(self) -> bool:
+        try:
+            return bool(self.file.sheets(self.options))
+        except DataError:
+            return False
+
+    def attempt(self) -> Loaded | DataError:
+        """The cohort, or the question, contradictions or fault that stand in its way."""
+        return _attempt(self)
+
+
+def receive(stream: IO[bytes], name: str) -> str:
+    """Keep an upload, a piece at a time. Its name is only ever shown, never used as a path."""
+    store.sweep()
+    with store.new_study(store.DRAFTS) as (key, folder):
+        with new_file(folder / Source(suffix=_suffix(name)).file) as file:
+            while chunk := stream.read(_CHUNK):
+                if file.tell() + len(chunk) > MAX_BYTES:
+                    raise DataError(TOO_LARGE)
+                file.write(chunk)
+        _write(folder, name, None, None)
+    return key
+
+
+def read_again(study: Study) -> str:
+    """A draft of the study's own file, with the answers that were given for it."""
+    if (source := study.record.source) is None:
+        raise DataError("This study has no uploaded file to read again.")
+    with store.new_study(store.DRAFTS) as (key, folder):
+        store.copy(store.folder_of(study.key) / source.file, folder / source.file)
+        _write(folder, f"{study.record.name}{source.suffix}", Options.from_dict(source.options), study.key)
+    return key
+
+
+def open_draft(key: str) -> Draft:
+    """Until the user has changed something, the roles are the proposed ones."""
+    state = json.loads((store.folder_of(key, store.DRAFTS) / _STATE).read_bytes())
+    draft = Draft(key, state["name"], Options.from_dict(state["options"] or {}), state["earlier"])
+    return draft if state["options"] is not None else _proposed(draft)
+
+
+def answer(key: str, **changes: Any) -> Draft:
+    """Set some options; None unsets one. Any other change withdraws consent to leave contradictions out."""
+    open_draft(key)  # a slow first reading must not hold the lock
+    with store.locked():
+        draft = open_draft(key)
+        before, taken = draft.options, [changes[role] for role in ROLES if changes.get(role)]
+        cleared = [other for option in changes if changes[option] for other in _CLEARS.get(option, ())]
+        cleared += [role for role in ROLES if getattr(before, role) in taken]
+        kept = {"treatments": [name for name in before.treatments or () if name not in taken] or None}
+        options = before.updated(**dict.fromkeys([*cleared, "contradictions"]) | kept | changes)
+        _write(draft.path.parent, draft.name, options, draft.earlier)
+    if {"sheet", "encoding"} & changes.keys():  # these decide which columns there are
+        return _with_columns_checked(replace(draft, options=options))
+    return replace(draft, options=options)
+
+
+def finish(key: str, name: str) -> str:
+    """Save the draft as a study, with every inference taken as confirmed."""
+    draft = open_draft(key)
+    if isinstance(loaded := draft.attempt(), DataError):
+        raise DataError(str(loaded))
+    source = Source(suffix=_suffix(draft.name), options=loaded.confirmed.to_dict())
+    record = Record(name="Study", source=source, labels=dict(loaded.cohort.labels)).changed(name=name)
+    period = suggested_period(loaded.cohort)
+    settings = Settings(period=period) if period else Settings(slices=1)
+    cohort = loaded.cohort
+    if draft.earlier:
+        try:
+            earlier = open_study(draft.earlier).record
+            record, settings = record.changed(labels=earlier.labels, groups=earlier.groups), earlier.settings
+            whole = record.changed(roles=earlier.roles, restriction=earlier.restriction)
+            whole.applied_to(cohort)
+            record = whole
+        except DataError as error:
+            cohort = replace(cohort, notes=(f"The earlier roles and restriction were not kept. {error}", *cohort.notes))
+    study = store.create(record, cohort, draft.path)
+    discard(key)
+    with suppress(DataError):  # the Map page says what is wrong
+        edits.remember_settings(open_study(study), settings)
+    return study
+
+
+def finish_import(key: str) -> str:
+    """Save an upload that is itself an exported study."""
+    try:
+        return archive.import_study(store.folder_of(key, store.DRAFTS) / Source(suffix=archive.SUFFIX).file)
+    finally:
+        discard(key)
+
+
+def discard(key: str) -> None:
+    if store.is_on(store.DRAFTS, key):
+        store.erase(key, store.DRAFTS)
+    for held in (_opened, _attempt, _proposed):
+        held.cache_clear()
+
+
+def study_name(draft: Draft) -> str:
+    return draft.name[: len(draft.name) - len(_suffix(draft.name))][:LONGEST_NAME].strip() or "Study"
+
+
+def _suffix(name: str) -> str:
+    found = re.search(r"(\.(csv|tsv|txt)(?=\.(gz|bz2|xz|zip)$))?\.[a-z0-9]{1,10}\Z", name.lower())
+    return found[0] if found else ""
+
+
+def _write(folder: Path, name: str, options: Options | None, earlier: str | None) -> None:
+    state = {"name": name, "options": options and options.to_dict(), "earlier": earlier}
+    write_whole(folder / _STATE, json.dumps(state).encode())
+
+
+def _with_columns_checked(draft: Draft) -> Draft:
+    """Roles whose columns are gone are proposed afresh."""
+    with suppress(DataError):  # `attempt` reports it
+        names = {column.name for column in draft.file.columns(draft.options)}
+        gone = {role: None for role, column in draft.options.roles.items() if column not in names}
+        treatments = [name for name in draft.options.treatments or () if name in names] or None
+        draft = replace(draft, options=draft.file.propose(draft.options.updated(**gone, treatments=treatments)))
+    _write(draft.path.parent, draft.name, draft.options, draft.earlier)
+    return draft
+
+
+def _identity(draft: Draft) -> tuple[Path, str]:
+    return draft.path, json.dumps(draft.options.to_dict())
+
+
+@cached(TTLCache(2, _HELD), condition=threading.Condition())
+def _opened(path: Path, name: str) -> DataFile:
+    return DataFile(path, name)
+
+
+@cached(TTLCache(8, _HELD), key=_identity, condition=threading.Condition())
+def _proposed(draft: Draft) -> Draft:
+    with suppress(DataError):  # `attempt` reports it
+        return replace(draft, options=draft.file.propose())
+    return draft
+
+
+@cached(TTLCache(2, _HELD), key=_identity, condition=threading.Condition())
+def _attempt(draft: Draft) -> Loaded | DataError:
+    try:
+        return draft.file.load(draft.options)
+    except DataError as error:
+        return error.with_traceback(None)

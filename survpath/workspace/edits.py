@@ -1,0 +1,112 @@
+"""Changes to a study. Each is saved at once, and returns the study's key: a new one if it was an example."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from survpath import text
+from survpath.cohort.cohort import Cohort, Label
+from survpath.cohort.conditions import Condition
+from survpath.cohort.known import values_of
+from survpath.compare.specs import EveryoneElse, GroupSpec
+from survpath.errors import DataError
+from survpath.paths.settings import Settings
+from survpath.workspace import store
+from survpath.workspace.record import Record, Role
+from survpath.workspace.studies import Study
+
+MOST_CODES = 4
+
+
+def rename(study: Study, name: str) -> str:
+    return _edit(study, lambda _: {"name": name})
+
+
+def duplicate(study: Study) -> str:
+    return _edit(study, lambda _: {}) if study.is_example else store.duplicate(study.key)
+
+
+def set_role(study: Study, column: str, role: Role) -> str:
+    def change(record: Record) -> dict[str, Any]:
+        cutoffs = {name: at for name, at in record.settings.cutoffs.items() if name != column or role == "variable"}
+        settings = record.settings.model_copy(update={"cutoffs": cutoffs})
+        return {"roles": record.roles | {column: role}, "settings": settings}
+
+    return _edit(study, change)
+
+
+def set_label(study: Study, column: str, *, words: str | None = None, unit: str | None = None) -> str:
+    """Empty words bring back the column's own name."""
+
+    def change(label: Label) -> Label:
+        named = label if words is None else replace(label, text=words.strip() or column)
+        return named if unit is None else replace(named, unit=unit.strip())
+
+    return _relabel(study, column, change)
+
+
+def word_code(study: Study, column: str, code: float, words: str) -> str:
+    """Once one code has words all get some, or a branch would be named after only part of its patients."""
+
+    def change(label: Label) -> Label:
+        plain = {each: f"{label.text} = {text.number(each)}" for each in codes_of(study.as_read, column)}
+        values = plain | dict(label.values) | {code: words.strip() or plain[code]}
+        return replace(label, values={} if values == plain else values)
+
+    return _relabel(study, column, change)
+
+
+def codes_of(cohort: Cohort, column: str) -> list[float]:
+    """The values of a numeric column that has few enough for each to be worded."""
+    values = values_of(cohort, column)
+    few = values.kind == "number" and len(values.distinct) <= MOST_CODES
+    return list(np.asarray(values.distinct).tolist()) if few else []
+
+
+def restrict_further(study: Study, conditions: Iterable[Condition]) -> str:
+    return _edit(study, lambda record: {"restriction": tuple(dict.fromkeys([*record.restriction, *conditions]))})
+
+
+def lift_restriction(study: Study, condition: Condition) -> str:
+    return _edit(study, lambda record: {"restriction": tuple(c for c in record.restriction if c != condition)})
+
+
+def save_group(study: Study, name: str, spec: GroupSpec) -> str:
+    """A group of the same name is replaced."""
+    if isinstance(spec, EveryoneElse):
+        raise DataError("“Everyone else” depends on the other groups, so it cannot be saved by itself.")
+    named = spec.model_copy(update={"name": name.strip()})
+    return _edit(study, lambda record: {"groups": record.groups | {name.strip(): named}})
+
+
+def forget_group(study: Study, name: str) -> str:
+    return _edit(study, lambda record: {"groups": {key: spec for key, spec in record.groups.items() if key != name}})
+
+
+def remember_settings(study: Study, settings: Settings) -> None:
+    """Raises DataError for settings that give no map. Trying settings on an example saves nothing."""
+    if not study.is_example and settings != study.record.settings:
+        study.fit(**settings.model_dump())
+        store.update(study.key, lambda record: record.changed(settings=settings))
+
+
+def _relabel(study: Study, column: str, change: Callable[[Label], Label]) -> str:
+    def relabelled(record: Record) -> dict[str, Any]:
+        labels = record.labels | {column: change(record.labels.get(column, Label(column)))}
+        return {"labels": {name: label for name, label in labels.items() if name != column or label != Label(name)}}
+
+    return _edit(study, relabelled)
+
+
+def _edit(study: Study, changes: Callable[[Record], dict[str, Any]]) -> str:
+    def changed(record: Record) -> Record:
+        after = record.changed(**changes(record))
+        after.applied_to(study.as_read)  # what could not be opened again is never saved
+        return after
+
+    if study.is_example:
+        return store.create(changed(study.record.changed(name=f"{study.record.name}, my copy")), study.as_read)
+    store.update(study.key, changed)
+    return study.key

@@ -1,0 +1,102 @@
+"""What a saved study remembers besides its data: the file `study.json`."""
+
+import json
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self
+
+import pandas as pd
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from survpath.cohort.cohort import Cohort, Label
+from survpath.cohort.conditions import Condition
+from survpath.cohort.restriction import restrict
+from survpath.compare.specs import GroupSpec
+from survpath.errors import DataError
+from survpath.paths.settings import Settings
+
+FORMAT = 1
+LONGEST_NAME = 80
+Role = Literal["variable", "treatment", "other"]
+TABLES: dict[Role, str] = {"variable": "variables", "treatment": "treatments", "other": "extras"}
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
+
+
+class DamagedError(DataError):
+    """A study's files are not as survpath wrote them."""
+
+    def __init__(self, part: str) -> None:
+        super().__init__(f"This study is damaged: its {part} cannot be read. Import an exported copy, or delete it.")
+
+
+class Source(BaseModel):
+    """The file that was uploaded, and how it was read. It is opened again only when the user asks."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    suffix: Annotated[str, StringConstraints(pattern=r"^(\.[a-z0-9]{1,10}){0,2}$")]
+    options: dict[str, Any] = {}
+
+    @property
+    def file(self) -> str:
+        return f"source{self.suffix}"
+
+
+class Record(BaseModel):
+    """`defaults` is what an address means by leaving a setting out, and never changes; `settings` is the last map."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    format: Literal[1] = 1
+    name: Name
+    saved: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    source: Source | None = None
+    roles: dict[str, Role] = {}
+    labels: dict[str, Label] = {}
+    restriction: tuple[Condition, ...] = ()
+    defaults: Settings = Settings()
+    settings: Settings = Settings()
+    groups: dict[Name, GroupSpec] = {}
+
+    @classmethod
+    def parse(cls, content: bytes) -> Self:
+        try:
+            version = json.loads(content)["format"]
+            if version <= FORMAT:
+                return cls.model_validate_json(content)
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise DamagedError("description") from None
+        raise DataError(
+            f"This study was saved by a newer survpath (format {version}; this one reads up to {FORMAT}). "
+            "Upgrade survpath to open it."
+        )
+
+    def changed(self, **changes: Any) -> Self:
+        try:
+            return self.model_validate({**dict(self), "saved": datetime.now(UTC), **changes})
+        except ValidationError as error:
+            if error.errors()[0]["type"] in ("string_too_short", "string_too_long"):
+                raise DataError(f"Give a name of 1 to {LONGEST_NAME} characters.") from None
+            raise DataError(f"The study's {error.errors()[0]['loc'][0]} cannot be saved like this.") from None
+
+    def dump(self) -> bytes:
+        return self.model_dump_json(indent=1).encode()
+
+    def applied_to(self, read: Cohort) -> Cohort:
+        """The cohort as it was read, under this record's name, roles, labels and restriction."""
+        tables = _shared_out(read, self.roles) if self.roles else {}
+        return restrict(replace(read, name=self.name, labels=self.labels, **tables), self.restriction)
+
+
+def roles_of(cohort: Cohort) -> dict[str, Role]:
+    return {name: role for role, table in TABLES.items() for name in getattr(cohort, table)}
+
+
+def _shared_out(cohort: Cohort, roles: dict[str, Role]) -> dict[str, Any]:
+    columns: dict[str, dict[str, pd.Series]] = {table: {} for table in TABLES.values()}
+    for name, role in roles_of(cohort).items():
+        column, chosen = getattr(cohort, TABLES[role])[name], roles.get(name, role)
+        if column.dtype.kind == "M" and chosen != "other":
+            raise DataError(f"Column {name!r} holds dates, so it cannot be a {chosen}.")
+        columns[TABLES[chosen]][name] = column
+    return {table: pd.DataFrame(found, cohort.visits.index) for table, found in columns.items()}
