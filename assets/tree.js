@@ -16,18 +16,21 @@
     return element;
   }
 
-  const listed = (name) => String(survpath.read()[name] ?? "").split(",").filter((id) => Object.hasOwn(tree.scene.parents, id));
+  const idOf = (key) => (Object.hasOwn(tree.scene.ids, key) ? tree.scene.ids[key] : key); // an address may hold a short name
+  const listed = (name) => String(survpath.read()[name] ?? "").split(",").map(idOf).filter((id) => Object.hasOwn(tree.scene.parents, id));
   const toggled = (ids, id) => (ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
   const selection = () => (listed("node").length ? listed("node") : [tree.scene.opening]).slice(0, tree.scene.colours.length);
-  const leftMargin = () => MARGIN.left + (tree.scene.axis ? AXIS_ROOM : 0);
+  const isFlow = () => tree.scene.rows.length > 0;
+  const bottomMargin = () => (isFlow() && !tree.scene.presenting ? 44 : MARGIN.bottom); // clear of the zoom buttons
+  const leftMargin = () => MARGIN.left + (tree.scene.axis ? AXIS_ROOM : 0) + (isFlow() ? tree.rows.offsetWidth - 10 : 0);
 
   function mount(root) {
-    const [world, headings, axis] = ["tree-world", "tree-headings", "tree-axis"].map((name) => make("div", name));
-    root.replaceChildren(axis, world, headings);
-    tree = { root, world, headings, axis, camera: survpath.panZoom(root, applyView) };
+    const [world, headings, axis, rows] = ["tree-world", "tree-headings", "tree-axis", "tree-rows"].map((name) => make("div", name));
+    root.replaceChildren(axis, world, rows, headings);
+    tree = { root, world, headings, axis, rows, camera: survpath.panZoom(root, applyView) };
     root.addEventListener("click", onClick);
     root.addEventListener("keydown", onKey);
-    new ResizeObserver(() => tree.root === root && root.isConnected && tree.scene?.presenting && open()).observe(root);
+    new ResizeObserver(() => tree.root === root && root.isConnected && (tree.scene?.presenting || tree.scene?.rejoins) && open()).observe(root);
     root.addEventListener("focusin", (event) => event.target.matches(".card:focus-visible") && reveal(event.target.dataset.node));
     root.parentElement.addEventListener("click", (event) => zoomBy(event.target.closest("[data-zoom]")?.dataset.zoom));
   }
@@ -42,12 +45,14 @@
     Object.assign(tree, { scene, cards: new Map(scene.cards.map((card) => [card.id, card])) });
 
     const edges = makeSvg("svg", { width: scene.size[0], height: scene.size[1], "aria-hidden": true });
-    edges.append(...scene.cards.filter((card) => card.edge).map(drawEdge));
-    tree.world.replaceChildren(edges, ...scene.cards.flatMap(drawCard));
+    edges.append(...scene.edges.map(drawEdge));
+    tree.world.replaceChildren(edges, ...scene.cards.flatMap(drawCard), ...scene.tallies.map(drawTally));
+    tree.rows.replaceChildren(...scene.rows.map(drawRow));
     tree.world.style.cssText = `--width: ${scene.box[0]}px; --height: ${scene.box[1]}px`;
     tree.headings.replaceChildren(...scene.columns.map(drawHeading));
     tree.axis.replaceChildren(...(scene.axis ? drawAxis(scene.axis) : []));
     root.classList.toggle("pills", Boolean(scene.axis));
+    root.classList.toggle("flow", isFlow());
     lightSelection();
 
     const { view, set } = tree.camera;
@@ -60,22 +65,40 @@
     if (hadFocus) tree.cards.get(hadFocus.node ?? hadFocus.toggle)?.element.focus({ preventScroll: true });
   }
 
-  function drawEdge(card) {
-    const [x0, y0, x1, y1, width] = card.edge;
+  function drawEdge(edge) {
+    const [x0, y0, x1, y1] = edge.ends;
     const middle = (x0 + x1) / 2;
-    return (card.line = makeSvg("path", { d: `M${x0},${y0}C${middle},${y0} ${middle},${y1} ${x1},${y1}`, "stroke-width": width }));
+    const d = `M${x0},${y0}C${middle},${y0} ${middle},${y1} ${x1},${y1}`;
+    edge.line = makeSvg("path", { d, "stroke-width": edge.width });
+    edge.line.style.setProperty("--colour", edge.colour);
+    if (tree.scene.rejoins) edge.line.dataset.tip = edge.words;
+    return edge.line;
+  }
+
+  function drawTally([left, top, height, count, words, died]) {
+    const tally = make("div", died ? "tree-tally died" : "tree-tally", count);
+    tally.style.cssText = `left: ${left}px; top: ${top}px; height: ${height}px`;
+    tally.dataset.tip = tally.ariaLabel = words;
+    tally.role = "img";
+    return tally;
+  }
+
+  function drawRow([, title, detail]) {
+    const row = make("div", "tree-row");
+    row.append(make("strong", "", title), make("span", "", detail));
+    return row;
   }
 
   function drawCard(card) {
     const position = `left: ${card.corner[0]}px; top: ${card.corner[1]}px;`;
     const element = (card.element = make("button", "card"));
-    element.append(...["rule", "outlook", "detail", "name", "brief"].map((part) => make("span", `card-${part}`, card[part])));
+    element.append(...["rule", "outlook", "detail", "name", "brief", "size"].map((part) => make("span", `card-${part}`, card[part])));
     element.style.cssText = `${position} --colour: ${card.colour}; --fill: ${card.fill}`;
     element.classList.toggle("unestimated", !card.estimated);
     element.dataset.node = card.id;
     element.ariaLabel = `${card.name} ${card.rule}. ${card.outlook}. ${card.detail}.`.trim();
     element.addEventListener("mouseover", () => {
-      const cut = tree.scene.axis || tree.root.dataset.detail !== "full" || [...element.children].some((line) => line.scrollWidth > line.clientWidth);
+      const cut = tree.scene.axis || isFlow() || tree.root.dataset.detail !== "full" || [...element.children].some((line) => line.scrollWidth > line.clientWidth);
       if (cut) element.dataset.tip = element.ariaLabel;
       else delete element.dataset.tip;
     });
@@ -102,14 +125,16 @@
   function applyView({ x, y, scale }) {
     const { root, world, headings, axis, scene } = tree;
     world.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
-    root.dataset.detail = scale >= (scene.presenting ? 1.2 : 0.68) ? "full" : scale >= 0.28 ? "brief" : "none";
-    const room = Math.min(...scene.columns.map(([, width]) => width + 30)) * scale;
+    root.dataset.detail = scale >= (isFlow() ? 0.45 : scene.presenting ? 1.2 : 0.68) ? "full" : scale >= 0.28 && !isFlow() ? "brief" : "none";
+    const room = Math.min(...scene.columns.map(([, width]) => width + (isFlow() ? 50 : 30))) * scale;
     scene.columns.forEach(([left, width, title], index) => {
       const heading = headings.children[index];
       heading.style.cssText = `left: ${x + left * scale}px; width: ${width * scale}px`;
       heading.classList.toggle("narrow", room < 84);
       heading.firstChild.textContent = room < 50 ? title.replace(/^\D+/, "") : title;
     });
+    scene.rows.forEach(([middle], index) => (tree.rows.children[index].style.top = `${y + middle * scale}px`));
+    tree.rows.style.left = `${Math.max(0, x - leftMargin())}px`;
     axis.querySelectorAll(".tree-gridline").forEach((line, index) => {
       line.style.top = `${y + (scene.box[1] / 2 + (scene.axis.height * index) / 4) * scale}px`;
     });
@@ -117,7 +142,7 @@
 
   function fittingScales() {
     const across = (tree.root.clientWidth - leftMargin() - MARGIN.right) / tree.scene.size[0];
-    const down = (tree.root.clientHeight - MARGIN.top - MARGIN.bottom) / tree.scene.size[1];
+    const down = (tree.root.clientHeight - MARGIN.top - bottomMargin()) / tree.scene.size[1];
     return { down, whole: Math.min(across, down, tree.scene.presenting ? 2.4 : 1.25) };
   }
 
@@ -125,7 +150,7 @@
   function frame(scale) {
     const { root, scene } = tree;
     const spareWidth = root.clientWidth - leftMargin() - MARGIN.right - scene.size[0] * scale;
-    const height = root.clientHeight - MARGIN.top - MARGIN.bottom;
+    const height = root.clientHeight - MARGIN.top - bottomMargin();
     const spareHeight = height - scene.size[1] * scale;
     const rootY = (scene.cards[0].corner[1] + scene.box[1] / 2) * scale;
     const y = spareHeight >= 0 ? spareHeight / 2 : Math.min(0, Math.max(spareHeight, height / 2 - rootY));
@@ -139,7 +164,8 @@
       frame(Math.min(2.4, down, Math.max(whole, 1.3)));
       return reveal(tree.scene.cards.at(-1).id);
     }
-    frame(whole >= READABLE ? whole : Math.max(READABLE, Math.min(down, 0.9)));
+    if (isFlow()) frame(Math.max(whole, Math.min(down, READABLE)));
+    else frame(whole >= READABLE ? whole : Math.max(READABLE, Math.min(down, 0.9)));
     reveal(selection().at(-1));
   }
 
@@ -159,21 +185,22 @@
     };
     set({
       x: shifted(view.x, 0, leftMargin(), tree.root.clientWidth - MARGIN.right),
-      y: shifted(view.y, 1, MARGIN.top, tree.root.clientHeight - MARGIN.bottom),
+      y: shifted(view.y, 1, MARGIN.top, tree.root.clientHeight - bottomMargin()),
     });
   }
 
   function lightSelection() {
     const selected = tree.scene.presenting ? listed("node") : selection();
     const lit = new Set();
-    for (let id of selected) for (; id; id = tree.scene.parents[id]) lit.add(id);
+    const { parents, families, colours, edges, rejoins } = tree.scene;
+    // In a tree, the one way to a node is lit. Where paths rejoin, its ways in and out are.
+    for (let id of selected) for (; id; id = rejoins ? null : parents[id]) lit.add(id);
+    for (const { source, target, line } of edges) line.classList.toggle("lit", lit.has(target) || (rejoins && lit.has(source)));
     const tabStop = selected.findLast((id) => tree.cards.has(id)) ?? tree.scene.cards[0].id;
     // A ring has the colour of the node's curve: by the map's order, and among its siblings if it is alone.
-    const { parents, colours } = tree.scene;
-    const drawn = Object.keys(parents).filter((id) => (selected.length > 1 ? selected.includes(id) : parents[id] === parents[selected[0]]));
-    for (const { id, element, line } of tree.cards.values()) {
+    const drawn = Object.keys(parents).filter((id) => (selected.length > 1 ? selected.includes(id) : families[id] === families[selected[0]]));
+    for (const { id, element } of tree.cards.values()) {
       element.classList.toggle("lit", lit.has(id));
-      line?.classList.toggle("lit", lit.has(id));
       element.ariaPressed = selected.includes(id);
       element.tabIndex = id === tabStop ? 0 : -1;
       element.style.setProperty("--ring", colours[drawn.indexOf(id)] ?? "");
@@ -197,12 +224,14 @@
   function onKey(event) {
     const card = tree.cards.get(event.target.dataset.node);
     if (!card || tree.scene.presenting || event.ctrlKey || event.metaKey || event.altKey) return;
-    const { cards, parents } = tree.scene;
-    const depth = (id) => (parents[id] ? depth(parents[id]) + 1 : 0);
-    const column = cards.filter(({ id }) => depth(id) === depth(card.id)).sort((a, b) => a.corner[1] - b.corner[1]);
+    const { cards, parents, rejoins } = tree.scene;
+    const inSlice = (step) => cards.filter(({ slice }) => slice === card.slice + step);
+    const column = inSlice(0).sort((a, b) => a.corner[1] - b.corner[1]);
+    const apart = (other) => Math.abs(other.corner[1] - card.corner[1]);
+    const beside = (step) => inSlice(step).sort((a, b) => apart(a) - apart(b))[0];
     const action = {
-      ArrowLeft: () => tree.cards.get(parents[card.id])?.element.focus(),
-      ArrowRight: () => cards.find(({ id }) => parents[id] === card.id)?.element.focus(),
+      ArrowLeft: () => (rejoins ? beside(-1) : tree.cards.get(parents[card.id]))?.element.focus(),
+      ArrowRight: () => (rejoins ? beside(1) : cards.find(({ id }) => parents[id] === card.id))?.element.focus(),
       ArrowUp: () => column[column.indexOf(card) - 1]?.element.focus(),
       ArrowDown: () => column[column.indexOf(card) + 1]?.element.focus(),
       c: () => toggleCollapsed(card.id),
@@ -222,5 +251,6 @@
     if (chosen !== tree.chosen && !tree.root.contains(document.activeElement)) reveal(selection().at(-1));
     tree.chosen = chosen;
   });
+  document.addEventListener("click", (event) => event.target.closest("#points-card [data-print]") && window.print());
   (window.dash_clientside ??= {}).tree = { draw };
 })();

@@ -10,7 +10,7 @@ from components.address import ADDRESS, Params, Watch, bound, go_button
 from components.glossary import term
 from components.plots import AXIS, Figure, axis_title, blank, figure, graph
 from components.settings_form import TYPING_PAUSE
-from components.view import MAP_PARAMS, map_of
+from components.view import MAP_PARAMS, RISK, paths_of
 from survpath import text
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
@@ -62,10 +62,10 @@ def _chosen(model: SurvivalPath, params: Params) -> str | None:
     _WATCH.input,
 )
 def show_cutoff(params: Params | None) -> Any:
-    if not params or params.get("panel") != "settings":
+    if not params or params.get("panel") != "settings" or params.get("model") == RISK:
         return no_update
     try:
-        model = map_of(params)
+        model = paths_of(params)
     except DataError:
         return no_update  # the map says what is wrong
     if (variable := _chosen(model, params)) is None:

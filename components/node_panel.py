@@ -1,9 +1,10 @@
 """The panel beside the map: one node in full, or several side by side."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from dash import html
 
 from components.address import go_button, link
@@ -12,10 +13,13 @@ from components.view import with_siblings
 from components.widgets import figure_tile, notice, swatch, table, two_lines
 from survpath import text
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
-from survpath.paths.explain import Contender
-from survpath.paths.fates import fates
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
+from survpath.paths.explain import Contender, Explanation
+from survpath.paths.fates import Exit, fates
 from survpath.paths.phrases import hazard_ratio
+from survpath.paths.risk import RiskMap
+from survpath.paths.settings import Settings
+from survpath.paths.tiers import TierNode
 from survpath.paths.tree import Node
 from survpath.report.map_cards import card
 from survpath.report.palette import EXIT_COLOURS, GROUP_COLOURS
@@ -24,7 +28,7 @@ from survpath.stats.kaplan_meier import Curve
 _MOST_CONTENDERS = 15
 
 
-def summary(model: SurvivalPath, selected: Sequence[Node]) -> list[Any]:
+def summary(model: Map, selected: Sequence[Node]) -> list[Any]:
     """What stands above the curves."""
     if len(selected) > 1:
         head = html.Div(
@@ -44,28 +48,46 @@ def summary(model: SurvivalPath, selected: Sequence[Node]) -> list[Any]:
         html.H2(phrases.rule(node)),
         html.P(phrases.sentence(node), id="path-sentence"),
         html.Div(tiles, className="tiles"),
+        *_whole_tier(model, node),
     ]
 
 
-def details(model: SurvivalPath, selected: Sequence[Node]) -> list[Any]:
+def details(model: Map, selected: Sequence[Node]) -> list[Any]:
     """What stands under the curves."""
     remarks = []
     if small := [node.name for node in with_siblings(selected) if node.group.is_small]:
         remarks.append(f"No curve for {text.listing(small)}: under {FEWEST_FOR_ESTIMATES} patients are too few.")
     if len(selected) == 1:
-        return [*map(notice, remarks), *_onward(model, selected[0]), *_why(model, selected[0])]
+        return [
+            *map(notice, remarks),
+            *_onward(model, selected[0]),
+            *_came_from(model, selected[0]),
+            *_why(model, selected[0]),
+        ]
     if len({max(node.slice, 1) for node in selected}) > 1:
         remarks.append("These nodes lie at different points in the illness; each curve starts at its own visit.")
-    if any(earlier in node.path[:-1] for node in selected for earlier in selected):
+    patients = np.concatenate([node.group.patients for node in selected])
+    if len(np.unique(patients)) < len(patients):
         remarks.append("Some lie on one path, so they share patients.")
     return [notice(remark) for remark in remarks]
+
+
+def _whole_tier(model: Map, node: Node) -> list[Any]:
+    """A late node is small, and by chance may look better than the tier above it."""
+    if not isinstance(model, RiskMap) or not isinstance(node, TierNode):
+        return []
+    visits = model.tier_groups[node.tier - 1]
+    if visits.is_small or len(visits) == len(node.group):
+        return []
+    outlook = text.mid_sentence(model.phrases.survival(visits.curve, interval=False))
+    return [html.P(f"Over all {len(visits):,} visits in tier {node.tier}: {outlook}.", className="hint")]
 
 
 def _compare_link(label: str) -> html.A:
     return link(label, "/compare", {"groups": None, "reference": None}, "link")
 
 
-def _survival(model: SurvivalPath, curve: Curve) -> tuple[str, str]:
+def _survival(model: Map, curve: Curve) -> tuple[str, str]:
     estimate = curve.estimate_at(model.settings.horizon)
     if math.isnan(estimate.value):
         return "Unknown", "not followed so long"
@@ -84,7 +106,7 @@ def _median(curve: Curve) -> tuple[str, str]:
     return text.months(estimate.value), f"{lower.split()[0]}–{upper}" if same_unit else f"{lower} to {upper}"
 
 
-def _side_by_side(model: SurvivalPath, nodes: Sequence[Node]) -> html.Table:
+def _side_by_side(model: Map, nodes: Sequence[Node]) -> html.Table:
     rows = []
     for node, colour in zip(nodes, GROUP_COLOURS, strict=False):
         curve = node.group.curve
@@ -96,34 +118,58 @@ def _side_by_side(model: SurvivalPath, nodes: Sequence[Node]) -> html.Table:
     return table(headers, rows, id="selected-nodes")
 
 
-def _onward(model: SurvivalPath, node: Node) -> list[Any]:
+def _onward(model: Map, node: Node) -> list[Any]:
+    if node.parent:
+        heading = f"Who went on to {model.phrases.moment(node.slice + 1)}, and who left"
+    else:
+        heading = (
+            "Their first tiers" if any(isinstance(child, TierNode) for child in node.children) else "The first fork"
+        )
+    return [html.H3(heading), *_shares(model, node, fates(node).counts, "fates")]
+
+
+def _came_from(model: Map, node: Node) -> list[Any]:
+    """A path's own sentence says this already."""
+    if not isinstance(node, TierNode) or node.slice == 1:
+        return []
+    heading = f"Where they were at {model.phrases.moment(node.slice - 1)}"
+    return [html.H3(heading), *_shares(model, node, dict(node.incoming.items()), "origins")]
+
+
+def _shares(model: Map, node: Node, counts: Mapping[Node | Exit, int], table_id: str) -> list[Any]:
     total, rows, bar = len(node.group), [], []
-    for kind, n in fates(node).counts.items():
+    for kind, n in counts.items():
         if not n:
             continue
         label: Any
         if isinstance(kind, Node):
             colour, label = card(model, kind).colour, go_button(model.phrases.title(kind), {"node": kind.id}, "link")
         else:
-            colour, label = EXIT_COLOURS[kind], kind.value
+            colour = EXIT_COLOURS[kind]
+            label = (
+                "Seen again, after the map's end"
+                if kind is Exit.PATH_ENDED and isinstance(node, TierNode)
+                else kind.value
+            )
         rows.append([[swatch(colour), label], f"{n:,}", "" if node.group.is_small else text.percent(n / total)])
         bar.append(html.Span(style={"flexGrow": n, "background": colour}))
-    heading = (
-        f"Who went on to {model.phrases.moment(node.slice + 1)}, and who left" if node.parent else "The first fork"
-    )
-    return [
-        html.H3(heading),
-        html.Div(bar, className="shares"),
-        table(["Where", "Patients", "Share"], rows, id="fates"),
-    ]
+    return [html.Div(bar, className="shares"), table(["Where", "Patients", "Share"], rows, id=table_id)]
 
 
-def _why(model: SurvivalPath, node: Node) -> list[Any]:
+def _points(explanation: Explanation) -> list[Any]:
+    rows = [[source.label, f"{source.points:.1f}", f"{source.in_slice:.1f}"] for source in explanation.sources]
+    listed = [table(["Mean points from", "Here", "Whole slice"], rows, id="points-sources")] if rows else []
+    return [html.H3("Where do their points come from?"), html.P(explanation.summary, id="why-summary"), *listed]
+
+
+def _why(model: Map, node: Node) -> list[Any]:
     explanation = model.explain(node.id)
+    if explanation.outcome == "tier":
+        return _points(explanation)
     heading = {"split": "Why this split?", "no split": "Why no split?"}.get(explanation.outcome, "Why does it stop?")
     parts: list[Any] = [html.H3(heading), html.P(explanation.summary, id="why-summary")]
     if contenders := explanation.contenders:
-        adjusted = model.settings.adjust
+        adjusted = isinstance(model.settings, Settings) and model.settings.adjust
         headers = [term("Variable and verdict", "cox"), term("Hazard ratio", "hazard ratio"), term("p", "p")]
         rows = [_contender_row(contender)[: 3 + adjusted] for contender in contenders[:_MOST_CONTENDERS]]
         parts.append(table(headers + [term("Corrected", "corrected p")] * adjusted, rows, id="contenders"))

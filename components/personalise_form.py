@@ -17,7 +17,7 @@ WHOLE_COHORT = dict.fromkeys(["start", "node", "at", "groups", "reference", "foc
 def form(study: Study) -> html.Div:
     about = (
         "Choose a condition, such as many and large lesions. The map is rebuilt from each patient's first slice that "
-        "meets it, with the whole cohort's cutoffs, and every page then works on that map."
+        "meets it, with the whole cohort's cutoffs or points, and every page then works on that map."
     )
     build = html.Button("Build this map", id="personalise", className="button primary")
     return html.Div([html.P(about), _FORM.layout(study), build], className="stack")

@@ -11,7 +11,7 @@ from survpath.cohort.conditions import Condition
 from survpath.compare.arms import status, treatment_options
 from survpath.compare.specs import GroupSpec, NodeGroup, parse_specs
 from survpath.errors import DataError
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.report.questions import CompareQuestion, TreatmentQuestion
 from survpath.stats.times import DAYS_PER
 
@@ -31,7 +31,7 @@ def listed_specs(params: Params) -> list[GroupSpec]:
     return [] if given == _NO_GROUPS else parse_specs(json.dumps(given))
 
 
-def group_specs(model: SurvivalPath, params: Params) -> list[GroupSpec]:
+def group_specs(model: Map, params: Params) -> list[GroupSpec]:
     """The chosen groups, less any on a node that this map lacks; by default, the nodes selected on the map."""
     listed = listed_specs(params)
     specs = [spec for spec in listed if (getattr(spec, "node", None) or "root") in model]
@@ -40,7 +40,7 @@ def group_specs(model: SurvivalPath, params: Params) -> list[GroupSpec]:
     return [NodeGroup(node=node.id) for node in with_siblings(selection_of(model, params))]
 
 
-def compare_question(model: SurvivalPath, params: Params) -> CompareQuestion:
+def compare_question(model: Map, params: Params) -> CompareQuestion:
     specs = group_specs(model, params)
     options: Params = {name: params[name] for name in ("adjust_for", "shared", "across_slices") if name in params}
     if "reference" in params and len(specs) >= len(listed_specs(params)):
@@ -60,7 +60,7 @@ def treatment_key(option: Condition) -> str:
     return option.column if option.operator == ">" else f"{option.column}={option.value}"
 
 
-def commonest_treatment(model: SurvivalPath) -> str:
+def commonest_treatment(model: Map) -> str:
     """Where the page opens: the treatment that divides the first visits most evenly."""
     options, everyone = treatments_by_key(model.cohort), model.tree[0].group
     if not options:
@@ -68,7 +68,7 @@ def commonest_treatment(model: SurvivalPath) -> str:
     return max(options, key=lambda key: min(arm.sum() for arm in status([options[key]], everyone)))
 
 
-def treatment_question(model: SurvivalPath, params: Params) -> TreatmentQuestion:
+def treatment_question(model: Map, params: Params) -> TreatmentQuestion:
     options = treatments_by_key(model.cohort)
 
     def conditions(keys: list[Any]) -> list[Condition]:

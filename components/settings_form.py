@@ -7,21 +7,31 @@ from dash import html
 
 from components.address import Params, bound, go_button
 from components.glossary import term
-from components.view import setting_defaults
-from survpath.paths.settings import MAX_BRANCHES, MAX_SLICES, PUBLISHED, RECOMMENDED, Settings
+from components.view import RISK, setting_defaults
+from survpath.paths.settings import MAX_BRANCHES, MAX_SLICES, MAX_TIERS, PUBLISHED, RECOMMENDED, MapSettings
 from survpath.workspace.studies import Study
 
 TYPING_PAUSE = 250  # milliseconds before a typed number counts
 _PRESETS = {"Recommended": RECOMMENDED, "As published": PUBLISHED}
 
 
-def presets(study: Study, settings: Settings | None) -> list[html.Button]:
+def kinds(params: Params) -> list[html.Button]:
+    """The switch between the two maps. Nodes of one mean nothing on the other."""
+    chosen, forgotten = params.get("model"), dict.fromkeys(["node", "at", "groups", "reference", "focus", "toggled"])
+    return [
+        go_button(label, {} if kind == chosen else {"model": kind, **forgotten}, pressed=kind == chosen)
+        for label, kind in (("Survival paths", None), ("Risk tiers", RISK))
+    ]
+
+
+def presets(study: Study, settings: MapSettings | None) -> list[html.Button]:
     """A preset sets the split rule and drops fixed cutoffs. The slices and the horizon stay."""
     buttons = []
     for label, preset in _PRESETS.items():
         changes = {name: None if value == study.settings[name] else value for name, value in preset.items()}
-        current = settings and not settings.cutoffs and all(getattr(settings, key) == preset[key] for key in preset)
-        buttons.append(go_button(label, changes | {"cutoffs": None}, pressed=bool(current)))
+        wanted = preset | {"cutoffs": {}}
+        current = all(getattr(settings, key, None) == value for key, value in wanted.items())
+        buttons.append(go_button(label, changes | {"cutoffs": None}, pressed=current))
     return buttons
 
 
@@ -55,6 +65,11 @@ def fork_fields(study: Study) -> html.Div:
         ),
     ]
     return html.Div(fields, className="fields")
+
+
+def tier_fields(study: Study) -> html.Div:
+    tiers = _number(setting_defaults(study), "tiers", "Most tiers", min=2, max=MAX_TIERS, allowDecimal=False)
+    return html.Div(tiers, className="fields")
 
 
 def _number(defaults: Params, name: str, label: str, explained_by: str = "", **limits: Any) -> dmc.NumberInput:

@@ -7,11 +7,15 @@ from dash import ClientsideFunction, Input, clientside_callback, dcc, html
 from components.address import Params
 from components.presenting import revealed
 from components.view import MOST_SELECTED, nodes_of, opening_node
-from survpath.paths.model import SurvivalPath
+from survpath import text
+from survpath.paths.base import Map
+from survpath.paths.fates import Exit
+from survpath.paths.risk import RiskMap
 from survpath.paths.tree import Node
 from survpath.report import map_layout
-from survpath.report.map_cards import card, column_heading
-from survpath.report.map_layout import Layout
+from survpath.report.flow_layout import EXIT_HEIGHT, lay_out
+from survpath.report.map_cards import card, column_heading, edge_colour
+from survpath.report.map_layout import Edge, Layout
 from survpath.report.palette import GREY, GROUP_COLOURS, SURVIVAL_SCALE, tint
 
 SCENE = "tree-scene"
@@ -21,7 +25,7 @@ _HELP = (
 
 
 def canvas(controls: list[Any]) -> html.Div:
-    described: dict[str, Any] = {"aria-label": f"Survival-path map. {_HELP}"}
+    described: dict[str, Any] = {"aria-label": f"The map. {_HELP}"}
     tools = [("out", "−", "Zoom out"), ("in", "+", "Zoom in"), ("fit", "Fit", "Fit the whole map")]
     return html.Div(
         [
@@ -33,7 +37,7 @@ def canvas(controls: list[Any]) -> html.Div:
     )
 
 
-def key(model: SurvivalPath) -> list[Any]:
+def key(model: Map) -> list[Any]:
     """What the colours and widths mean."""
     ramp = html.Span(className="ramp", style={"background": f"linear-gradient(90deg, {', '.join(SURVIVAL_SCALE)})"})
     grey = html.Span(className="swatch", style={"background": GREY})
@@ -45,34 +49,41 @@ def key(model: SurvivalPath) -> list[Any]:
     ]
 
 
-def nodes_on_view(model: SurvivalPath, params: Params) -> list[Node]:
+def nodes_on_view(model: Map, params: Params) -> list[Node]:
     """A large map opens with its crowded slices collapsed; `toggled` lists the nodes that the user changed."""
     focus = focus_of(model, params)
     if (last := revealed(model, params)) is not None:
         return map_layout.visible(model.tree, {node for node in model.tree if node.slice == last}, focus)
+    if rejoins(model):
+        return model.tree
     folded = set() if params.get("unfolded") else map_layout.folded_at_first(model.tree, focus)
     return map_layout.visible(model.tree, folded ^ set(nodes_of(model, params.get("toggled"))), focus)
 
 
-def focus_of(model: SurvivalPath, params: Params) -> Node | None:
-    return next(iter(nodes_of(model, params.get("focus"))), None)
+def rejoins(model: Map) -> bool:
+    """Where paths rejoin, no branch can be collapsed or looked at alone."""
+    return isinstance(model, RiskMap)
 
 
-def scene(model: SurvivalPath, params: Params) -> dict[str, Any]:
+def focus_of(model: Map, params: Params) -> Node | None:
+    return None if rejoins(model) else next(iter(nodes_of(model, params.get("focus"))), None)
+
+
+def scene(model: Map, params: Params) -> dict[str, Any]:
     nodes, focus, by_survival = (
         nodes_on_view(model, params),
         focus_of(model, params),
         params.get("layout") == "survival",
     )
-    layout = map_layout.by_survival(nodes, model.settings.horizon) if by_survival else map_layout.as_tree(nodes)
+    layout = lay_out(model, nodes, by_survival=by_survival)
     descendants = dict.fromkeys(model.tree, 0)
-    for node in reversed(model.tree):
+    for node in [] if rejoins(model) else reversed(model.tree):
         descendants[node] = sum(1 + descendants[child] for child in node.children)
     on_the_way = focus.path[:-1] if focus else []
     width, height = layout.size
     return {
         # A new framing starts the view afresh; anything else keeps the user's pan and zoom.
-        "framing": [model.cohort.digest, by_survival, focus and focus.id, params.get("present")],
+        "framing": [model.cohort.digest, rejoins(model), by_survival, focus and focus.id, params.get("present")],
         "presenting": revealed(model, params) is not None,
         "size": [width, max(height, map_layout.SURVIVAL_AXIS + layout.box[1]) if by_survival else height],
         "box": layout.box,
@@ -80,14 +91,25 @@ def scene(model: SurvivalPath, params: Params) -> dict[str, Any]:
         if by_survival
         else None,
         "columns": [[*span, *column_heading(model, number)] for number, span in layout.columns.items()],
-        "cards": [_card(model, node, layout, 0 if node in on_the_way else descendants[node]) for node in nodes],
+        "cards": [
+            _card(model, node, layout, 0 if node in on_the_way else descendants[node]) for node in layout.corners
+        ],
+        "edges": [_edge(model, edge) for edge in layout.edges],
+        "rows": [[row.top + row.height / 2, row.title, row.detail] for row in layout.rows],
+        "tallies": [
+            [*tally.corner, EXIT_HEIGHT, f"{tally.n:,}", tally.words, tally.exit is Exit.DIED]
+            for tally in layout.tallies
+        ],
+        "rejoins": rejoins(model),
+        "ids": {node.name: node.id for node in model.tree},
+        "families": {node.id: node.family[0].id for node in model.tree},
         "parents": {node.id: node.parent and node.parent.id for node in model.tree},
         "opening": opening_node(model).id,
         "colours": GROUP_COLOURS[:MOST_SELECTED],
     }
 
 
-def _card(model: SurvivalPath, node: Node, layout: Layout, descendants: int) -> dict[str, Any]:
+def _card(model: Map, node: Node, layout: Layout, descendants: int) -> dict[str, Any]:
     words = card(model, node)
     return words._asdict() | {
         "id": node.id,
@@ -95,9 +117,21 @@ def _card(model: SurvivalPath, node: Node, layout: Layout, descendants: int) -> 
         "corner": layout.corners[node],
         "estimated": words.colour != GREY,
         "fill": tint(words.colour, 0.2),
-        "edge": node.parent and [*layout.edge(node), layout.edge_width(node)],
+        "slice": node.slice,
         "descendants": descendants,
         "collapsed": not any(child in layout.corners for child in node.children),
+    }
+
+
+def _edge(model: Map, edge: Edge) -> dict[str, Any]:
+    target = edge.target if isinstance(edge.target, Node) else None
+    return {
+        "source": edge.source.id,
+        "target": target and target.id,
+        "ends": [round(value, 1) for value in edge.ends],
+        "width": round(edge.width, 2),
+        "colour": edge_colour(model, edge),
+        "words": f"{edge.source.name} → {target.name if target else 'died'}: {text.count(edge.n, 'patient')}",
     }
 
 

@@ -18,7 +18,7 @@ from components.widgets import notice, static
 from components.workbench import current_view, finding, problem, view_tabs, workbench
 from survpath.compare.comparison import Comparison
 from survpath.errors import DataError
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.report.comparison_exhibits import comparison_exhibits
 from survpath.report.exhibits import Exhibits
 from survpath.report.questions import CompareQuestion, Question
@@ -117,7 +117,7 @@ def show_comparison(params: Params) -> tuple[Any, ...]:
     return static(groups), static([*head, view_tabs(views, view)]), cards, view != "ratios", view != "distribution"
 
 
-def _exhibits(model: SurvivalPath, result: Comparison, params: Params) -> Exhibits:
+def _exhibits(model: Map, result: Comparison, params: Params) -> Exhibits:
     column = str(params.get("column") or next(iter(result.columns), ""))
     return comparison_exhibits(result, model.phrases, column, shares=not params.get("counts"))
 

@@ -12,12 +12,23 @@ from components.downloads import figure_button, table_buttons
 from components.glossary import term
 from components.page import Page
 from components.plots import blank, graph
+from components.points_card import points_card
 from components.questions import compare_question
-from components.view import MAP_PARAMS, SETTING_PARAMS, listed, map_of, selection_of, study_of, with_siblings
+from components.view import (
+    MAP_PARAMS,
+    SETTING_PARAMS,
+    TIER_PARAMS,
+    listed,
+    map_of,
+    selection_of,
+    study_of,
+    with_siblings,
+)
 from components.widgets import notice, static
 from survpath import text
 from survpath.errors import DataError
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
+from survpath.paths.risk import RiskMap
 from survpath.report.curve_chart import CurveChart
 from survpath.report.exhibits import Exhibits, map_exhibits
 from survpath.report.questions import Question
@@ -26,15 +37,26 @@ from survpath.workspace.studies import Study
 _FOLDING = ("focus", "toggled", "unfolded")
 _DRAWING = Watch("drawing", [*MAP_PARAMS, *_FOLDING, "layout", "present"])
 _SELECTION = Watch("selection", [*MAP_PARAMS, *_FOLDING, "node"])
-_LAYOUTS = [{"value": "tree", "label": "Tree"}, {"value": "survival", "label": "By survival"}]
-_RESET = dict.fromkeys([*SETTING_PARAMS, "start"])
+_BY_KIND = html.Span([html.Span("Tree", className="paths-only"), html.Span("Flow", className="risk-only")])
+_LAYOUTS = [{"value": "tree", "label": _BY_KIND}, {"value": "survival", "label": "By survival"}]
+_CARD_NAME: dict[str, Any] = {"aria-label": "Points card"}
+_RESET = dict.fromkeys([*SETTING_PARAMS, *TIER_PARAMS, "start"])
+_READING_PATHS = (
+    "Each column is a follow-up visit. At each, a node's patients are split on the finding that best "
+    "separates their survival from then on. Survival counts from the node's own visit."
+)
+_READING_TIERS = (
+    "Each column is a follow-up visit. At each, the points card scores every patient afresh, and the total puts them "
+    "in a tier: a row. So patients move up and down, and paths rejoin. Survival counts from the node's own visit."
+)
 
 
 def layout(study: Study) -> html.Div:
     toolbar = [
-        html.H1("Survival-path map", className="visually-hidden"),
+        html.H1("Map", className="visually-hidden"),
+        html.Div(settings_form.kinds({}), id="kinds", className="segments", role="group"),
         go_button("Settings", {"panel": "settings"}),
-        html.Div(settings_form.presets(study, None), id="presets", className="segments", role="group"),
+        html.Div(settings_form.presets(study, None), id="presets", className="segments paths-only", role="group"),
         go_button("Personalise", {"panel": "personalise"}),
         go_button("Present", {"present": 0, "node": None}, "button push"),
         go_button("Download", {"panel": "download"}),
@@ -43,11 +65,12 @@ def layout(study: Study) -> html.Div:
     settings = [
         html.H3("Time"),
         settings_form.time_fields(study),
-        html.H3("Forks"),
-        settings_form.fork_fields(study),
-        html.H3("Cutoffs"),
-        *cutoff_form.form(study),
-        html.P(go_button("Reset every setting", dict.fromkeys(SETTING_PARAMS), "link")),
+        html.Div(
+            [html.H3("Forks"), settings_form.fork_fields(study), html.H3("Cutoffs"), *cutoff_form.form(study)],
+            className="paths-only",
+        ),
+        html.Div([html.H3("Tiers"), settings_form.tier_fields(study)], className="risk-only"),
+        html.P(go_button("Reset every setting", dict.fromkeys([*SETTING_PARAMS, *TIER_PARAMS]), "link")),
     ]
     view_controls = [
         dmc.SegmentedControl(data=_LAYOUTS, size="xs", **bound("layout", "tree")),
@@ -66,6 +89,7 @@ def layout(study: Study) -> html.Div:
                     html.Div(id="map-problem"),
                     tree.canvas(view_controls),
                     html.Div(id="map-key", className="tree-key"),
+                    html.Section(id="points-card", tabIndex=0, **_CARD_NAME),
                     html.Div(id="presenter", className="narration"),
                 ],
                 className="map",
@@ -92,14 +116,15 @@ def questions(params: Params) -> list[Question]:
 PAGE = Page("/", "Map", layout, exhibits, questions)
 
 
-
 @callback(
     Output(tree.SCENE, "data"),
     Output("map-problem", "children"),
+    Output("kinds", "children"),
     Output("presets", "children"),
     Output("map-key", "children"),
     Output("about-map", "children"),
     Output("presenter", "children"),
+    Output("points-card", "children"),
     _DRAWING.input,
 )
 def draw_map(params: Params) -> tuple[Any, ...]:
@@ -108,11 +133,22 @@ def draw_map(params: Params) -> tuple[Any, ...]:
         model = map_of(params)
     except DataError as error:
         problem = notice([f"{error} ", go_button("Reset the settings", _RESET, "link")], "error")
-        return no_update, problem, settings_form.presets(study, None), None, None, None
+        return (
+            no_update,
+            problem,
+            settings_form.kinds(params),
+            settings_form.presets(study, None),
+            None,
+            None,
+            None,
+            None,
+        )
     last = presenting.revealed(model, params)
     caption = None if last is None else presenting.caption(model, last)
     presets = settings_form.presets(study, model.settings)
-    return tree.scene(model, params), None, presets, static(tree.key(model)), static(_about(model)), caption
+    card = static(points_card(model)) if isinstance(model, RiskMap) else None
+    scene, kinds = tree.scene(model, params), settings_form.kinds(params)
+    return scene, None, kinds, presets, static(tree.key(model)), static(_about(model)), caption, card
 
 
 @callback(
@@ -139,8 +175,10 @@ def show_selection(params: Params) -> tuple[Any, ...]:
     return static(summary), curves, static(node_panel.details(model, selected)), _view_actions(model, params)
 
 
-def _view_actions(model: SurvivalPath, params: Params) -> list[html.Button]:
+def _view_actions(model: Map, params: Params) -> list[html.Button]:
     node, actions = selection_of(model, params)[-1], []
+    if tree.rejoins(model):
+        return []
     if node.parent and node is not tree.focus_of(model, params):
         actions.append(go_button(f"Focus on {node.name}", {"focus": node.id, "toggled": None, "unfolded": None}))
     if len(tree.nodes_on_view(model, params)) < len(model.tree):
@@ -157,6 +195,16 @@ def _downloads() -> list[Any]:
     return [
         html.H3("The map, as it is on view"),
         figure_button("map", "the map", "SVG, PDF or PNG"),
+        html.Div(
+            [
+                html.H3("The points card, on one page"),
+                figure_button("points-card", "the card", "SVG, PDF or PNG"),
+                table_buttons("points", "the points"),
+                html.H3("The patients who move between tiers"),
+                table_buttons("flows", "the flows"),
+            ],
+            className="risk-only",
+        ),
         html.H3("The table of nodes"),
         table_buttons("nodes", "the nodes"),
         html.H3("Every visit with its node"),
@@ -165,15 +213,12 @@ def _downloads() -> list[Any]:
     ]
 
 
-def _about(model: SurvivalPath) -> list[Any]:
+def _about(model: Map) -> list[Any]:
     cohort = model.cohort
     size = f"{text.count(cohort.n_patients, 'patient')}, {cohort.n_events:,} of whom died"
     sections = {
         cohort.name: [f"{size}. The map has {text.count(len(model.tree) - 1, 'node')}.", cohort.credit],
-        "How to read it": [
-            "Each column is a follow-up visit. At each, a node's patients are split on the finding that best "
-            "separates their survival from then on. Survival counts from the node's own visit."
-        ],
+        "How to read it": [_READING_TIERS if isinstance(model, RiskMap) else _READING_PATHS],
         "Visits and gaps": model.notes,
         "Notes on the data": cohort.notes,
     }

@@ -58,7 +58,7 @@ def cautions(lineup: Lineup, given: Lineup) -> list[str]:
         found.append("Leaving out those who reach a later group uses the future, and makes the earlier one look worse.")
     if lineup.selected(lineup.estimable):
         found.append(
-            "The map chose the forks that define these groups because survival differed in these same patients, so "
+            "The map set these groups apart because survival differed in these same patients, so "
             'p-values are too small and differences too large. They are marked "selected".'
         )
     for index in sorted(everyone, key=lambda index: groups[index].name):

@@ -8,7 +8,7 @@ from survpath import text
 from survpath.compare import cells
 from survpath.compare.arms import Treatment, as_treatment
 from survpath.compare.association import NOT_CAUSAL, WHOM, TreatmentAssociation, treatment_association
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.paths.phrases import hazard_ratio
 
 
@@ -55,7 +55,7 @@ class TreatmentOverview:
 
 
 def treatment_overview(
-    model: SurvivalPath, treatment: Treatment, *, against: Treatment | None = None
+    model: Map, treatment: Treatment, *, against: Treatment | None = None
 ) -> TreatmentOverview:
     """`treatment_association` at every node."""
     chosen = as_treatment(treatment, model.cohort)

@@ -1,6 +1,6 @@
 """Account for every visit and value: what the map used, left out and filled in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from survpath.cohort.slices import Slices
 from survpath.paths.phrases import Phrases
 from survpath.paths.settings import MapSettings
 from survpath.paths.tree import Node
-from survpath.stats.arrays import Floats
+from survpath.stats.arrays import Floats, Ints
 
 
 def filled_gaps(slices: Slices, recorded: Iterable[tuple[str, Floats]], settings: MapSettings) -> pd.DataFrame:
@@ -77,8 +77,10 @@ def _visits_used(slices: Slices, settings: MapSettings) -> str:
     return f"{sentence} Left out: {text.listing(left_out)}." if left_out else sentence
 
 
-def annotated_visits(slices: Slices, nodes: Sequence[Node], phrases: Phrases) -> pd.DataFrame:
-    """The cohort's rows, and one more for each window that a patient was carried through."""
+def annotated_visits(
+    slices: Slices, nodes: Sequence[Node], phrases: Phrases, by_visit: Mapping[str, Ints] | None = None
+) -> pd.DataFrame:
+    """The cohort's rows, and one more for each window that a patient was carried through. `by_visit` adds columns."""
     cohort, settings = slices.cohort, phrases.settings
     node_of = np.full(len(slices.row), -1)
     for index, node in enumerate(nodes[1:]):
@@ -100,6 +102,8 @@ def annotated_visits(slices: Slices, nodes: Sequence[Node], phrases: Phrases) ->
     }
     for name, by_node in described.items():
         table[name] = np.array([*by_node, None], dtype=object)[np.where(entry < 0, -1, node_of[entry])]
+    for name, column in (by_visit or {}).items():
+        table[name] = column[row]
     if settings.gaps == "carry":
         table["carried"] = carried
 

@@ -4,7 +4,6 @@ from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 import numpy as np
-import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from survpath.cohort.cohort import Cohort
@@ -14,7 +13,7 @@ from survpath.paths.settings import MAX_TIERS
 from survpath.stats.arrays import Floats, Ints
 
 POINTS_TO_DOUBLE = 5  # this many more points mean about twice the hazard of death
-Moment = Literal["now", "previous", "first", "highest"]
+Moment = Literal["now", "previous"]
 _Points = Annotated[int, Field(ge=0, le=10_000)]
 
 
@@ -82,17 +81,12 @@ def lines_met(item: Item, cohort: Cohort) -> Ints:
     line = item.recorded(cohort)
     if np.isnan(line).any():
         line = np.nan_to_num(latest_known(cohort, line), nan=item.fill_line)
-    return at_moment(line.astype(np.int64), item.moment, cohort)
+    return line.astype(np.int64) if item.moment == "now" else line[previous_rows(cohort)].astype(np.int64)
 
 
-def at_moment(line: Ints, moment: Moment, cohort: Cohort) -> Ints:
-    """At a first visit there is no earlier one, so it stands for its own history."""
-    if moment == "now":
-        return line
-    first = cohort.first_row[cohort.patient]
-    if moment == "highest":
-        return np.maximum.accumulate(line + cohort.patient * 1000) - cohort.patient * 1000
-    return line[first if moment == "first" else np.maximum(np.arange(len(line)) - 1, first)]
+def previous_rows(cohort: Cohort) -> Ints:
+    """Each visit's previous one, in a slice or not. A first visit has none, so it stands for its own."""
+    return np.maximum(np.arange(len(cohort.day)) - 1, cohort.first_row[cohort.patient])
 
 
 class PointsCard(Record):
@@ -139,8 +133,3 @@ class PointsCard(Record):
 
     def tier_of(self, totals: Ints) -> Ints:
         return np.searchsorted(self.tier_starts, totals, "right") + 1
-
-    def score(self, cohort: Cohort) -> pd.DataFrame:
-        """A row for every visit, in a slice or not: id, day, points and tier."""
-        totals = self.totals(cohort)
-        return cohort.visits[["id", "day"]].assign(points=totals, tier=self.tier_of(totals))

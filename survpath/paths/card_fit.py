@@ -6,71 +6,84 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
-from survpath.paths.card import POINTS_TO_DOUBLE, Bands, Item, LevelPoints, Moment, at_moment, lines_met
-from survpath.stats.arrays import Codes, Floats
+from survpath.cohort.group import Group
+from survpath.paths.card import POINTS_TO_DOUBLE, Bands, Item, LevelPoints
+from survpath.paths.card_columns import Block, blocks_of, screened
+from survpath.stats.arrays import Bools, Codes, Floats, Ints
 from survpath.stats.penalised import Penalty, Stratum, held_out_fit, martingale_residuals, penalised_cox, total
 
 FOLDS = 5
-HISTORY: Moment = "previous"
-STRATIFY = False
+MOST_ITEMS = 24  # with eight lines at most, these fit on one page
 _PILOT = Penalty(0.0, 16.0)
-PENALTIES = [Penalty(lasso, ridge) for ridge in (256.0, 64.0, 16.0, 4.0) for lasso in (16.0, 4.0, 1.0)]
+_RIDGES = (256.0, 64.0, 16.0, 4.0)  # the inverse variances of a step's log hazard ratio: sd from 0.06 to 0.5
+_LASSOS = (1.0, 0.5, 0.25, 0.1)  # in standard errors of the score of an even split
 
 
 @dataclass(frozen=True)
 class Choice:
-    penalty: Penalty | None
-    history: bool
+    """What the training data chose. With no `penalty`, nothing told patients apart and the card is empty."""
+
+    penalty: Penalty | None = None
+    history: bool = False
+    candidates: int = 0
 
 
 def learn_items(blanks: Sequence[Item], pooled: Group, seed: int) -> tuple[tuple[Item, ...], Choice]:
-    cohort, rows, time, event = pooled.cohort, pooled.rows, pooled.time, pooled.event
-    lines = [lines_met(item, cohort) for item in blanks]
-    items = [item.model_copy(update={"moment": moment}) for item in blanks for moment in ("now", HISTORY)]
-    blocks = [_indicators(item, at_moment(lines[j // 2], item.moment, cohort)[rows]) for j, item in enumerate(items)]
-    if not blocks or not event.any():
-        return (), Choice(None, False)
-    x = np.hstack(blocks)
-    owner = np.repeat(np.arange(len(items)), [block.shape[1] for block in blocks])
-    fold = (np.random.default_rng(seed).permutation(cohort.n_patients) % FOLDS)[pooled.patients]
-    folds = [Stratum(time[fold == k], event[fold == k], x[fold == k]) for k in range(FOLDS)]
-    alone = np.array([martingale_residuals(f.time, f.event) @ f.x for f in folds])
-    signs, fold_signs = np.sign(alone.sum(axis=0)).astype(np.int8), np.sign(alone.sum(axis=0) - alone).astype(np.int8)
-    _, parts = penalised_cox(folds, _PILOT, signs, tolerance=0.1)
-    masks = [owner % 2 == 0, owner >= 0]
-    scores = np.array([held_out_fit(parts, PENALTIES, fold_signs * mask).sum(axis=0) for mask in masks])
-    history, best = divmod(int(scores.argmax()), len(PENALTIES))
-    if scores.max() <= 0:
-        return (), Choice(None, False)
-    beta = total(parts).peak(PENALTIES[best], signs * masks[history], np.zeros(len(signs)))
+    """The items that earn points. `pooled` holds the visits of every slice, sorted by time."""
+    candidates = screened(blanks, pooled)
+    if not candidates:
+        return (), Choice()
+    blocks = [block for item in candidates for block in blocks_of(item, pooled)]
+    x = np.hstack([block.x for block in blocks])
+    owner = np.repeat(np.arange(len(blocks)), [block.x.shape[1] for block in blocks])
+    present = np.array([block.item.moment == "now" for block in blocks])[owner]
+
+    penalty, beta = _cross_validate(pooled, x, present, seed)
+    if penalty is None:
+        return (), Choice(candidates=len(candidates))
+    spread = np.array([(block.x @ beta[owner == j].astype(np.float32)).std() for j, block in enumerate(blocks)])
+    beta[np.isin(owner, np.argsort(-spread, kind="stable")[MOST_ITEMS:])] = 0
     kept = beta != 0
-    groups = [pooled.slices.number[pooled.entries] == k for k in range(1, 9)] if STRATIFY else [slice(None)]
-    strata = [Stratum(time[g], event[g], np.ascontiguousarray(x[g][:, kept])) for g in groups]
-    beta[kept] = penalised_cox(strata, PENALTIES[best], signs[kept], beta[kept], 1e-2)[0]
-    scored = [_with_points(item, beta[owner == j]) for j, item in enumerate(items)]
-    return tuple(item for item in scored if len(item.points) > 1), Choice(PENALTIES[best], bool(history))
+    everyone = [Stratum(pooled.time, pooled.event, np.ascontiguousarray(x[:, kept]))]
+    beta[kept] = penalised_cox(everyone, penalty, _signs(beta[kept]), beta[kept], tolerance=0.01)[0]
+    scored = [_with_points(block, beta[owner == j]) for j, block in enumerate(blocks)]
+    items = tuple(item for item in scored if len(item.points) > 1)
+    return items, Choice(penalty, bool(beta[~present].any()), len(candidates))
 
 
-def _indicators(item: Item, line: np.ndarray) -> Codes:
-    positions = np.arange(len(item.points))
-    if isinstance(item, Bands):
-        return (line[:, None] > positions[:-1]).view(np.int8)
-    x = (line[:, None] == positions).view(np.int8)
-    return np.asarray(x * (x.sum(axis=0) >= FEWEST_FOR_ESTIMATES))
+def _cross_validate(pooled: Group, x: Codes, present: Bools, seed: int) -> tuple[Penalty | None, Floats]:
+    """The penalty, with or without history, that best predicts held-out patients; and the coefficients under it."""
+    time, event = pooled.time, pooled.event
+    fold = (np.random.default_rng(seed).permutation(pooled.cohort.n_patients) % FOLDS)[pooled.patients]
+    folds = [Stratum(time[fold == k], event[fold == k], x[fold == k]) for k in np.unique(fold)]
+    # A finding may only score in the direction in which it points alone, so no line merely offsets another.
+    alone = np.array([np.einsum("i,ij->j", martingale_residuals(f.time, f.event), f.x) for f in folds])
+    signs, signs_without = _signs(alone.sum(axis=0)), _signs(alone.sum(axis=0) - alone)
+    start, parts = penalised_cox(folds, _PILOT, signs, tolerance=0.1)
+
+    error = math.sqrt(event.sum()) / 2
+    penalties = [Penalty(lasso * error, ridge) for ridge in _RIDGES for lasso in _LASSOS]
+    masks = [present] if present.all() else [present, np.ones_like(present)]
+    scores = np.array([held_out_fit(parts, penalties, signs_without * mask).sum(axis=0) for mask in masks])
+    mask, best = divmod(int(scores.argmax()), len(penalties))
+    if not scores.max() > 0:  # what an empty card scores
+        return None, start
+    return penalties[best], total(parts).peak(penalties[best], signs * masks[mask], start)
 
 
-def _with_points(item: Item, beta: Floats) -> Item:
-    log_hazard = np.append(0.0, beta.cumsum()) if isinstance(item, Bands) else beta
-    points = np.rint((log_hazard - log_hazard.min()) * POINTS_TO_DOUBLE / math.log(2)).astype(np.int64)
+def _signs(values: Floats) -> Codes:
+    return np.sign(values.round(9)).astype(np.int8)
+
+
+def _with_points(block: Block, beta: Floats) -> Item:
+    """Round to whole points from 0, and join the lines that then score alike."""
+    item = block.item
+    log_hazard = block.design @ beta
+    points: Ints = np.rint((log_hazard - log_hazard.min()) * POINTS_TO_DOUBLE / math.log(2)).astype(np.int64)
     if isinstance(item, Bands):
         steps = np.diff(points) != 0
-        return item.model_copy(
-            update={
-                "thresholds": tuple(np.array(item.thresholds)[steps].tolist()),
-                "points": tuple(points[np.append(True, steps)].tolist()),
-            }
-        )
+        thresholds, kept = np.array(item.thresholds)[steps].tolist(), points[np.append(True, steps)].tolist()
+        return Bands.model_validate(dict(item) | {"thresholds": thresholds, "points": kept})
     distinct = np.unique(points).tolist()
-    levels = tuple(tuple(n for (n,), p in zip(item.levels, points, strict=True) if p == each) for each in distinct)
-    return LevelPoints(variable=item.variable, moment=item.moment, levels=levels, points=distinct, fill=item.fill)
+    levels = [[name for (name,), own in zip(item.levels, points, strict=True) if own == each] for each in distinct]
+    return LevelPoints.model_validate(dict(item) | {"levels": levels, "points": distinct})

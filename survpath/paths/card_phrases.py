@@ -1,25 +1,96 @@
 """A risk map's tiers and points card in plain words."""
 
+import math
+from itertools import pairwise
+
+import numpy as np
+
 from survpath import text
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.conditions import Condition
-from survpath.paths.card import PointsCard
+from survpath.cohort.known import values_of
+from survpath.paths.card import POINTS_TO_DOUBLE, Bands, Item, PointsCard
 from survpath.paths.phrases import Phrases
 from survpath.paths.settings import MapSettings
 from survpath.paths.tiers import TierNode
 from survpath.paths.tree import Node
 
+_FEW_VALUES = 12  # a whole number with no more is a score or count, and reads "6–7" rather than "> 5 to 7"
+
 
 class CardPhrases(Phrases):
-    kept = "points card and tiers"
+    name, kept = "Risk map", "points card and tiers"
 
     def __init__(self, cohort: Cohort, settings: MapSettings, start: tuple[Condition, ...], card: PointsCard) -> None:
         super().__init__(cohort, settings, start)
         self.card = card
 
+    def spread(self, nodes: int) -> str:
+        return f"in {text.count(nodes, 'tier')}"
+
     def span(self, tier: int) -> str:
+        """Such as "7–9 points"."""
         low, high = self.card.span(tier)
         return text.count(low, "point") if low == high else f"{low}–{high} points"
 
     def rule(self, node: Node) -> str:
         return f"Tier {node.tier} ({self.span(node.tier)})" if isinstance(node, TierNode) else super().rule(node)
+
+    def sentence(self, node: Node) -> str:
+        if not isinstance(node, TierNode):
+            return super().sentence(node)
+        last = len(self.card.tiers)
+        rank = {1: ": the lowest risk", last: ": the highest risk"}.get(node.tier, "") if last > 1 else ""
+        since = f", counted from {self.moment(1)}" if self.start and node.slice > 1 else ""
+        return f"Patients who scored {self.span(node.tier)} at {self.moment(node.slice)}{since}{rank}."
+
+    def finding(self, item: Item) -> str:
+        """Such as "AFP (ng/mL)", or "AFP (ng/mL), previous visit"."""
+        title = values_of(self.cohort, item.variable).title
+        return title if item.moment == "now" else f"{title}, previous visit"
+
+    def lines(self, item: Item) -> list[str]:
+        """The words for each of an item's points, such as "≤ 60", "> 60 to 90" and "> 90"."""
+        if not isinstance(item, Bands):
+            return [text.listing(levels, "or") for levels in item.levels]
+        edges = [-math.inf, *item.thresholds, math.inf]
+        return [self._band(item, low, high) for low, high in pairwise(edges)]
+
+    @property
+    def instructions(self) -> list[str]:
+        """How to use the card, a sentence each."""
+        card = self.card
+        if not card.items:
+            return ["No finding told patients' survival apart beyond chance, so the card is empty and has one tier."]
+        found = [f"Add one figure from each row; every {POINTS_TO_DOUBLE} points about double the rate of death."]
+        if card.uses_history:
+            found.append("At a first visit, today's value also stands for the previous one.")
+        found.append("If a value is missing, use the latest earlier one; if there is none, the one marked *.")
+        if turning := [self.cohort.label(item.variable).text for item in card.items if _turns(item)]:
+            found.append(
+                f"Points do not run one way with {text.listing(list(dict.fromkeys(turning)))}: check that no extreme "
+                "value, such as 0, is a code for “not measured”."
+            )
+        return found
+
+    def _band(self, item: Bands, low: float, high: float) -> str:
+        column = values_of(self.cohort, item.variable)
+        label, side = column.label, int(high == math.inf)
+        if item.thresholds == (0,) and (label.values.get(1) == label.text if label.values else column.is_flag):
+            return ("No", "Yes")[side]
+        worded = [phrase for code, phrase in sorted(label.values.items()) if low < code <= high]
+        if worded and column.is_discrete:
+            return text.listing([worded[0], *map(text.mid_sentence, worded[1:])], "or")
+        values = column.distinct
+        if len(values) <= _FEW_VALUES and (values == np.floor(values)).all() and (np.diff(values) <= 2).all():
+            first, last = math.floor(max(low + 1, values[0])), math.floor(min(high, values[-1]))
+            if side or first == last:
+                return f"≥ {first}" if side else str(first)
+            return f"≤ {last}" if low == -math.inf else f"{first}–{last}"
+        if low == -math.inf:
+            return "0" if high == 0 == values[0] else f"≤ {text.number(high)}"
+        return f"> {text.number(low)}" + ("" if side else f" to {text.number(high)}")
+
+
+def _turns(item: Item) -> bool:
+    return isinstance(item, Bands) and len(set(np.sign(np.diff(item.points)).tolist())) > 1

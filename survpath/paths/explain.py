@@ -38,13 +38,24 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Explanation:
-    """`contenders` run from the winner to the least fit; there are none where the path ends."""
+class PointsSource:
+    """A variable's mean points on a risk map's card: in one node, and in its whole slice."""
 
-    outcome: Literal["split", "no split", "too few", "last slice"]
+    variable: str
+    label: str
+    points: float
+    in_slice: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`contenders` run from the winner to the least fit; there are none where the path ends. A tier has `sources`."""
+
+    outcome: Literal["split", "no split", "too few", "last slice", "tier"]
     summary: str
     contenders: tuple[Contender, ...] = ()
     runner_up: str | None = None
+    sources: tuple[PointsSource, ...] = ()
 
 
 def explain(node: Node, rules: Sequence[Rule], codes: Codes, phrases: Phrases, settings: Settings) -> Explanation:

@@ -5,7 +5,7 @@ import math
 from abc import abstractmethod
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -71,6 +71,8 @@ class SavedTierNode(SavedNode):
 class FrozenMap(Record):
     """What `model.freeze()` and `load_map` return. `cohort` names the data that it was fitted on."""
 
+    _USES: ClassVar[str]
+
     format: Literal["survpath map"] = "survpath map"
     version: Literal[1] = 1
     cohort: str
@@ -101,7 +103,8 @@ class FrozenMap(Record):
         """
         slices = slices_for(cohort, self.settings, self.settings.slices, self.start)
         if absent := [name for name in self.variables if name not in cohort.variables]:
-            raise DataError(f"This map uses {', '.join(map(repr, absent))}, which the cohort's variables lack.")
+            names = ", ".join(map(repr, absent))
+            raise DataError(f"This map {self._USES} {names}, which the cohort's variables lack.")
         table = self._place(slices)
         table.insert(0, "id", cohort.visits["id"].to_numpy()[slices.row])
         table.insert(1, "slice", slices.number)
@@ -118,6 +121,8 @@ class FrozenMap(Record):
 
 
 class FrozenPaths(FrozenMap):
+    _USES: ClassVar[str] = "splits on"
+
     kind: Literal["paths"] = "paths"
     settings: Settings
     rules: tuple[SavedCutoff | SavedLevels, ...]
@@ -169,6 +174,8 @@ class FrozenPaths(FrozenMap):
 class FrozenTiers(FrozenMap):
     """`survival` holds each tier's over all slices, for a visit with no node of its own."""
 
+    _USES: ClassVar[str] = "scores"
+
     kind: Literal["risk"] = "risk"
     settings: RiskSettings
     card: PointsCard
@@ -184,6 +191,13 @@ class FrozenTiers(FrozenMap):
     @property
     def variables(self) -> list[str]:
         return self.card.variables
+
+    def score(self, cohort: Cohort) -> pd.DataFrame:
+        """A row for every visit, in a slice or not: id, day, points, tier, and the tier's survival over all slices."""
+        points = self.card.totals(cohort)
+        tier = self.card.tier_of(points)
+        survival = np.array(self.survival, np.float64)[tier - 1]
+        return cohort.visits[["id", "day"]].assign(points=points, tier=tier, survival=survival)
 
     def _place(self, slices: Slices) -> pd.DataFrame:
         points = self.card.totals(slices.cohort)[slices.row]

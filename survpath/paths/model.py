@@ -40,8 +40,8 @@ class _PathFit(Fit):
         rules = list(dict.fromkeys(node.rule for node in self.nodes if node.rule))
         nodes = tuple(
             PathNode(
-                **node_fields(node, node.group.curve.at(horizon)), risk=risk, parent=node.parent and node.parent.id,
-                rule=rules.index(node.rule) if node.rule else None, branch=node.branch,
+                **node_fields(node, node.group.curve.at(horizon)), risk=risk, branch=node.branch,
+                parent=node.parent.id if node.parent else None, rule=rules.index(node.rule) if node.rule else None,
             )
             for node, risk in zip(self.nodes, scores.node_risks(self.nodes, horizon).tolist(), strict=True)
         )  # fmt: skip

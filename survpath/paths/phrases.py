@@ -15,6 +15,7 @@ from survpath.stats.kaplan_meier import Curve
 
 
 class Phrases:
+    name = "Survival-path map"
     kept = "cutoffs"  # what a personalised map takes over from the whole cohort's
 
     def __init__(self, cohort: Cohort, settings: MapSettings, start: tuple[Condition, ...] = ()) -> None:
@@ -29,6 +30,8 @@ class Phrases:
     def cautions(self) -> list[str]:
         """What must stand beside this map wherever it is shown."""
         found = ["Simulated data: these are not real patients."] if self.cohort.simulated else []
+        if self.cohort.restricted_to:
+            found.append(f"Restricted cohort: {'; '.join(self.cohort.restricted_to)} (at the first visit).")
         if lapses := self.settings.missing_guards:
             found.append(f"Unguarded map: {text.listing(lapses)}, so some forks may be chance.")
         if self.start:
@@ -37,6 +40,10 @@ class Phrases:
 
     def heading(self, slice_number: int) -> str:
         return text.slice_heading(slice_number, self.settings.period)
+
+    def spread(self, nodes: int) -> str:
+        """How a slice's patients are divided."""
+        return f"on {text.count(nodes, 'path')}"
 
     def variable(self, rule: Rule) -> str:
         return self.cohort.label(rule.variable).text

@@ -7,15 +7,18 @@ from functools import cached_property
 from typing import Self, cast
 
 import numpy as np
+import pandas as pd
 
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.conditions import Condition, as_conditions
 from survpath.cohort.group import Group
 from survpath.cohort.slices import Gaps, Slices
+from survpath.paths import accounts
 from survpath.paths.base import Fit, Map
 from survpath.paths.card import PointsCard
 from survpath.paths.card_fit import Choice, learn_items
 from survpath.paths.card_phrases import CardPhrases
+from survpath.paths.card_reasons import breakdown, explain_tier
 from survpath.paths.explain import Explanation
 from survpath.paths.frozen import FrozenMap, FrozenTiers, SavedTierNode, known, node_fields, provenance
 from survpath.paths.settings import RiskSettings
@@ -117,6 +120,11 @@ class RiskMap(Map):
         return self._fit.choice
 
     @property
+    def tier_groups(self) -> list[Group]:
+        """Each tier's visits over all slices, so a patient may count several times."""
+        return list(self._fit.tier_groups)
+
+    @property
     def phrases(self) -> CardPhrases:
         return cast(CardPhrases, self._fit.phrases)
 
@@ -130,7 +138,28 @@ class RiskMap(Map):
         }
 
     def explain(self, key: str) -> Explanation:
-        return Explanation("split", self.phrases.rule(self.node(key)))
+        """Which variables give a node its points."""
+        return explain_tier(self.node(key), self.phrases)
+
+    def score(self, cohort: Cohort) -> pd.DataFrame:
+        """A row for every visit, in a slice or not: id, day, points, tier, and the tier's survival over all slices."""
+        return self.freeze().score(cohort)
+
+    def breakdown(self, cohort: Cohort, row: int = -1) -> pd.DataFrame:
+        """One visit's points line by line; they sum to its total. `row` is a position in `cohort.visits`.
+
+        The columns are variable, moment ("now" or "previous"), finding, line, points, and source: whether the value
+        was "recorded" then, or a gap took an "earlier" or the "typical" one.
+        """
+        return breakdown(cohort, row, self.phrases)
+
+    def annotated(self) -> pd.DataFrame:
+        """Every visit with its slice, node and points."""
+        by_visit = self.card.totals(self.cohort)
+        return accounts.annotated_visits(self.slices, self._fit.nodes, self.phrases, {"points": by_visit})
+
+    def freeze(self) -> FrozenTiers:
+        return cast(FrozenTiers, super().freeze())
 
     @property
     def _fit(self) -> _RiskFit:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from survpath.compare.association import TreatmentAssociation
 from survpath.compare.comparison import Comparison
 from survpath.compare.overview import TreatmentOverview
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.report.comparison_exhibits import comparison_exhibits
 from survpath.report.exhibits import Exhibits
 from survpath.report.treatment_exhibits import overview_exhibits, treatment_exhibits
@@ -21,7 +21,7 @@ class Answer:
     exhibits: Exhibits
 
 
-def answer_of(result: Result, model: SurvivalPath, column: str = "") -> Answer:
+def answer_of(result: Result, model: Map, column: str = "") -> Answer:
     """`column` is one whose distribution a comparison also shows."""
     if isinstance(result, Comparison):
         names = [group.name for group in result.groups]

@@ -9,7 +9,7 @@ import numpy as np
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
 from survpath.compare import cells
 from survpath.compare.comparison import Comparison
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.paths.phrases import Phrases
 from survpath.report.charts import BarChart, ForestChart, ForestLine, Named
 from survpath.report.curve_chart import CurveChart, Series, survival_chart
@@ -22,7 +22,7 @@ _PER_100_YEARS = 100 * DAYS_PER["years"]
 
 
 def comparison_exhibits(
-    result: Comparison, model: SurvivalPath | Phrases, column: str = "", *, shares: bool = True
+    result: Comparison, model: Map | Phrases, column: str = "", *, shares: bool = True
 ) -> Exhibits:
     """`column` is the one whose distribution is shown, as shares or as counts."""
     phrases = model if isinstance(model, Phrases) else model.phrases

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from survpath.compare import cells
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
+from survpath.paths.risk import RiskMap
 from survpath.paths.tree import Node
 from survpath.report.charts import Chart, MapChart
 from survpath.report.curve_chart import survival_chart
+from survpath.report.points_card import TIER_CAPTION, card_chart, flow_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ def with_cautions(exhibits: Exhibits, cautions: Sequence[str]) -> Exhibits:
 
 
 def map_exhibits(
-    model: SurvivalPath,
+    model: Map,
     shown: Sequence[Node] | None = None,
     *,
     by_survival: bool = False,
@@ -51,14 +53,26 @@ def map_exhibits(
         return Exhibit("Survival by node", chart if chart.series else None)
 
     exhibits: Exhibits = {
-        "map": lambda: Exhibit("Survival-path map", MapChart(model, tuple(shown or model.tree), by_survival), clock),
+        "map": lambda: Exhibit(phrases.name, MapChart(model, tuple(shown or model.tree), by_survival), clock),
         "nodes": lambda: Exhibit("Nodes", _node_table(model), clock),
         "visits": lambda: Exhibit("Visits with their nodes", model.annotated()),
     }
+    if isinstance(model, RiskMap):
+        exhibits |= _card_exhibits(model)
     return with_cautions(exhibits | ({"node-curves": node_curves} if curves_of else {}), phrases.cautions)
 
 
-def _node_table(model: SurvivalPath) -> pd.DataFrame:
+def _card_exhibits(model: RiskMap) -> Exhibits:
+    title, use = f"Points card: {model.cohort.name}", " ".join(model.phrases.instructions)
+    return {
+        "points-card": lambda: Exhibit(title, card_chart(model), f"{use} {TIER_CAPTION}"),
+        "points": lambda: Exhibit("Points", card_chart(model).line_table, use),
+        "tiers": lambda: Exhibit("Tiers", card_chart(model).tier_table, TIER_CAPTION),
+        "flows": lambda: Exhibit("Flows between tiers", flow_table(model), "Where a node's patients went next."),
+    }
+
+
+def _node_table(model: Map) -> pd.DataFrame:
     phrases, rows = model.phrases, []
     for node in model.tree:
         curve = node.group.curve

@@ -4,23 +4,27 @@ import math
 from typing import NamedTuple
 
 from survpath import text
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.paths.tree import Node
-from survpath.report.map_layout import shown_survival
-from survpath.report.palette import survival_colour
+from survpath.report.map_layout import Edge, shown_survival
+from survpath.report.palette import EXIT_COLOURS, survival_colour
 
 
 class Card(NamedTuple):
-    """`outlook` and `detail` are the lines under the rule; `brief` stands in for both where space is short."""
+    """`outlook` and `detail` are the lines under the rule; `brief` stands in for both where space is short.
+
+    `size` goes with `brief` on a flow's small cards.
+    """
 
     rule: str
     outlook: str
     detail: str
     brief: str
     colour: str
+    size: str
 
 
-def card(model: SurvivalPath, node: Node) -> Card:
+def card(model: Map, node: Node) -> Card:
     phrases, curve = model.phrases, node.group.curve
     survival, patients = shown_survival(node, model.settings.horizon), text.count(curve.n, "patient")
     if node.group.is_small:
@@ -29,10 +33,18 @@ def card(model: SurvivalPath, node: Node) -> Card:
         median = text.months(curve.median).replace("months", "mo")
         outlook, detail = phrases.survival(curve, interval=False), f"{patients} · median {median}"
     brief = f"n = {curve.n:,}" if math.isnan(survival) else text.percent(survival)
-    return Card(phrases.rule(node), outlook, detail, brief, survival_colour(survival))
+    size = f"{curve.n_events:,} died" if math.isnan(survival) else f"n = {curve.n:,}"
+    return Card(phrases.rule(node), outlook, detail, brief, survival_colour(survival), size)
 
 
-def column_heading(model: SurvivalPath, slice_number: int) -> tuple[str, str]:
+def edge_colour(model: Map, edge: Edge) -> str:
+    """In a flow, that of where the patients arrive."""
+    if isinstance(edge.target, Node):
+        return survival_colour(shown_survival(edge.target, model.settings.horizon))
+    return EXIT_COLOURS[edge.target]
+
+
+def column_heading(model: Map, slice_number: int) -> tuple[str, str]:
     """A slice's time, and its size."""
     if slice_number == 0:
         return "Start", text.count(model.slice_sizes[0], "patient")

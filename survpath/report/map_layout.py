@@ -4,9 +4,11 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from survpath.paths.fates import Exit
 from survpath.paths.tree import Node
 
 CARD_WIDTH, CARD_HEIGHT = 190.0, 58.0
@@ -18,29 +20,52 @@ _ROOMY_COLUMN = 18  # cards
 _HEADROOM = 1.08  # over the tallest column, so that its cards too can move towards their relatives
 
 
+class Edge(NamedTuple):
+    """The `n` patients who go from one node to another, or out of the map. `ends` is x0, y0, x1, y1."""
+
+    source: Node
+    target: Node | Exit
+    n: int
+    ends: tuple[float, float, float, float]
+    width: float
+
+
+class Row(NamedTuple):
+    """A heading at the left of a flow."""
+
+    top: float
+    height: float
+    title: str
+    detail: str
+
+
+class Tally(NamedTuple):
+    """How many left the map by one exit before a slice."""
+
+    corner: tuple[float, float]
+    exit: Exit
+    n: int
+    words: str
+
+
 @dataclass(frozen=True)
 class Layout:
-    """`corners` are the nodes' top left corners; `columns` gives each slice's left edge and width."""
+    """`corners` are the nodes' top left corners; `columns` gives each slice's left edge and width.
+
+    Only a flow between tiers has `rows` and `tallies`.
+    """
 
     corners: dict[Node, tuple[float, float]]
     columns: dict[int, tuple[float, float]]
     box: tuple[float, float]
+    edges: tuple[Edge, ...]
+    rows: tuple[Row, ...] = ()
+    tallies: tuple[Tally, ...] = ()
 
     @property
     def size(self) -> tuple[float, float]:
         xs, ys = zip(*self.corners.values(), strict=True)
-        return max(xs) + self.box[0], max(ys) + self.box[1]
-
-    def edge(self, node: Node) -> tuple[float, float, float, float]:
-        """From the middle of the parent's right side to the middle of the node's left."""
-        assert node.parent is not None
-        (x0, y0), (x1, y1) = self.corners[node.parent], self.corners[node]
-        return x0 + self.box[0], y0 + self.box[1] / 2, x1, y1 + self.box[1] / 2
-
-    def edge_width(self, node: Node) -> float:
-        """In proportion to the patients, but never too thin to see."""
-        widest = min(_WIDEST_EDGE, 0.8 * self.box[1])
-        return max(1.5, widest * len(node.group) / len(node.path[0].group))
+        return max(xs) + self.box[0], max([max(ys) + self.box[1], *(row.top + row.height for row in self.rows)])
 
 
 def visible(nodes: Sequence[Node], collapsed: Collection[Node] = (), focus: Node | None = None) -> list[Node]:
@@ -48,7 +73,7 @@ def visible(nodes: Sequence[Node], collapsed: Collection[Node] = (), focus: Node
     shown = dict.fromkeys(focus.path if focus else nodes[:1])
     first_free = focus.slice if focus else 0
     for node in nodes:
-        if node.slice > first_free and node.parent in shown and node.parent not in collapsed:
+        if node.slice > first_free and any(source in shown and source not in collapsed for source in node.incoming):
             shown[node] = None
     return list(shown)
 
@@ -85,7 +110,7 @@ def as_tree(nodes: Sequence[Node]) -> Layout:
     spans = {number: (number * (CARD_WIDTH + _COLUMN_GAP), CARD_WIDTH) for number in columns}
     highest = min(y.values())
     corners = {node: (spans[node.slice][0], round(float(y[node] - highest), 1)) for node in nodes}
-    return Layout(corners, spans, (CARD_WIDTH, CARD_HEIGHT))
+    return _joined(corners, spans, (CARD_WIDTH, CARD_HEIGHT))
 
 
 def by_survival(nodes: Sequence[Node], horizon: float) -> Layout:
@@ -113,12 +138,26 @@ def by_survival(nodes: Sequence[Node], horizon: float) -> Layout:
             )
         spans[number] = left, lanes * (PILL_WIDTH + _LANE_GAP) - _LANE_GAP
         left += spans[number][1] + _COLUMN_GAP
-    return Layout({node: corners[node] for node in nodes}, spans, (PILL_WIDTH, PILL_HEIGHT))
+    return _joined({node: corners[node] for node in nodes}, spans, (PILL_WIDTH, PILL_HEIGHT))
 
 
 def shown_survival(node: Node, horizon: float) -> float:
     """NaN for a node too small for estimates."""
     return math.nan if node.group.is_small else node.group.curve.at(horizon)
+
+
+def _joined(
+    corners: dict[Node, tuple[float, float]], columns: dict[int, tuple[float, float]], box: tuple[float, float]
+) -> Layout:
+    """Edges run between the middles of facing sides, as wide as their patients but never too thin to see."""
+    edges, widest = [], min(_WIDEST_EDGE, 0.8 * box[1])
+    for node, (x1, y1) in corners.items():
+        for source in filter(corners.__contains__, node.incoming):
+            (x0, y0), n = corners[source], node.incoming[source]
+            # Where many edges meet, the least would bury the rest if they were as thick as a lone one.
+            width = max(1.5 / len(node.incoming), widest * n / len(node.path[0].group))
+            edges.append(Edge(source, node, n, (x0 + box[0], y0 + box[1] / 2, x1, y1 + box[1] / 2), width))
+    return Layout(corners, columns, box, tuple(edges))
 
 
 def _by_slice(nodes: Sequence[Node]) -> dict[int, list[Node]]:

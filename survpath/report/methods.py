@@ -7,15 +7,22 @@ from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.compare.association import TreatmentAssociation
 from survpath.compare.comparison import Comparison
 from survpath.compare.weighting import FEWEST_DEATHS
+from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
+from survpath.paths.risk import RiskMap
 from survpath.paths.rules import Levels
 from survpath.report.answers import Result
+from survpath.report.risk_methods import scoring
 from survpath.version import __version__
 
 
-def methods(model: SurvivalPath, results: Sequence[Result] = ()) -> list[str]:
+def methods(model: Map, results: Sequence[Result] = ()) -> list[str]:
     """Paragraphs, fit to start a paper's Methods from."""
-    paragraphs = [[*_slicing(model), *_cutoffs(model)], _splitting(model)]
+    paragraphs = [_slicing(model)]
+    if isinstance(model, SurvivalPath):
+        paragraphs = [[*_slicing(model), *_cutoffs(model)], _splitting(model)]
+    elif isinstance(model, RiskMap):
+        paragraphs.append(scoring(model))
     if comparisons := [result for result in results if isinstance(result, Comparison)]:
         paragraphs.append(list(dict.fromkeys(words for each in comparisons for words in _comparing(each))))
     if any(isinstance(result, TreatmentAssociation) for result in results):
@@ -23,7 +30,7 @@ def methods(model: SurvivalPath, results: Sequence[Result] = ()) -> list[str]:
     return [" ".join(sentences) for sentences in paragraphs]
 
 
-def _slicing(model: SurvivalPath) -> list[str]:
+def _slicing(model: Map) -> list[str]:
     settings = model.settings
     before, after = (text.number(share * settings.period) for share in settings.window)
     found = [f"The analysis used survpath {__version__}."]
@@ -110,7 +117,7 @@ def _comparing(result: Comparison) -> list[str]:
         labels = [result.groups[0].cohort.label(name).text for name in result.adjust_for]
         found.append(f"An adjusted model included {text.listing(labels)}.")
     if result.overall.selected or any(test.selected for test in result.pairs):
-        found.append("A p-value marked “selected” is too small, since the map chose that fork for its difference.")
+        found.append("A p-value marked “selected” is too small, since the map chose those groups for their difference.")
     if result.incidence:
         found.append("Cumulative incidence with competing events is the Aalen-Johansen estimate.")
     return found

@@ -8,6 +8,7 @@ from survpath.paths.tree import Node
 from survpath.report.charts import MapChart
 from survpath.report.figures.lettering import SMALL, Style, pieces
 from survpath.report.map_cards import Card, card
+from survpath.report.map_layout import Layout
 
 PADDING = 1.5
 _NAME = Style(6, bold=True)
@@ -35,9 +36,9 @@ class Wording:
         return max(map(len, self.lines.values())) * SMALL.leading + 2 * PADDING
 
 
-def wording(chart: MapChart, width: float) -> Wording:
+def wording(chart: MapChart, layout: Layout, width: float) -> Wording:
     """The fullest that fits a card of this width; if none does, the briefest."""
-    for found in _fullest_first(chart, width - 2 * PADDING):
+    for found in _in_rows(chart, layout) if layout.rows else _fullest_first(chart, width - 2 * PADDING):
         if found.width <= width + 1e-6:
             break
     return found
@@ -63,6 +64,13 @@ def _fullest_first(chart: MapChart, room: float) -> Iterator[Wording]:
             {node: [Line(node.name, _NAME), Line(_share(words))] for node, words in cards.items()}, keyed=True
         )
     yield Wording({node: [Line(node.name, _NAME)] for node in cards}, keyed=True)
+
+
+def _in_rows(chart: MapChart, layout: Layout) -> Iterator[Wording]:
+    """A flow's rows name the tiers, so its cards need not."""
+    cards = {node: card(chart.model, node) for node in layout.corners}
+    yield Wording({node: [Line(node.name), Line(_share(words), _NAME), _size(node)] for node, words in cards.items()})
+    yield Wording({node: [Line(_share(words), _NAME), Line(f"{len(node.group):,}")] for node, words in cards.items()})
 
 
 def _share(words: Card) -> str:

@@ -4,13 +4,16 @@ import math
 
 import numpy as np
 
+from survpath.paths.tree import Node
 from survpath.report import map_layout
 from survpath.report.charts import MapChart
 from survpath.report.figure_options import FigureOptions, chosen
+from survpath.report.figures import tier_rows
 from survpath.report.figures.axes import Scale, value_axis
 from survpath.report.figures.lettering import NOTE, SMALL, Style
 from survpath.report.figures.map_wording import Wording, wording
 from survpath.report.figures.sheet import FAINT, MARGIN, RULE, Sheet
+from survpath.report.flow_layout import lay_out
 from survpath.report.map_cards import card, column_heading
 from survpath.report.map_layout import Layout
 from survpath.report.palette import GREY, survival_colour, tint
@@ -26,15 +29,19 @@ def page_width(chart: MapChart, wanted: float) -> float:
     """Wider than wanted only if even the nodes' names would not fit."""
     layout = _layout(chart)
     return max(
-        wanted, wording(chart, 0).width / layout.box[0] * layout.size[0] + _AXIS * chart.by_survival + 2 * MARGIN
+        wanted,
+        wording(chart, layout, 0).width / layout.box[0] * layout.size[0] + _left_room(chart, layout) + 2 * MARGIN,
     )
 
 
 def draw(sheet: Sheet, chart: MapChart, options: FigureOptions) -> None:
-    layout, left = _layout(chart), sheet.left + _AXIS * chart.by_survival
+    layout = _layout(chart)
+    left = sheet.left + _left_room(chart, layout)
     across = (sheet.right - left) / layout.size[0]
-    words = wording(chart, min(across * layout.box[0], _WIDEST_CARD))
+    words = wording(chart, layout, min(across * layout.box[0], _WIDEST_CARD))
     down = max((words.height + 1.5) / layout.box[1], chart.by_survival * _LEAST_AXIS / map_layout.SURVIVAL_AXIS)
+    if layout.rows:
+        across, down = min(across, tier_rows.WIDEST), max(down, tier_rows.LEAST_HEIGHT)
     x = Scale(0, 1, left, left + across)
     _headings(sheet, chart, layout, x)
     y = Scale(0, 1, sheet.y, sheet.y + down)
@@ -46,20 +53,28 @@ def draw(sheet: Sheet, chart: MapChart, options: FigureOptions) -> None:
             sheet.line([edge, sheet.right], [height] * 2, tint(FAINT, 0.6))
     # Cards are no wider than their words, which leaves the lines between them more room.
     inset = max(0, layout.box[0] - (words.width + 3) / across) / 2
-    _edges(sheet, chart, layout, x, y, inset)
+    if layout.rows:
+        inset = min(inset, layout.box[0] / 6)
+        tier_rows.draw(sheet, chart.model, layout, x, y, inset)
+    else:
+        _edges(sheet, chart, layout, x, y, inset)
     _cards(sheet, chart, layout, words, x, y, inset)
     sheet.y = max(sheet.y, y.at(layout.size[1])) + 7
     _colour_key(sheet, chart)
     shown = "Heights" if chart.by_survival else "Percentages"
     sheet.key = f"{shown} and colours give the share alive; thicker lines carry more patients."
+    if layout.tallies:
+        sheet.key += tier_rows.KEY
     if words.keyed:
         _node_key(sheet, chart)
 
 
 def _layout(chart: MapChart) -> Layout:
-    if chart.by_survival:
-        return map_layout.by_survival(chart.nodes, chart.model.settings.horizon)
-    return map_layout.as_tree(chart.nodes)
+    return lay_out(chart.model, chart.nodes, by_survival=chart.by_survival)
+
+
+def _left_room(chart: MapChart, layout: Layout) -> float:
+    return tier_rows.room(layout) if layout.rows else _AXIS * chart.by_survival
 
 
 def _headings(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale) -> None:
@@ -87,14 +102,15 @@ def _headings(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale) -> None:
 def _edges(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale, y: Scale, inset: float) -> None:
     along = np.linspace(0, 1, 24)
     eased, thickness = along * along * (3 - 2 * along), min(x.end - x.start, y.end - y.start)
-    for node in chart.nodes:
-        if node.parent in layout.corners:
-            x0, y0, x1, y1 = layout.edge(node)
-            width = max(RULE, 0.6 * thickness * layout.edge_width(node))
-            # A node with no estimate lies under the axis, which must not read as a fall to 0%.
-            off_axis = chart.by_survival and math.isnan(map_layout.shown_survival(node, chart.model.settings.horizon))
-            xs, ys = x(x0 - inset + (x1 - x0 + 2 * inset) * along), y(y0 + (y1 - y0) * eased)
-            sheet.line(xs, ys, "#98a0ab", width, linestyle=(0, (1, 3)) if off_axis else "-", solid_joinstyle="round")
+    horizon = chart.model.settings.horizon
+    for edge in layout.edges:
+        x0, y0, x1, y1 = edge.ends
+        width = max(RULE, 0.6 * thickness * edge.width)
+        # A node with no estimate lies under the axis, which must not read as a fall to 0%.
+        ends = [end for end in (edge.source, edge.target) if isinstance(end, Node)]
+        off_axis = chart.by_survival and any(math.isnan(map_layout.shown_survival(end, horizon)) for end in ends)
+        xs, ys = x(x0 - inset + (x1 - x0 + 2 * inset) * along), y(y0 + (y1 - y0) * eased)
+        sheet.line(xs, ys, "#98a0ab", width, linestyle=(0, (1, 3)) if off_axis else "-", solid_joinstyle="round")
 
 
 def _cards(sheet: Sheet, chart: MapChart, layout: Layout, words: Wording, x: Scale, y: Scale, inset: float) -> None:

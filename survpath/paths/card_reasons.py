@@ -1,0 +1,48 @@
+"""Where points come from: for one visit line by line, and for a node on average."""
+
+import numpy as np
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import latest_known
+from survpath.errors import DataError
+from survpath.paths.card import lines_met, previous_rows
+from survpath.paths.card_phrases import CardPhrases
+from survpath.paths.explain import Explanation, PointsSource
+from survpath.paths.tiers import TierNode
+from survpath.paths.tree import Node
+
+
+def breakdown(cohort: Cohort, row: int, phrases: CardPhrases) -> pd.DataFrame:
+    if not -len(cohort.day) <= row < len(cohort.day):
+        raise DataError(f"This cohort has no row {row}: it has {text.count(len(cohort.day), 'visit')}.")
+    found = []
+    for item in phrases.card.items:
+        line, recorded = int(lines_met(item, cohort)[row]), item.recorded(cohort)
+        read = row if item.moment == "now" else previous_rows(cohort)[row]
+        gaps = np.isnan([recorded[read], latest_known(cohort, recorded)[read]]).sum()
+        words = phrases.finding(item), phrases.lines(item)[line]
+        found.append((item.variable, item.moment, *words, item.points[line], ("recorded", "earlier", "typical")[gaps]))
+    return pd.DataFrame(found, columns=["variable", "moment", "finding", "line", "points", "source"])
+
+
+def explain_tier(node: Node, phrases: CardPhrases) -> Explanation:
+    card, cohort, group = phrases.card, phrases.cohort, node.group
+    if not card.items:
+        return Explanation("tier", phrases.instructions[0])
+    number = max(node.slice, 1)
+    everyone = group.slices.row[group.slices.entries(number)]
+    means = {name: np.zeros(2) for name in card.variables}
+    for item in card.items:
+        points = np.array(item.points)[lines_met(item, cohort)]
+        means[item.variable] += points[group.rows].mean(), points[everyone].mean()
+    sources = sorted(
+        (PointsSource(name, cohort.label(name).text, *pair.tolist()) for name, pair in means.items()),
+        key=lambda source: -round(source.points, 9),
+    )
+    here, overall = np.sum(list(means.values()), axis=0)
+    summary = f"They score {here:.1f} points on average"
+    if isinstance(node, TierNode):
+        summary += f", against {overall:.1f} for everyone at {phrases.moment(number)}"
+    return Explanation("tier", f"{summary}.", sources=tuple(sources))

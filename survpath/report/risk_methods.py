@@ -1,0 +1,39 @@
+"""How a risk map was made, in prose."""
+
+from survpath import text
+from survpath.cohort.group import FEWEST_FOR_ESTIMATES
+from survpath.paths.card import POINTS_TO_DOUBLE
+from survpath.paths.card_columns import ALPHA
+from survpath.paths.card_fit import FOLDS
+from survpath.paths.risk import RiskMap
+
+
+def scoring(model: RiskMap) -> list[str]:
+    choice, card = model.choice, model.card
+    found = [
+        "Each numeric variable was given up to seven round thresholds near its quantiles, and each category an "
+        "indicator for every level. A missing value took the patient's latest earlier one, or else the median or "
+        "commonest level at the first visit. Treatments were not scored.",
+        f"A card was fitted only if a variable was associated with survival (score test clustered by patient, Holm's "
+        f"correction, p < {text.number(ALPHA)}).",
+    ]
+    if choice.penalty is None or not card.items:
+        found.append("No variable earned points, so all patients share one tier.")
+    else:
+        lasso, ridge = choice.penalty
+        found += [
+            f"The visits of all the whole cohort's slices, with {text.count(choice.candidates, 'variable')}, entered "
+            "one elastic-net Cox model (Efron's ties) of survival from each visit; a coefficient could only take the "
+            "sign of its unadjusted association.",
+            f"{FOLDS}-fold cross-validation by patient (seed {model.settings.seed}) chose the penalty (lasso "
+            f"{lasso:.1f}, ridge {text.number(ridge)}) and {'kept' if choice.history else 'left out'} the previous "
+            "visit's values.",
+            f"Log hazard ratios were rounded to whole points, {POINTS_TO_DOUBLE} to a doubling, and the total was cut "
+            f"into {text.count(len(card.tiers), 'tier')}, shared by all slices, where the least concordance was lost.",
+        ]
+    return [
+        *found,
+        "A node is a tier at a slice. Survival was estimated by the Kaplan-Meier method with log-log 95% intervals, "
+        f"from the visit that put the patient in the node or group. Groups of under {FEWEST_FOR_ESTIMATES} patients "
+        "were given no estimates.",
+    ]
