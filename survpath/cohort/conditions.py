@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from survpath import text
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.known import Values, values_of
+from survpath.cohort.known import SLICE, Values, values_of
 from survpath.cohort.slices import Slices
 from survpath.errors import DataError
 from survpath.stats.arrays import Bools, Floats, Ints
@@ -71,6 +71,10 @@ class Condition(BaseModel):
             if column.is_flag and not label.values and met.tolist() == [1]:
                 return label.text
             return text.listing([column.phrase(value) for value in met.tolist()], "or")
+        if self.operator in ("<=", ">") and targets[0] in sorted(label.values)[:-1]:
+            # As on the map, a few stray values do not take a worded code's words away.
+            codes = np.array(sorted(label.values), np.float64)
+            return text.listing([label.values[code] for code in codes[self.holds(cohort, codes)].tolist()], "or")
         if column.kind == "date":
             sign = _DATE_WORDS.get(self.operator, "not on" if self._negated else "on")
             return f"{label.text} {sign} {text.listing([column.figure(day) for day in targets], 'or')}"
@@ -142,6 +146,9 @@ def first_meeting(conditions: Sequence[Condition], slices: Slices, entries: Ints
 
 def all_in_words(conditions: Sequence[Condition], cohort: Cohort, *, mid_sentence: bool = False) -> str:
     """Such as "Lesions > 3 and largest lesion > 70 mm". A column with no label keeps its name as typed."""
+    if len(conditions) > 1 and (last := conditions[-1]).column == SLICE and last.operator == "=":
+        rest = all_in_words(conditions[:-1], cohort, mid_sentence=mid_sentence)
+        return f"{rest}, in slice {_level_name(last._given[0])}"
     phrases = []
     for rank, condition in enumerate(conditions):
         lowered = (rank or mid_sentence) and condition.column in cohort.labels

@@ -15,7 +15,8 @@ from survpath.cohort.slices import Slices
 from survpath.errors import DataError
 from survpath.stats.arrays import Floats, Ints
 
-Role = Literal["variable", "treatment", "extra"]
+Role = Literal["variable", "treatment", "extra", "slice"]
+SLICE = "(slice)"  # names the slice in a condition, as if it were a column
 _Key = TypeVar("_Key", bound=Hashable)
 _Result = TypeVar("_Result")
 
@@ -35,6 +36,8 @@ class Values:
     levels: tuple[str, ...] = ()
 
     def at(self, slices: Slices, entries: Ints) -> Floats:
+        if self.role == "slice":
+            return slices.number[entries].astype(np.float64)
         values = self.by_visit[slices.row[entries]]
         # Nothing was done or dated at a visit that did not happen.
         return values if self.role == "variable" else np.where(slices.carried[entries], np.nan, values)
@@ -105,6 +108,9 @@ def values_of(cohort: Cohort, name: str) -> Values:
         "variable": cohort.variables, "treatment": cohort.treatments, "extra": cohort.extras,
     }  # fmt: skip
     role = next((role for role, table in tables.items() if name in table), None)
+    if role is None and name == SLICE:
+        unsliced = np.full(len(cohort.day), np.nan)
+        return Values(Label("Slice"), "slice", "number", unsliced, np.ones(cohort.n_patients))
     if role is None:
         names = [repr(column) for table in tables.values() for column in table]
         raise DataError(f"This cohort has no column {name!r}. Choose from: {', '.join(names[:30])}.")

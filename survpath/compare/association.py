@@ -25,7 +25,7 @@ from survpath.compare.specs import node_group
 from survpath.compare.transitions import Transitions, transitions
 from survpath.compare.weighting import FEWEST_DEATHS, Balance, Weighting, weigh
 from survpath.errors import DataError
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.paths.phrases import Phrases, hazard_ratio
 from survpath.paths.tree import Node
 from survpath.stats.cox import HazardRatio, cox
@@ -52,19 +52,18 @@ class OtherTreatment:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TreatmentAssociation:
-    """What `treatment_association` returns. Each part is worked out on first use, and tables hold text.
+class ArmAssociation:
+    """Survival by treatment in any group. Each part is worked out on first use, and tables hold text.
 
     Pairs are (the treated, their comparators), and ratios are of the first to the second. Where `withheld` gives a
     reason, the ratios and weighted curves are None.
     """
 
-    node: Node
     phrases: Phrases
     division: Arms
 
     def __repr__(self) -> str:
-        return f"<TreatmentAssociation: {self.finding}>"
+        return f"<{type(self).__name__}: {self.finding}>"
 
     @property
     def arms(self) -> tuple[Group, Group]:
@@ -74,10 +73,6 @@ class TreatmentAssociation:
     def n_unknown(self) -> int:
         """Patients in neither arm because their treatment was not recorded, or they had no visit."""
         return len(self.division.groups[3])
-
-    @cached_property
-    def transitions(self) -> Transitions:
-        return transitions(self.node, self.division, self.phrases)
 
     @cached_property
     def crude(self) -> Comparison:
@@ -230,8 +225,19 @@ class TreatmentAssociation:
         return weigh(*self.arms)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class TreatmentAssociation(ArmAssociation):
+    """What `treatment_association` returns: at a node, also where each arm went next."""
+
+    node: Node
+
+    @cached_property
+    def transitions(self) -> Transitions:
+        return transitions(self.node, self.division, self.phrases)
+
+
 def treatment_association(
-    model: SurvivalPath, node: str, treatment: Treatment, *, against: Treatment | None = None
+    model: Map, node: str, treatment: Treatment, *, against: Treatment | None = None
 ) -> TreatmentAssociation:
     """Compare a node's patients by the treatment recorded at that node's visit.
 
@@ -244,11 +250,19 @@ def treatment_association(
     against
         The comparators' treatment; by default they are all who are known not to have had `treatment` at that visit.
     """
-    chosen = as_treatment(treatment, model.cohort)
-    other: tuple[Condition, ...] = () if against is None else as_treatment(against, model.cohort)
+    arms = arm_association(node_group(model, node), model.phrases, treatment, against=against)
+    return TreatmentAssociation(model.phrases, arms.division, model.node(node))
+
+
+def arm_association(
+    group: Group, phrases: Phrases, treatment: Treatment, *, against: Treatment | None = None
+) -> ArmAssociation:
+    """As `treatment_association`, for any group of a map with these `phrases`."""
+    chosen = as_treatment(treatment, group.cohort)
+    other: tuple[Condition, ...] = () if against is None else as_treatment(against, group.cohort)
     if set(chosen) == set(other):
         raise DataError("A treatment cannot be compared with itself. Choose another to compare it against.")
-    return TreatmentAssociation(model.node(node), model.phrases, divide(node_group(model, node), chosen, other))
+    return ArmAssociation(phrases, divide(group, chosen, other))
 
 
 def _against_reference(ratio: HazardRatio | None) -> tuple[str, str]:

@@ -38,7 +38,7 @@ def learn_rules(first: Group, settings: Settings) -> tuple[Rule, ...]:
 
 def roc_of(variable: str, first: Group, horizon: float) -> Roc | None:
     """A number's ROC curve at slice 1, whether or not its cutoff was searched; None where there is none to draw."""
-    values = _with_median(first.cohort.variables[variable].to_numpy()[first.rows])[0]
+    values = with_median(first.cohort.variables[variable].to_numpy()[first.rows])[0]
     if not 0 < first.curve.at(horizon) < 1 or values.min() == values.max():
         return None
     return time_dependent_roc(first.time, first.event, values, horizon)
@@ -51,14 +51,14 @@ def _check_fixed(cutoffs: Mapping[str, float], variables: pd.DataFrame) -> None:
             raise DataError(f"A cutoff was given for {name!r}, which is not a numeric variable. Those are: {numeric}.")
 
 
-def _with_median(values: Floats) -> tuple[Floats, float]:
+def with_median(values: Floats) -> tuple[Floats, float]:
     gap = np.isnan(values)
     median = float(np.median(values[~gap]))
     return np.where(gap, median, values), median
 
 
 def _learn_cutoff(name: str, values: Floats, first: Group, settings: Settings) -> Cutoff:
-    filled, median = _with_median(values)
+    filled, median = with_median(values)
     if name in settings.cutoffs:
         return Cutoff(name, settings.cutoffs[name], median)
     # Judged on what was measured: the median of an evenly split flag is no third value.

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from survpath.compare.association import NOT_CAUSAL, WHOM, TreatmentAssociation
+from survpath.compare.association import NOT_CAUSAL, WHOM, ArmAssociation, TreatmentAssociation
 from survpath.compare.overview import TreatmentOverview
 from survpath.paths.phrases import hazard_ratio
 from survpath.paths.tree import Node
@@ -20,21 +20,27 @@ from survpath.report.palette import EXIT_COLOURS, survival_colour
 def treatment_exhibits(result: TreatmentAssociation) -> Exhibits:
     moves = result.transitions
     where = result.phrases.sentence(result.node)
+    exhibits: Exhibits = {
+        "flow": partial(_flow, result),
+        "transition-counts": lambda: Exhibit("Transitions, in patients", moves.count_table, moves.caption),
+        "transition-shares": lambda: Exhibit("Transitions, in shares (95% CI)", moves.share_table, moves.caption),
+        **arm_exhibits(result),
+    }
+    return with_cautions(exhibits, [where, *result.phrases.cautions, NOT_CAUSAL])
+
+
+def arm_exhibits(result: ArmAssociation) -> Exhibits:
     survival: Exhibits = {
         "crude": partial(_crude, result),
         "weighted": partial(_weighted, result),
         "arm-survival": lambda: Exhibit("Survival by arm", result.survival_table, result.finding),
     }
-    exhibits: Exhibits = {
-        "flow": partial(_flow, result),
-        "transition-counts": lambda: Exhibit("Transitions, in patients", moves.count_table, moves.caption),
-        "transition-shares": lambda: Exhibit("Transitions, in shares (95% CI)", moves.share_table, moves.caption),
+    return {
         **with_cautions(survival, result.cautions),
         "balance": partial(_balance, result),
         "balance-table": lambda: Exhibit("Balance in figures", result.balance_table if result.balance else None),
         "other-treatments": lambda: Exhibit("What else each arm had", result.other_treatments_table),
     }
-    return with_cautions(exhibits, [where, *result.phrases.cautions, NOT_CAUSAL])
 
 
 def overview_exhibits(result: TreatmentOverview) -> Exhibits:
@@ -59,18 +65,18 @@ def _flow(result: TreatmentAssociation) -> Exhibit:
     return Exhibit("What followed", chart, moves.caption)
 
 
-def _crude_chart(result: TreatmentAssociation) -> CurveChart:
+def _crude_chart(result: ArmAssociation) -> CurveChart:
     arms = result.arms
     return survival_chart(arms, [arm.name for arm in arms], result.crude.clock, result.phrases.settings.horizon)
 
 
-def _crude(result: TreatmentAssociation) -> Exhibit:
+def _crude(result: ArmAssociation) -> Exhibit:
     chart, ratio = _crude_chart(result), result.crude_ratio
     caption = f"The arms as they are: hazard ratio {hazard_ratio(ratio)}." if ratio else _no_estimate(result)
     return Exhibit("Crude survival", chart if chart.series else None, caption)
 
 
-def _weighted(result: TreatmentAssociation) -> Exhibit:
+def _weighted(result: ArmAssociation) -> Exhibit:
     curves, ratio = result.weighted_curves, result.weighted_ratio
     if curves is None or ratio is None:
         return Exhibit("Weighted survival", None, _no_estimate(result))
@@ -79,7 +85,7 @@ def _weighted(result: TreatmentAssociation) -> Exhibit:
     return Exhibit("Weighted survival", replace(_crude_chart(result), series=series), caption)
 
 
-def _balance(result: TreatmentAssociation) -> Exhibit:
+def _balance(result: ArmAssociation) -> Exhibit:
     terms = sorted(result.balance, key=lambda term: -abs(term.before))
     if not terms:
         return Exhibit("Balance", None, _no_estimate(result) if result.withheld else "Nothing recorded varies here.")
@@ -88,7 +94,7 @@ def _balance(result: TreatmentAssociation) -> Exhibit:
     return Exhibit("Balance", BalanceChart(tuple(term.label for term in terms), before, after), caption)
 
 
-def _no_estimate(result: TreatmentAssociation) -> str:
+def _no_estimate(result: ArmAssociation) -> str:
     return f"There is no estimate, because {result.withheld}."
 
 

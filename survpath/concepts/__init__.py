@@ -1,0 +1,1 @@
+"""Profiles: the groups of patients who share findings, by formal concept analysis."""

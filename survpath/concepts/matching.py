@@ -1,0 +1,79 @@
+"""The profiles that best match a patient."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import values_of
+from survpath.concepts.findings import Bands, Finding
+from survpath.concepts.lattice import ConceptLattice, whole
+from survpath.concepts.profiles import MIN_SIZE, Profile, Profiles
+from survpath.errors import DataError
+from survpath.paths.base import Map
+from survpath.paths.start import slices_for
+
+_MOST_CANDIDATES = 50_000
+
+
+class Match(NamedTuple):
+    """The profile's patients all have `shared` of the `known` findings of this patient, and none that they lack."""
+
+    profile: Profile
+    shared: int
+    known: int
+
+    @property
+    def similarity(self) -> float:
+        """Concept similarity with α = 0 and β = 1."""
+        return self.shared / self.known
+
+
+def matching_profiles(
+    model: Map,
+    patient: Cohort,
+    slice: int | None = None,
+    *,
+    count: int = 5,
+    min_size: int = MIN_SIZE,
+    columns: Iterable[str] | None = None,
+    bands: Bands | None = None,
+) -> list[Match]:
+    """Of the profiles that the patient fully meets, those that share the most findings; of equals, the larger.
+
+    The patient is taken as known at their last visit, among the map's patients at `slice`: by default, the fitted
+    slice nearest to that visit. Survival plays no part in the choice.
+    """
+    if not isinstance(patient, Cohort) or patient.n_patients != 1:
+        raise DataError("Profiles are matched to one patient at a time, given as a Cohort.")
+    count, min_size = whole("count", count, 1), whole("min_size", min_size, 1)
+    profiles = Profiles(model, _nearest_slice(model, patient) if slice is None else slice, columns=columns, bands=bands)
+    held = np.array([_has(patient, each) for each in profiles.findings], np.bool_)
+    # A profile that the patient meets is made of their findings, so the rest of the lattice is never built.
+    lattice = ConceptLattice.within(pd.DataFrame(profiles.table[:, held]), min_size, _MOST_CANDIDATES)
+    shared, found = lattice.intents.sum(axis=1), []
+    for number in np.lexsort((-lattice.sizes, -shared)).tolist():
+        marked = held.copy()
+        marked[held] = lattice.intents[number]
+        profile = profiles.described(marked)
+        if profile.chosen and len(profile.chosen) + len(profile.implied) == shared[number]:
+            found.append(Match(profile, int(shared[number]), int(held.sum())))
+        if len(found) == count:
+            break
+    return found
+
+
+def _has(patient: Cohort, finding: Finding) -> bool:
+    if finding.column not in (*patient.variables, *patient.treatments):
+        return False
+    latest = values_of(patient, finding.column).by_visit[-1:]
+    return not np.isnan(latest[0]) and all(each.holds(patient, latest)[0] for each in finding.conditions)
+
+
+def _nearest_slice(model: Map, patient: Cohort) -> int:
+    entered = slices_for(patient, model.settings, 1, model.start).day
+    if not len(entered):
+        raise DataError("This patient does not meet the personalised map's condition, so no profile of it applies.")
+    return min(round(float(patient.day[-1] - entered[0]) / model.settings.period) + 1, len(model.slice_sizes))

@@ -1,0 +1,230 @@
+"""A slice's patients by the findings that they share."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import and_
+
+import numpy as np
+import pandas as pd
+
+from survpath import text
+from survpath.cohort.conditions import Condition, meeting
+from survpath.cohort.group import Group
+from survpath.cohort.known import SLICE, values_of
+from survpath.compare import cells
+from survpath.compare.specs import FilterGroup, groups_of
+from survpath.concepts.context import holders
+from survpath.concepts.findings import Bands, Finding, checked_bands, checked_columns, findings_of, in_words
+from survpath.concepts.lattice import MAX_CONCEPTS, ConceptLattice, whole
+from survpath.errors import DataError
+from survpath.paths.base import Map
+from survpath.paths.model import SurvivalPath
+from survpath.paths.rules import Cutoff
+from survpath.stats.arrays import Bools
+
+MIN_SIZE = 30
+_LONGEST_NAME = 80  # of a filter
+
+
+class Profiles:
+    """The findings of the patients at one slice of a fitted map, and the profiles that they form.
+
+    Parameters
+    ----------
+    columns
+        The variables and treatments that give findings; by default, the variables.
+    bands
+        Cuts by column, such as {"Age": [50, 70]}. Any other measurement is cut at the map's cutoff.
+
+    Attributes
+    ----------
+    findings, table
+        The findings that some but not all of the patients have, and who has them; shape (patients, findings).
+    searched
+        The columns whose cut was chosen for the survival that it separates.
+    """
+
+    def __init__(
+        self, model: Map, slice: int = 1, *, columns: Iterable[str] | None = None, bands: Bands | None = None
+    ) -> None:
+        if not isinstance(model, Map):
+            raise DataError(f"Expected a fitted map, such as SurvivalPath().fit(cohort), not a {type(model).__name__}.")
+        self.model, self.cohort, self.slice = model, model.cohort, whole("slice", slice, 1)
+        (self.everyone,) = groups_of(model, [FilterGroup(slice=self.slice)])
+        self.columns, self.bands = checked_columns(self.cohort, columns), checked_bands(self.cohort, bands)
+        rules = {name: rule for name, rule in _cutoffs(model).items() if name in self.columns}
+        self.cuts = {name: self.bands.get(name) or self._usual_cuts(name, rules.get(name)) for name in self.columns}
+        self.searched = tuple(n for n, rule in rules.items() if rule.roc and self.cuts[n] and n not in self.bands)
+        every = _named_apart(
+            [each for name, cuts in self.cuts.items() for each in findings_of(self.cohort, name, cuts)]
+        )
+        held = {each: meeting(each.conditions, model.slices, self.everyone.entries) for each in every}
+        self.universal = tuple(each for each in every if held[each].all())
+        self.findings = tuple(each for each in every if held[each].any() and each not in self.universal)
+        self.table: Bools = np.array([held[each] for each in self.findings], np.bool_).reshape(-1, len(self.everyone)).T
+        # Python's integers intersect sets of patients far faster than arrays do.
+        self._holders = [int.from_bytes(np.packbits(column).tobytes()) for column in self.table.T]
+
+    def __repr__(self) -> str:
+        return f"<Profiles: {text.count(len(self.findings), 'finding')} of {text.count(len(self.everyone), 'patient')}>"
+
+    @property
+    def context(self) -> pd.DataFrame:
+        """The formal context: a row a patient, by id, and a column a finding."""
+        return self._frame.set_axis(self.cohort.visits["id"].to_numpy()[self.everyone.rows]).sort_index()
+
+    @property
+    def notes(self) -> list[str]:
+        """What the findings leave out, one sentence each."""
+        found = []
+        if self.universal:
+            words = in_words(self.universal, self.cohort, mid_sentence=True)
+            found.append(f"Not offered, as it is true of everyone at {self.everyone.clock}: {words}.")
+        for name in self.columns:
+            column = values_of(self.cohort, name)
+            if unknown := int(np.isnan(column.at(self.everyone.slices, self.everyone.entries)).sum()):
+                who = text.count(unknown, "patient")
+                found.append(f"{column.label.text} is unknown for {who}, so no profile that names it holds them.")
+        return found
+
+    def lattice(self, min_size: int = MIN_SIZE, limit: int = MAX_CONCEPTS) -> ConceptLattice:
+        """Its attributes are the findings' words, and its objects are positions in `everyone`."""
+        return ConceptLattice.from_context(self._frame, min_size, limit)
+
+    def lattice_within(self, min_size: int, limit: int) -> ConceptLattice:
+        """As `lattice`, but never refused: its `min_size` is raised until it fits."""
+        return ConceptLattice.within(self._frame, min_size, limit)
+
+    def profile(self, findings: Iterable[Finding | str] = ()) -> "Profile":
+        """The patients who have all these findings, each given as itself, its words or its key."""
+        given = [findings] if isinstance(findings, str | Finding) else findings
+        return Profile(self, tuple(dict.fromkeys(map(self._position, given))))
+
+    def described(self, held: Bools) -> "Profile":
+        """The patients who have the marked findings, named by as few of them as select the same patients."""
+        chosen = np.flatnonzero(held).tolist()
+        target = self._intersection(chosen)
+        # The commonest say least, so they go first.
+        for position in sorted(chosen, key=lambda each: -self._holders[each].bit_count()):
+            if self._intersection(rest := [each for each in chosen if each != position]) == target:
+                chosen = rest
+        return Profile(self, tuple(chosen))
+
+    def _intersection(self, positions: list[int]) -> int:
+        return reduce(and_, (self._holders[position] for position in positions), -1)
+
+    @cached_property
+    def _frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.table, columns=[each.words for each in self.findings])
+
+    def _position(self, given: Finding | str) -> int:
+        typed = given.key if isinstance(given, Finding) else str(given)
+        for spell in (str, _loosely):
+            for position, each in enumerate(self.findings):
+                if spell(typed) in (spell(each.key), spell(each.words)):
+                    return position
+        offered = ", ".join(repr(each.words) for each in self.findings[:40]) or "none"
+        raise DataError(f"{typed!r:.80} is not a finding that divides these patients. Those are: {offered}.")
+
+    def _usual_cuts(self, name: str, rule: Cutoff | None) -> tuple[float, ...]:
+        column = values_of(self.cohort, name)
+        if column.is_discrete or not len(column.distinct):
+            return ()
+        return (rule.cutoff if rule else 0.0 if column.role == "treatment" else column.typical,)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Profile:
+    """The patients who have some findings. `chosen` holds their positions in `among.findings`."""
+
+    among: Profiles
+    chosen: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return int(self.members.sum())
+
+    def __repr__(self) -> str:
+        return f"<Profile {self.words!r}: {text.count(len(self), 'patient')}>"
+
+    @cached_property
+    def members(self) -> Bools:
+        return holders(self.among.table, list(self.chosen))
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(self.among.findings[position] for position in self.chosen)
+
+    @cached_property
+    def implied(self) -> tuple[Finding, ...]:
+        """What else all of these patients have."""
+        shared = np.flatnonzero(self.among.table[self.members].all(axis=0)).tolist() if len(self) else []
+        return tuple(self.among.findings[position] for position in shared if position not in self.chosen)
+
+    @property
+    def words(self) -> str:
+        return in_words(self.findings, self.among.cohort) or "All patients"
+
+    @cached_property
+    def group(self) -> Group:
+        return self.among.everyone.subset(self.words, self.members)
+
+    @property
+    def outlook(self) -> str:
+        """Such as "79% alive at 1 year (77–81)"; for a small group, a count."""
+        if self.group.is_small:
+            return f"{self.group.curve.n_events} died; {cells.TOO_FEW} for estimates"
+        return self.among.model.phrases.survival(self.group.curve)
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(condition for each in self.findings for condition in each.conditions)
+
+    @property
+    def spec(self) -> FilterGroup:
+        """The same patients, for a comparison on the same map."""
+        has_band = len(self.conditions) > len(self.chosen)  # which a filter would word as two conditions
+        named = has_band and self.among.slice == 1 and len(self.words) <= _LONGEST_NAME
+        return FilterGroup(conditions=self.conditions, slice=self.among.slice, name=self.words if named else "")
+
+    @property
+    def start(self) -> tuple[Condition, ...]:
+        """For `fit(cohort, start)`: a map of just these patients, from this visit on."""
+        if self.among.model.start:
+            raise DataError("This profile is of a personalised map. Take it from the whole cohort's map instead.")
+        # Without the slice, those who first have these findings at another visit would join.
+        only_slice = len(self.among.model.slices.sizes) == 1 and len(self.among.cohort.day) == len(self.members)
+        return self.conditions if only_slice else (*self.conditions, Condition(SLICE, "=", self.among.slice))
+
+    def broader(self) -> dict[Finding, "Profile"]:
+        """By the finding that is taken away."""
+        return {
+            self.among.findings[gone]: Profile(self.among, tuple(each for each in self.chosen if each != gone))
+            for gone in self.chosen
+        }
+
+    def narrower(self) -> dict[Finding, "Profile"]:
+        """By the finding that is added, for each that some but not all of these patients have."""
+        sizes = self.among.table[self.members].sum(axis=0)
+        return {
+            self.among.findings[added]: Profile(self.among, (*self.chosen, added))
+            for added in np.flatnonzero((sizes > 0) & (sizes < len(self))).tolist()
+        }
+
+
+def _cutoffs(model: Map) -> dict[str, Cutoff]:
+    """A risk map has no cutoffs of its own, so it lends those of a survival path."""
+    if not isinstance(model, SurvivalPath):
+        model = SurvivalPath(slices=1, horizon=model.settings.horizon).fit(model.cohort)
+    return {rule.variable: rule for rule in model.rules if isinstance(rule, Cutoff)}
+
+
+def _named_apart(findings: list[Finding]) -> list[Finding]:
+    """Two columns may word their codes alike, as "Yes" and "No"."""
+    uses = Counter(each.words for each in findings)
+    return [replace(each, words=f"{each.words} ({each.key})") if uses[each.words] > 1 else each for each in findings]
+
+
+def _loosely(words: str) -> str:
+    return "".join(words.casefold().replace("≤", "<=").split())
