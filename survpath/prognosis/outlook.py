@@ -89,7 +89,8 @@ class Outlook:
     def median_sentence(self) -> str:
         if math.isnan(self.median):
             return f"More than half of patients like this live longer than {self._reach}; the median is {BEYOND}."
-        return f"Half of patients like this live longer than {roughly(self.median)} from this visit, and half less."
+        median = roughly(max(self.median, 1))
+        return f"Half of patients like this live longer than {median} from this visit, and half less."
 
     @property
     def horizon_sentence(self) -> str:
@@ -128,11 +129,12 @@ class Outlook:
         if math.isnan(self.lower):
             sentence = f"More than 3 in 4 such patients outlive {self._reach}, where follow-up ends."
             return Scenario(name, BEYOND.capitalize(), sentence)
-        low = roughly(self.lower)
+        low = roughly(max(self.lower, 1))
         if math.isnan(self.upper):
             sentence = f"About 3 in 4 such patients live longer than {low}; the upper end is {BEYOND} ({self._reach})."
-            return Scenario(name, f"{low} to {BEYOND}", sentence)
+            return Scenario(name, f"{low} or more", sentence)
         high = roughly(self.upper)
         amount, _, unit = low.partition(" ")
         span = high if low == high else f"{amount if unit in high else low} to {high}"
+        span = f"up to {roughly(max(self.upper, 1))}" if self.lower < 1 else span
         return Scenario(name, span, f"About half of such patients live {span}.")

@@ -1,0 +1,97 @@
+"""`survpath prognosis`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from survpath.cli.compare import print_answers, save_answers
+from survpath.cli.numbers import about_cohort
+from survpath.cli.options import AsJson, Source, read_cohort, supplied_by
+from survpath.cli.output import show, show_json, with_bar
+from survpath.cli.questions import needs
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.examples import EXAMPLES
+from survpath.cohort.intake import DataFile
+from survpath.cohort.patient import cohort_patient, out_of_range, typed_patient
+from survpath.errors import DataError
+from survpath.prognosis.calibration import check_calibration
+from survpath.prognosis.model import LengthOfSurvival
+from survpath.prognosis.outlook import QUANTILES
+from survpath.prognosis.study import EVERY, USUAL, regressor_study
+from survpath.report.export import FigureOptions
+from survpath.report.prognosis_exhibits import calibration_answer, study_answer
+from survpath.stats.kaplan_meier import Estimate
+
+
+@supplied_by(read_cohort, "cohort")
+def prognosis(
+    cohort: Cohort,
+    source: Source,
+    as_json: AsJson = False,
+    patient: Annotated[
+        str | None, Option(help="The id of a patient of the cohort, who is left out of the fit.")
+    ] = None,
+    visits: Annotated[int | None, Option(help="With --patient, use their first so many visits. Default: all.")] = None,
+    new: Annotated[Path | None, Option(help="A table of a new patient's visits.")] = None,
+    horizon: Annotated[float | None, Option(help="Day to read survival. Default: 365, or the example's.")] = None,
+    study: Annotated[bool, Option("--study", help="Compare five regressors of the time to death.")] = False,
+    reference: Annotated[str | None, Option(help="The study's visit: random (default) or last.")] = None,
+    no_log_time: Annotated[bool, Option("--no-log-time", help="Regress the days, not their logarithm.")] = False,
+    every: Annotated[bool, Option("--every-representation", help="Study all 60 representations, not 11.")] = False,
+    seed: Annotated[int | None, Option(help="For the folds and the resampling. Default: 0.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Save the figures and tables in this folder.")] = None,
+) -> None:
+    """Give a patient's length of survival, or check such figures on unseen patients."""
+    if sum([patient is not None, new is not None, study]) > 1:
+        raise DataError("Give only one of --patient, --new and --study.")
+    needs("--patient", patient, visits=visits)
+    needs("--study", study, reference=reference, no_log_time=no_log_time, every_representation=every)
+    if horizon is None:
+        horizon = example.settings["horizon"] if (example := EXAMPLES.get(source.casefold())) else 365
+    if patient is not None or new:
+        if output:
+            raise DataError("--output saves the tables of the check or the study. For a patient, use --json.")
+        if new:
+            known = typed_patient(cohort, DataFile(new).preview(rows=sys.maxsize))
+        else:
+            known = cohort_patient(cohort, patient, visits)
+        _show_outlook(LengthOfSurvival(horizon).fit(cohort, without=patient), cohort, known, as_json)
+        return
+    if study:
+        tried = EVERY if every else USUAL
+        work = partial(regressor_study, cohort, reference, seed, log_time=not no_log_time, representations=tried)
+        answer = study_answer(result := with_bar("Fitting regressors", work), cohort)
+        numbers = _plain(result.model_dump())
+    else:
+        answer = calibration_answer(check := check_calibration(cohort, horizon, seed), cohort)
+        numbers = _plain(check.model_dump())
+    if output:
+        save_answers([answer], output, ["pdf", "csv"], FigureOptions(), source)
+    if as_json:
+        show_json({**about_cohort(cohort), "finding": answer.finding, "cautions": answer.cautions, **numbers})
+    else:
+        print_answers([answer])
+
+
+def _show_outlook(model: LengthOfSurvival, cohort: Cohort, patient: Cohort, as_json: bool) -> None:
+    outlook = model.outlook(patient)
+    cautions = [*patient.notes, *map(str, out_of_range(cohort, patient)), *outlook.cautions]
+    if as_json:
+        figures = {name: getattr(outlook, name) for name in (*QUANTILES, "survival", "horizon", "follow_up")}
+        words = {"sentences": outlook.sentences, "cautions": cautions}
+        show_json({**about_cohort(cohort), "day": patient.day[-1], **figures, **words})
+    else:
+        heading = f"At visit {len(patient.day)}, on day {patient.day[-1]:,.0f} since the first"
+        show("\n".join([heading, "", *outlook.sentences, *(f"! {caution}" for caution in cautions)]))
+
+
+def _plain(value: Any) -> Any:
+    """A result, with each estimate's three numbers named."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, tuple) and value and isinstance(value[0], float):
+        return Estimate(*value)._asdict()
+    return [_plain(each) for each in value] if isinstance(value, tuple) else value

@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+import survpath as sp
+from survpath.cohort.patient import cohort_patient
+
+
+def test_a_patient_of_the_cohort_is_left_out_and_a_typed_one_is_not(survpath, pbc, tmp_path):
+    patient = cohort_patient(pbc, 2, 3)
+    found = json.loads(survpath("prognosis", "pbc", "--patient", 2, "--visits", 3, "--json").out)
+    expected = sp.LengthOfSurvival(1826).fit(pbc, without=2).outlook(patient)
+    assert (found["day"], found["worst"], found["survival"]) == (365, expected.worst, expected.survival)
+
+    patient.variables.assign(day=patient.day, trt=1).to_csv(file := tmp_path / "patient.csv", index=False)
+    printed = survpath("prognosis", "pbc", "--new", file).out
+    assert "\n".join(sp.LengthOfSurvival(1826).fit(pbc).outlook(patient).sentences) in printed
+
+
+def test_the_check_prints_saves_and_gives_numbers(survpath, tmp_path):
+    assert "died before the worst case (10% promised)" in survpath("prognosis", "pbc").out
+    found = json.loads(survpath("prognosis", "pbc", "--json", "-o", tmp_path).out)
+    assert found["groups"][0]["died_before"]["median"]["value"] == pytest.approx(0.5, abs=0.05)
+    assert {file.name for file in tmp_path.iterdir()} == {"ranges.csv", "ranges-chart.pdf", "ranges-accuracy.csv"}
+
+
+def test_the_study(survpath, monkeypatch):
+    monkeypatch.setattr("survpath.cli.prognosis.USUAL", [sp.Representation()])
+    found = json.loads(survpath("prognosis", "pbc", "--study", "--reference", "last", "--no-log-time", "--json").out)
+    assert found["plan"] == {"seed": 0, "reference": "last", "log_time": False}
+    assert (found["studied"], len(found["errors"])) == (140, 6)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--patient 2 --study", "only one of"),
+        ("--visits 2", "--patient"),
+        ("--reference last", "--study"),
+        ("--patient 2 --visits 99", "Choose one from 1 to 9"),
+        ("--horizon 0", "horizon cannot be"),
+    ],
+)
+def test_bad_input(survpath, options, message):
+    result = survpath("prognosis", "pbc", *options.split())
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err

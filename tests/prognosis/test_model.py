@@ -1,0 +1,154 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+
+import survpath as sp
+from survpath.cohort.patient import cohort_patient, typed_patient
+from survpath.prognosis.outlook import QUANTILES, roughly
+from tests.generate import load, one_visit_each, shuffled, visits
+
+NAN = np.nan
+
+
+@pytest.fixture(scope="module")
+def model(pbc):
+    return sp.LengthOfSurvival(horizon=1826).fit(pbc)
+
+
+def typed(pbc, **columns):
+    return typed_patient(pbc, pd.DataFrame(columns))
+
+
+def test_it_recovers_known_percentiles_from_censored_data():
+    rng = np.random.default_rng(0)
+    high = rng.integers(2, size=8000)
+    death, end = rng.exponential(np.where(high, 200, 600)), rng.uniform(0, 2500, 8000)
+    cohort = load(one_visit_each(np.minimum(death, end), death <= end, high=high))
+    found = sp.LengthOfSurvival().fit(cohort).predict(cohort).groupby(high).first()
+    assert_allclose(
+        found[list(QUANTILES)], np.outer([600, 200], -np.log1p(-np.array([*QUANTILES.values()]))), rtol=0.08
+    )
+    assert_allclose(found["survival"], np.exp(-365 / np.array([600, 200])), atol=0.015)
+
+
+@settings(max_examples=15)
+@given(st.data())
+def test_no_estimate_changes_with_later_visits_or_the_outcome(pbc, model, data):
+    whole = model.predict(pbc)
+    row = data.draw(st.integers(0, len(whole) - 1))
+    first = pbc.first_row[pbc.patient[row]]
+    hidden = cohort_patient(pbc, whole["id"][row], row - first + 1)
+    blind = replace(hidden, visits=hidden.visits[["id", "day"]])
+    assert_frame_equal(model.predict(blind), whole[first : row + 1].reset_index(drop=True), rtol=1e-12)
+    assert_allclose(model.outlook(blind).worst, whole["worst"][row])
+
+
+def test_row_order_and_time_unit_change_nothing():
+    table = visits(4)
+    months = table.assign(left=table["left"] / 30.4375).sample(frac=1, random_state=0)
+    one, other = (sp.LengthOfSurvival().fit(c).predict(c) for c in (load(table), load(months, unit="months")))
+    assert_frame_equal(one, other, rtol=1e-9)
+
+
+def test_a_patient_left_out_owes_nothing_to_their_own_fate(pbc):
+    own = pbc.visits["id"] == "2"
+    other = replace(pbc, visits=pbc.visits.assign(time=pbc.time + 900 * own, event=pbc.event ^ own))
+    patient = cohort_patient(pbc, 2, 3)
+    one, same = (sp.LengthOfSurvival().fit(each, without=2).outlook(patient) for each in (pbc, other))
+    assert (one.n_patients, one.survival) == (311, same.survival)
+    with pytest.raises(sp.DataError, match="no patient with that id"):
+        sp.LengthOfSurvival().fit(pbc, without="nobody")
+
+
+def test_noise_gives_everyone_much_the_same(pbc, model):
+    noise = shuffled(pbc, 0, whole_patients=True, category=True)
+    first = pbc.first_row[:-1]
+    assert sp.LengthOfSurvival(1826).fit(noise).predict(noise)["survival"][first].std() < 0.05
+    assert model.predict(pbc)["survival"][first].std() > 0.2
+
+
+def test_levels_are_matched_by_name_and_an_unseen_one_is_a_gap(pbc, model):
+    patient = typed(pbc, bili=[2.0])
+
+    def risk(sex):
+        return model.predict(replace(patient, variables=patient.variables.assign(sex=pd.Categorical([sex]))))["risk"][0]
+
+    assert risk("Male") - risk("Female") == pytest.approx(model.coefficients["Sex: Male"])
+    assert risk("Other") == risk(None) == risk("Female")
+
+
+def test_what_follow_up_does_not_reach_is_not_given(pbc, model):
+    tenth_longest = np.sort(pbc.time[pbc.first_row[:-1]])[-10]
+    late = model.outlook(typed(pbc, day=[0, 4000], bili=[0.5, 0.5], albumin=[4.2, 4.2]))
+    assert late.follow_up == late.days[-1] == tenth_longest - 4000
+    assert np.isnan([late.median, late.best, late.survival]).all()
+    assert late.alive_of_100 is None
+    assert "nan" not in str(late).split()
+    with pytest.raises(sp.DataError, match="followed for as long"):
+        model.outlook(typed(pbc, day=[0, 6000], bili=[30, 30]))
+
+
+def test_cautions_name_what_was_assumed(pbc, model):
+    unknown, carried, extreme, competing = model.outlook(
+        typed(pbc, day=[0, 200], bili=[3, 500], albumin=[3, None])
+    ).cautions
+    assert unknown.startswith("Not known, and taken as typical of the cohort: Age at enrolment, Sex,")
+    assert (carried.split(": ")[1], extreme.split(": ")[1]) == ("Albumin.", "Bilirubin.")
+    assert "transplant" in competing
+
+
+def test_refusals(pbc, model):
+    for cohort in (
+        load(one_visit_each(range(1, 50), [1] * 49, x=range(49))),
+        pbc.keep(~pbc.event[pbc.first_row[:-1]], ""),
+    ):
+        with pytest.raises(sp.DataError, match="at least 50 patients and 25 deaths"):
+            sp.LengthOfSurvival().fit(cohort)
+    patient = typed(pbc, bili=[1.0])
+    for ask, message in [
+        (lambda: sp.LengthOfSurvival(NAN), "horizon cannot be"),
+        (lambda: sp.LengthOfSurvival().predict(pbc), "not been fitted"),
+        (lambda: model.outlook(pbc), "for one patient"),
+        (lambda: model.outlook(replace(patient, variables=patient.variables.assign(bili=NAN))), "none of this"),
+        (lambda: model.predict(replace(patient, variables=patient.variables.drop(columns="bili"))), "no column 'bili'"),
+        (lambda: model.predict(replace(patient, variables=patient.variables.assign(bili="high"))), "holds text"),
+    ]:
+        with pytest.raises(sp.DataError, match=message):
+            ask()
+
+
+@pytest.mark.parametrize("time", [[100] * 60, [0] * 30 + [50] * 30, range(1, 61)], ids=["tied", "zeros", "separated"])
+def test_degenerate_cohorts_give_ordered_figures(time):
+    cohort = load(one_visit_each(time, [1] * 60, x=np.arange(60) % 59, twin=np.arange(60) % 59))
+    found = sp.LengthOfSurvival(30).fit(cohort).predict(cohort)
+    assert found["worst"].notna().any()
+    assert not (np.diff(found[list(QUANTILES)], axis=1) < 0).any()
+    assert found["survival"].between(0, 1).all()
+
+
+def outlook(*days, survival=0.62):
+    return sp.Outlook(*days, survival, 365, 2000, np.zeros(1), np.ones(1), 2360, 1346)
+
+
+def test_words():
+    assert outlook(35, 180, 425, 850, 1650).sentences[:5] == (
+        "Half of patients like this live longer than 14 months from this visit, and half less.",
+        "Worst case: about 1 in 10 such patients dies within 5 weeks.",
+        "Typical range: about half of such patients live 6 to 28 months.",
+        "Best case: about 1 in 10 such patients lives longer than 4.5 years.",
+        "Of 100 patients like this, about 62 would be alive 1 year after this visit, and 38 would have died.",
+    )
+    open_ended = outlook(400, 1500, NAN, NAN, NAN, survival=0.999)
+    assert [each.figure for each in open_ended.scenarios] == ["13 months", "4 years or more", "Beyond follow-up"]
+    assert "longer than 5 years; the median is beyond follow-up" in open_ended.median_sentence  # rounded down
+    assert open_ended.alive_of_100 == 99
+    assert outlook(0, 0, 0, 3, 9).scenarios[1].figure == "up to 3 days"
+    assert [roughly(days) for days in (0, 1, 13, 14, 61, 1096)] == [
+        "under a day", "1 day", "13 days", "2 weeks", "2 months", "3 years",
+    ]  # fmt: skip
