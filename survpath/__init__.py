@@ -23,9 +23,11 @@ from survpath.paths.frozen import FrozenMap, load_map
 from survpath.paths.model import SurvivalPath
 from survpath.paths.risk import RiskMap
 from survpath.paths.settings import PUBLISHED
+from survpath.prognosis.calibration import check_calibration
 from survpath.prognosis.model import LengthOfSurvival
 from survpath.prognosis.outlook import Outlook
 from survpath.prognosis.representation import Representation
+from survpath.prognosis.study import regressor_study
 from survpath.report.cohort_exhibits import cohort_exhibits
 from survpath.report.comparison_exhibits import comparison_exhibits
 from survpath.report.context_files import write_context
@@ -79,6 +81,7 @@ __all__ = [
     "Validation",
     "__version__",
     "arm_association",
+    "check_calibration",
     "cohort_exhibits",
     "compare",
     "comparison_exhibits",
@@ -95,6 +98,7 @@ __all__ = [
     "profile_rules",
     "rank_profiles",
     "read_context",
+    "regressor_study",
     "restrict",
     "save",
     "stability_exhibits",

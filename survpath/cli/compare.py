@@ -44,7 +44,7 @@ def compare(
     ]
     answers = [answer_of(result, model, distribution) for result in results]
     if output:
-        _save(answers, output, wanted, options, source)
+        save_answers(answers, output, wanted, options, source)
     if as_json:
         show_json({**about(model), "results": [numbers(result) for result in results]})
     else:
@@ -63,7 +63,7 @@ def print_answers(answers: list[Answer]) -> None:
                 show("" if exhibit.caption in ("", answer.finding) else f"{exhibit.caption}\n")
 
 
-def _save(answers: list[Answer], folder: Path, wanted: list[str], options: FigureOptions, source: str) -> None:
+def save_answers(answers: list[Answer], folder: Path, wanted: list[str], options: FigureOptions, source: str) -> None:
     """Files are named by key, with the answer's number in front if there are several."""
     files: dict[str, bytes] = {}
     for number, answer in enumerate(answers, 1):

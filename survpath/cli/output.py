@@ -4,9 +4,11 @@ import io
 import json
 import re
 import shutil
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import pydantic_core
@@ -17,6 +19,7 @@ from survpath.errors import DataError
 from survpath.report.export import write_whole
 from survpath.report.table_cells import table_cells
 
+_Result = TypeVar("_Result")
 _PIPED_WIDTH = 140
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -49,6 +52,19 @@ def show_json(result: dict[str, Any]) -> None:
     """Strict JSON, in which a table is a list of rows and an unknown number is null."""
     strict = pydantic_core.to_json(result, inf_nan_mode="null", fallback=_plain)
     typer.echo(json.dumps(json.loads(strict), indent=2))
+
+
+def with_bar(label: str, work: Callable[..., _Result]) -> _Result:
+    """Run `work`, which takes a `progress` function, under a bar on standard error."""
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def progress(done: int, total: int) -> None:
+            if not bars:
+                bars.append(stack.enter_context(typer.progressbar(length=total, label=label, file=sys.stderr)))
+            bars[0].update(done - bars[0].pos)
+
+        return work(progress=progress)
 
 
 def ending(path: Path, option: str, allowed: Sequence[str]) -> str:

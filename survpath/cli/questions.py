@@ -62,12 +62,12 @@ def ask(
         "across_slices": across_slices or None,
     }
     choices = {name: value for name, value in choices.items() if value is not None}
-    _needs("--levels", levels, within=within)
-    _needs("--where", where, first_met=first_met)
-    _needs("--where without --first-met, or --levels without --within",
+    needs("--levels", levels, within=within)
+    needs("--where", where, first_met=first_met)
+    needs("--where without --first-met, or --levels without --within",
            (where and not first_met) or (levels and not within), at_slice=at_slice)  # fmt: skip
-    _needs("--node, --where or --levels", groups, rest=rest, **dict.fromkeys(choices, True))
-    _needs("--treatment", treatment, against=against, at=at)
+    needs("--node, --where or --levels", groups, rest=rest, **dict.fromkeys(choices, True))
+    needs("--treatment", treatment, against=against, at=at)
 
     questions: list[Question] = []
     if groups:
@@ -83,7 +83,7 @@ def _node_keys(given: _Texts, model: SurvivalPath) -> list[str]:
     return [key for typed in given or [] for key in ([typed] if typed in model else comma_list([typed]) or [typed])]
 
 
-def _needs(other: str, present: object, /, **given: object) -> None:
+def needs(other: str, present: object, /, **given: object) -> None:
     """An option that would change nothing is refused, lest the result be taken for what it asked."""
     if not present and (stray := [name for name, value in given.items() if value]):
         raise DataError(f"--{stray[0].replace('_', '-')} needs {other}.")

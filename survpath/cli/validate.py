@@ -1,20 +1,17 @@
 """`survpath validate`."""
 
-import sys
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from inspect import signature
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from typer import Context, Option
 
 from survpath.cli.compare import print_answers
 from survpath.cli.numbers import about, about_cohort
 from survpath.cli.options import AsJson, Source, comma_list, fit_map, loading_line, read_cohort, supplied_by
-from survpath.cli.output import ending, show_json, write_file
+from survpath.cli.output import ending, show_json, with_bar, write_file
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.frozen import load_map
@@ -50,7 +47,7 @@ def validate(
     if saved_map:
         _refuse_beside_map(context)
         cohort = read_cohort(**{name: context.params[name] for name in signature(read_cohort).parameters})
-        results = [_with_bar("Scoring", partial(validate_external, load_map(saved_map), cohort, seed, workers=workers))]
+        results = [with_bar("Scoring", partial(validate_external, load_map(saved_map), cohort, seed, workers=workers))]
         head = about_cohort(cohort)
     else:
         model = fitted()
@@ -63,7 +60,7 @@ def validate(
         if stability or refits:
             work["Refitting"] = partial(fork_stability, model, refits, seed, workers=workers)
         # The quick ones first, so that a mistake in them costs no wait.
-        results, head = [_with_bar(*each) for each in reversed(work.items())][::-1], about(model)
+        results, head = [with_bar(*each) for each in reversed(work.items())][::-1], about(model)
         if output:
             write_file(output, html_report(model, checks=results, source=loading_line(context.params)).encode(), source)
     if as_json:
@@ -77,18 +74,6 @@ def _refuse_beside_map(context: Context) -> None:
     for option in context.command.params:
         if option.name not in allowed and (context.params[option.name] or None) != (option.default or None):
             raise DataError(f"--map tests a saved map as it is, so {option.opts[0]} does not apply. Leave one out.")
-
-
-def _with_bar(label: str, work: Callable[..., Check]) -> Check:
-    with ExitStack() as stack:
-        bars: list[Any] = []
-
-        def progress(done: int, total: int) -> None:
-            if not bars:
-                bars.append(stack.enter_context(typer.progressbar(length=total, label=label, file=sys.stderr)))
-            bars[0].update(done - bars[0].pos)
-
-        return work(progress=progress)
 
 
 def _numbers(result: Check) -> dict[str, Any]:

@@ -85,7 +85,7 @@ class Scoring:
         observed = [np.concatenate(each) for each in zip(*(seen for _, seen in parts), strict=True)]
         optimistic = self._scores([apparent], self._once) if apparent else {}
         own = scores[subject, "harrell", ALL_SLICES]
-        if np.isnan(_estimate(own).lower):
+        if np.isnan(interval(own).lower):
             raise DataError("The folds are too small for their patients to be compared. Choose fewer folds.")
         return {
             "sizes": self.sizes,
@@ -94,16 +94,16 @@ class Scoring:
                     model=key[0],
                     metric=key[1],
                     slice=key[2],
-                    held_out=_estimate(values),
+                    held_out=interval(values),
                     apparent=optimistic.get(key, [np.nan])[0],
                 )
                 for key, values in scores.items()
             ],
             "leads": {
-                m: _estimate(scores[m, "harrell", ALL_SLICES] - own) for m in trials[0].forecasts if m != subject
+                m: interval(scores[m, "harrell", ALL_SLICES] - own) for m in trials[0].forecasts if m != subject
             },
             "bins": [
-                each.model_copy(update={"observed": _estimate(seen)})
+                each.model_copy(update={"observed": interval(seen)})
                 for (each, _), seen in zip(bins, observed, strict=True)
             ],
         }
@@ -180,7 +180,7 @@ class Scoring:
                         yield found, np.tile(entries, len(trials))[member]
 
 
-def _estimate(values: Floats) -> Estimate:
+def interval(values: Floats) -> Estimate:
     """The first value is the patients' own; the rest are the samples'."""
     samples = values[1:][~np.isnan(values[1:])]
     if np.isnan(values[0]) or len(samples) < SAMPLES // 2:

@@ -44,7 +44,7 @@ def stability_job(model: SurvivalPath, plan: StabilityPlan) -> Job[Stability]:
 
 def external_job(frozen: FrozenMap, study: Study, plan: Plan) -> Job[Validation]:
     work = partial(validate_external, frozen, study.cohort, plan.seed, source=study.source, workers=WORKERS)
-    return Job(["external", frozen.to_json(), study.key, _cohort_key(study.cohort, None), plan], Validation, work)
+    return Job(["external", frozen.to_json(), study.key, cohort_key(study.cohort, None), plan], Validation, work)
 
 
 def keep_map(content: bytes) -> str:
@@ -66,11 +66,11 @@ def _kept(key: str) -> Path:
 
 
 def _map_key(model: Map) -> list[Any]:
-    return [type(model).__name__, _cohort_key(model.cohort, None), model.settings, model.start]
+    return [type(model).__name__, cohort_key(model.cohort, None), model.settings, model.start]
 
 
 @per_cohort
-def _cohort_key(cohort: Cohort, _: None) -> str:
+def cohort_key(cohort: Cohort, _: None) -> str:
     """The digest leaves out the other columns, which give stages and dates, and the words that a result repeats."""
     digest = hashlib.sha256(repr((cohort.digest, cohort.name, cohort.simulated, cohort.labels)).encode())
     for name, column in cohort.extras.items():
