@@ -39,6 +39,7 @@ _IN_HEADERS = {
     "uno's c": "Harrell's C up to the horizon, weighted so that it does not depend on who was lost to follow-up.",
     "auc at": "How often a patient who died by the horizon was ranked worse than one who outlived it.",
     "brier score": "The mean squared error of the predicted survival; lower is better.",
+    "relative error": "How far the predicted time missed the real one, as a share of the real one.",
     "share placed": "The share of patients whose path had not ended by that visit.",
     "same variable": "The share of refits in which the same variable won for this node's patients.",
     "whole path": "The share of refits in which this fork and every one before it came back.",

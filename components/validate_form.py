@@ -6,6 +6,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, dcc, html, no_update
 
+from components import length_checks
 from components.address import ADDRESS, GO, Params, bound
 from components.downloads import FILE, download
 from components.settings_form import TYPING_PAUSE
@@ -29,6 +30,8 @@ def choices(view: str, params: Params) -> list[Any]:
     model, seed = map_of(params), _number("Seed", "draw", _CROSS.seed, 0, 2**32 - 1)
     if view == "stability":
         return [html.Div([_number("Refits", "refits", _STABILITY.refits, 20, 10_000), seed], className="fields")]
+    if view == length_checks.VIEW:
+        return [*length_checks.choices(), seed]
     if view == "outside":
         return _outside(model, params)
     numbers = [

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import Output, callback, html, no_update
 
-from components import validate_form
+from components import length_checks, validate_form
 from components.address import Params, Watch, link
 from components.exhibit import exhibit_card
 from components.job_bar import Asked, JobBar
@@ -22,15 +22,22 @@ from survpath.validate.results import Metric
 from survpath.validate.stability import Stability
 from survpath.workspace.studies import Study
 
-_PARAMS = (*VALIDATION_PARAMS, "metric", "calibrate")
+_PARAMS = (*VALIDATION_PARAMS, "metric", "calibrate", length_checks.PARAM)
 _CHOICES = Watch("validate-choices", [*MAP_PARAMS, "view", "test"])
 _WATCH = Watch("validate", [*MAP_PARAMS, *_PARAMS, "view"])
-_VIEWS = {"accuracy": "Accuracy", "calibration": "Calibration", "stability": "Stability", "outside": "Other patients"}
+_VIEWS = {
+    "accuracy": "Accuracy",
+    "calibration": "Calibration",
+    "stability": "Stability",
+    "outside": "Other patients",
+    length_checks.VIEW: "Length of survival",
+}
 _JOBS: dict[str, tuple[str, Any]] = {
     "accuracy": ("Refitting the models without each fold of patients", cross_job),
     "calibration": ("Refitting the models without each fold of patients", cross_job),
     "stability": ("Refitting the map on resampled patients", stability_job),
     "outside": ("Testing the map on the other patients", outside_job),
+    length_checks.VIEW: ("Refitting without each fold of patients", length_checks.job),
 }
 _CARDS = {
     "accuracy": ("models", "by-slice", "scores", "slice-scores"),
@@ -58,6 +65,8 @@ def layout(_study: Study) -> html.Div:
 
 
 def exhibits(params: Params) -> Exhibits:
+    if current_view(_VIEWS, params) == length_checks.VIEW:
+        return length_checks.exhibits(params)
     return _exhibits(_result(params), params)
 
 
@@ -77,6 +86,9 @@ def show_validation(params: Params, _ended: Any) -> tuple[Any, Any]:
     view = current_view(_VIEWS, params or {})
     tabs = view_tabs(_VIEWS, view)
     try:
+        if view == length_checks.VIEW:
+            head, cards = length_checks.results(params)
+            return static([*head, tabs]), cards
         model, result, asked = map_of(params), _result(params), _job_at(params)
     except DataError as error:
         return static([problem(str(error), dict.fromkeys(_PARAMS)), tabs]), None

@@ -38,18 +38,18 @@ def calibration_answer(found: Calibration, cohort: Cohort) -> Answer:
             for shares in [group.died_before.values()]
         ]
         caption = (
-            f"The share who died before each figure, with its 95% interval; the heading gives the share promised. "
+            f"The share who died before each figure, with its 95% interval; the heading gives the share expected. "
             f"Held out in {found.folds} folds by patient, allowing for censoring."
         )
         return Exhibit("Deaths before each figure", pd.DataFrame(rows, columns=["Group", "Visits", *headers]), caption)
 
     def chart() -> Exhibit:
         groups = [found.overall, *(group for group in found.groups if group.name in THIRDS)]
-        names = Named("Promised", GREY), *map(Named, [group.name for group in groups], GROUP_COLOURS)
+        names = Named("Expected", GREY), *map(Named, [group.name for group in groups], GROUP_COLOURS)
         values = np.array([[*QUANTILES.values()], *([e.value for e in g.died_before.values()] for g in groups)])
         bars = BarChart(names, tuple(_PERCENTILES.values()), values, "Figure given", "Died before it", shares=True)
         caption = "A bar above the grey one means that the model was too hopeful. No bar: too few followed that long."
-        return Exhibit("Promised and observed", bars, caption)
+        return Exhibit("Expected and observed", bars, caption)
 
     def accuracy() -> Exhibit:
         rows = [
@@ -124,10 +124,10 @@ def _calibration_finding(found: Calibration) -> str:
         shares = "Too few patients were followed long enough to check the ranges."
     else:
         rest = "too few were followed to the median"
-        rest = rest if math.isnan(median) else f"{text.percent(median)} before the median (50% promised)"
+        rest = rest if math.isnan(median) else f"{text.percent(median)} before the median (50% expected)"
         shares = (
             f"Among patients whom the model had not seen, {text.percent(worst)} died before the worst case "
-            f"(10% promised) and {rest}."
+            f"(10% expected) and {rest}."
         )
     if math.isnan(found.gain.value):
         return shares

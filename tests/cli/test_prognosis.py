@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -18,14 +19,14 @@ def test_a_patient_of_the_cohort_is_left_out_and_a_typed_one_is_not(survpath, pb
 
 
 def test_the_check_prints_saves_and_gives_numbers(survpath, tmp_path):
-    assert "died before the worst case (10% promised)" in survpath("prognosis", "pbc").out
+    assert "died before the worst case (10% expected)" in survpath("prognosis", "pbc").out
     found = json.loads(survpath("prognosis", "pbc", "--json", "-o", tmp_path).out)
     assert found["groups"][0]["died_before"]["median"]["value"] == pytest.approx(0.5, abs=0.05)
     assert {file.name for file in tmp_path.iterdir()} == {"ranges.csv", "ranges-chart.pdf", "ranges-accuracy.csv"}
 
 
 def test_the_study(survpath, monkeypatch):
-    monkeypatch.setattr("survpath.cli.prognosis.USUAL", [sp.Representation()])
+    monkeypatch.setattr(sys.modules["survpath.cli.prognosis"], "USUAL", [sp.Representation()])
     found = json.loads(survpath("prognosis", "pbc", "--study", "--reference", "last", "--no-log-time", "--json").out)
     assert found["plan"] == {"seed": 0, "reference": "last", "log_time": False}
     assert (found["studied"], len(found["errors"])) == (140, 6)

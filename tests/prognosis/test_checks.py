@@ -16,7 +16,7 @@ PLAIN = sp.Representation(diffs=0, splines=False)
 
 
 @pytest.mark.parametrize(("name", "horizon", "least_c"), [("hcc", 365, 0.70), ("pbc", 1826, 0.83)])
-def test_held_out_patients_die_as_promised(request, name, horizon, least_c):
+def test_held_out_patients_die_as_expected(request, name, horizon, least_c):
     found = sp.check_calibration(request.getfixturevalue(name), horizon)
     for group in found.groups:
         worst, median = (group.died_before[each].value for each in ("worst", "median"))

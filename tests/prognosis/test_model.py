@@ -27,12 +27,12 @@ def typed(pbc, **columns):
 
 def test_it_recovers_known_percentiles_from_censored_data():
     rng = np.random.default_rng(0)
-    high = rng.integers(2, size=8000)
-    death, end = rng.exponential(np.where(high, 200, 600)), rng.uniform(0, 2500, 8000)
+    high = rng.integers(2, size=40_000)
+    death, end = rng.exponential(np.where(high, 200, 600)), rng.uniform(0, 2500, 40_000)
     cohort = load(one_visit_each(np.minimum(death, end), death <= end, high=high))
     found = sp.LengthOfSurvival().fit(cohort).predict(cohort).groupby(high).first()
     assert_allclose(
-        found[list(QUANTILES)], np.outer([600, 200], -np.log1p(-np.array([*QUANTILES.values()]))), rtol=0.08
+        found[list(QUANTILES)], np.outer([600, 200], -np.log1p(-np.array([*QUANTILES.values()]))), rtol=0.05
     )
     assert_allclose(found["survival"], np.exp(-365 / np.array([600, 200])), atol=0.015)
 
