@@ -107,7 +107,7 @@ def fit_map(
     max_branches: Annotated[int | None, Option(help="Most branches of a category. Default: 2.")] = None,
     start: Annotated[list[str] | None, Option(help="Personalise the map: start where 'AFP>400' is first met.")] = None,
 ) -> Map:
-    given = {**locals(), "cutoffs": _named_values(comma_list(cutoffs) or [])}
+    given = {**locals(), "cutoffs": named_values(comma_list(cutoffs) or [], "--cutoffs")}
     example = EXAMPLES.get(source.casefold())
     settings: dict[str, Any] = {**(example.settings if example else {}), **(PUBLISHED if published else {})}
     kind, other = (RiskMap, SurvivalPath) if risk else (SurvivalPath, RiskMap)
@@ -125,7 +125,7 @@ def comma_list(given: list[str] | None) -> list[str] | None:
     return [item.strip() for row in csv.reader(given, skipinitialspace=True) for item in row] if given else None
 
 
-def _named_values(pairs: list[str]) -> dict[str, str]:
+def named_values(pairs: list[str], option: str) -> dict[str, str]:
     if bad := [pair for pair in pairs if "=" not in pair]:
-        raise DataError(f"--cutoffs takes NAME=VALUE, such as AFP=400, not {bad[0]!r}.")
+        raise DataError(f"{option} takes NAME=VALUE, such as AFP=400, not {bad[0]!r}.")
     return {name.strip(): value for name, _, value in (pair.rpartition("=") for pair in pairs)}

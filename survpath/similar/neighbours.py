@@ -9,6 +9,7 @@ import pandas as pd
 from survpath import text
 from survpath.cohort.group import Group
 from survpath.cohort.known import Values
+from survpath.compare import cells
 from survpath.compare.arms import status, treatment_options
 from survpath.paths.phrases import Phrases
 from survpath.similar.pool import Pool
@@ -117,7 +118,7 @@ class Neighbours:
     @property
     def unknown(self) -> list[str]:
         """The labels of the variables that count, but that the patient lacks."""
-        lacking = np.isnan(self.values) & (self.pool.shares > 0)
+        lacking = np.isnan(self.values) & self.pool.counts
         return [column.label.text for column, lacks in zip(self.pool.sample.columns, lacking, strict=True) if lacks]
 
     @property
@@ -152,4 +153,6 @@ class Neighbours:
 
 
 def in_words(column: Values, value: float) -> str:
-    return "unknown" if np.isnan(value) else column.figure(float(value))
+    if np.isnan(value):
+        return "unknown"
+    return column.figure(float(value)) if column.is_discrete else cells.amount(float(value))

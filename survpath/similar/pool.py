@@ -1,5 +1,6 @@
 """One slice's patients with the measure that is learned for them."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,10 +15,10 @@ from survpath.similar.sample import Sample
 from survpath.similar.settings import SimilarSettings
 from survpath.similar.stsm import Area, areas_of, stsm_measure
 from survpath.similar.tree import Tree
-from survpath.stats.arrays import Floats, Ints
+from survpath.stats.arrays import Bools, Floats, Ints
 
 CLOSEST = 10  # remoteness is the mean distance to this many
-_MOST_REFERENCES, _MOST_REMEMBERED, _MOST_PAIRED = 2000, 64, 200
+_MOST_REFERENCES, _MOST_REMEMBERED, _MOST_COSTS = 2000, 64, 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +92,15 @@ class Pool:
     @cached_property
     def shares(self) -> Floats:
         """Each variable's part of the distance between two of these patients, on average."""
-        some = self.sample.x[:_MOST_PAIRED]
+        some = self.sample.x[: math.isqrt(_MOST_COSTS // len(self.sample.names))]
         costs = self.measure.costs(some, some).sum(axis=(1, 2))
         return np.asarray(costs / (costs.sum() or 1))
+
+    @property
+    def counts(self) -> Bools:
+        """Whether each variable can add anything to a distance."""
+        packed = self.measure.packed
+        return np.asarray((packed.weight > 0) | packed.costs.any(axis=(1, 2)))
 
     def nearest(self, queries: Floats, k: int, own: Ints) -> tuple[Ints, Floats]:
         return self.tree.nearest(queries[:, self.lesson.selected], k, own, self.settings.skip_unknown)

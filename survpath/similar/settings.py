@@ -29,3 +29,8 @@ class SimilarSettings(MapSettings):
     survival_weights: bool = False
     min_weight: float = Field(default=0, ge=0)
     max_variables: int | None = Field(default=None, ge=1)
+
+    @property
+    def learns_from_survival(self) -> bool:
+        selects = self.min_weight > 0 or self.max_variables is not None
+        return self.method not in ("heom", "dvdm") or self.survival_weights or selects

@@ -46,7 +46,7 @@ class Fit:
 
     def notes(self, number: int) -> list[str]:
         teacher = self._teacher(number)
-        if not self._has_enough_deaths(teacher) and self.settings.method not in ("heom", "dvdm"):
+        if not self._has_enough_deaths(teacher):
             deaths = text.count(int(self.groups[0].event.sum()), "death")
             return [f"The weights rest on only {deaths} for {text.count(len(self.names), 'variable')}: they are rough."]
         if teacher < number:
@@ -59,7 +59,8 @@ class Fit:
 
     def _has_enough_deaths(self, number: int) -> bool:
         deaths = int(self.groups[number - 1].event.sum())
-        return deaths >= max(FEWEST_FOR_ESTIMATES, DEATHS_PER_VARIABLE * len(self.names))
+        needed = max(FEWEST_FOR_ESTIMATES, DEATHS_PER_VARIABLE * len(self.names))
+        return deaths >= needed or not self.settings.learns_from_survival
 
 
 def fit_slices(cohort: Cohort, settings: SimilarSettings, patients: Bools | None) -> Fit:
@@ -73,8 +74,8 @@ def fit_slices(cohort: Cohort, settings: SimilarSettings, patients: Bools | None
     for number in range(1, len(slices.sizes) + 1):
         whole = Group("All patients", slices, slices.entries(number), phrases.visit(number))
         groups.append(whole.subset(whole.name, chosen[whole.patients]))
-    if not groups[0].event.any() and settings.method not in ("heom", "dvdm"):
-        raise DataError(f'Nobody died, so "{settings.method}" cannot learn what matters. Choose the method "heom".')
+    if not groups[0].event.any() and settings.learns_from_survival:
+        raise DataError('Nobody died, so survival cannot tell what matters. Use the method "heom", as it is.')
     filled = takewhile(lambda group: len(group) >= FEWEST_TO_SEARCH, groups[1:])
     return Fit(slices, (groups[0], *filled), _names(cohort, settings), settings, phrases)
 

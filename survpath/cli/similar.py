@@ -1,0 +1,181 @@
+"""`survpath similar`."""
+
+from functools import partial
+from inspect import signature
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+from typer import Option
+
+from survpath.cli.compare import print_answers
+from survpath.cli.numbers import about_cohort
+from survpath.cli.options import AsJson, Source, comma_list, named_values, read_cohort, supplied_by
+from survpath.cli.output import ending, show, show_json, show_table, with_bar, write_file
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.examples import EXAMPLES
+from survpath.cohort.group import Group
+from survpath.cohort.patient import cohort_patient, out_of_range, typed_patient
+from survpath.cohort.reading.files import open_sheets
+from survpath.errors import DataError
+from survpath.report.answers import Answer
+from survpath.report.exhibits import Exhibit
+from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, export
+from survpath.report.similar_exhibits import similar_cautions, similar_exhibits, similar_finding, weight_exhibits
+from survpath.report.similar_ranking import ranking_exhibits
+from survpath.similar.model import SimilarPatients
+from survpath.similar.neighbours import Neighbours
+from survpath.similar.ranking import rank_measures
+from survpath.similar.settings import METHODS
+
+
+def search(
+    source: Source,
+    method: Annotated[str | None, Option(help=f"{', '.join(METHODS)}. Default: cox.")] = None,
+    period: Annotated[float | None, Option(help="Days between slices. Default: 90, or the example's.")] = None,
+    slices: Annotated[int | None, Option(help="The latest slice to search. Default: any that is well filled.")] = None,
+    horizon: Annotated[float | None, Option(help="Day to read survival. Default: 365, or the example's.")] = None,
+    window: Annotated[tuple[float, float] | None, Option(help="Periods before and after. Default: 0.5 0.5.")] = None,
+    gaps: Annotated[str | None, Option(help="After an empty window: stop (default) or carry.")] = None,
+    weights: Annotated[list[str] | None, Option(help="Factors on the learned weights, such as AFP=2,Age=0.")] = None,
+    skip_unknown: Annotated[bool, Option("--skip-unknown", help="Leave out what the patient lacks.")] = False,
+    until: Annotated[float | None, Option(help="Day up to which kernel and stsm measure survival.")] = None,
+    smoothing: Annotated[float | None, Option(help="Draws STSM's cutoffs to the median. Default: 2.")] = None,
+    survival_weights: Annotated[bool, Option("--survival-weights", help="Weigh by STSM's weights.")] = False,
+    min_weight: Annotated[float | None, Option(help="Keep the variables of at least this survival weight.")] = None,
+    max_variables: Annotated[int | None, Option(help="Keep this many variables, by survival weight.")] = None,
+) -> SimilarPatients:
+    given = {**locals(), "weights": named_values(comma_list(weights) or [], "--weights")}
+    example = EXAMPLES.get(source.casefold())
+    settings: dict[str, Any] = {key: example.settings[key] for key in ("period", "horizon")} if example else {}
+    own = signature(SimilarPatients).parameters
+    return SimilarPatients(
+        **settings | {key: value for key, value in given.items() if key in own and value is not None}
+    )
+
+
+@supplied_by(read_cohort, "cohort")
+@supplied_by(search, "model")
+def similar(
+    cohort: Cohort,
+    model: SimilarPatients,
+    source: Source,
+    as_json: AsJson = False,
+    patient: Annotated[str | None, Option(help="The id of a patient of the cohort.")] = None,
+    visits: Annotated[int | None, Option(help="With --patient, use their first so many visits. Default: all.")] = None,
+    values: Annotated[list[str] | None, Option(help="A new patient, such as AFP=400,Age=61.")] = None,
+    new: Annotated[Path | None, Option(help="A file of one new patient's visits.")] = None,
+    queries: Annotated[Path | None, Option(help="A file of many patients: a row each, or visits with an id.")] = None,
+    k: Annotated[int | None, Option("--k", "-k", help="How many neighbours. Default: 100; with --rank, 50.")] = None,
+    slice: Annotated[int | None, Option(help="Search this slice. Default: the one of the latest visit.")] = None,
+    identical: Annotated[bool, Option("--identical", help="List the identical cases instead.")] = False,
+    identical_in: Annotated[list[str] | None, Option(help="List the cases identical in these variables.")] = None,
+    area: Annotated[str | None, Option(help="With no patient: the variable whose STSM curves are shown.")] = None,
+    rank: Annotated[bool, Option("--rank", help="Rank the five measures on held-out patients.")] = False,
+    folds: Annotated[int | None, Option(help="With --rank, folds of patients. Default: 5.")] = None,
+    repeats: Annotated[int | None, Option(help="With --rank, how often to deal them. Default: 2.")] = None,
+    seed: Annotated[int | None, Option(help="With --rank, for the folds and the resampling. Default: 0.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the main table: .csv or .xlsx.")] = None,
+    figure: Annotated[Path | None, Option(help="Draw the main figure: .svg, .pdf or .png.")] = None,
+) -> None:
+    """Find the patients most like a given one. With no patient, show the weights."""
+    one = [patient is not None, bool(values), new is not None]
+    if sum(one) + (queries is not None) + rank > 1:
+        raise DataError("Give only one of --patient, --values, --new, --queries and --rank.")
+    needs = {
+        "--visits needs --patient.": visits is not None and patient is None,
+        "Identical cases need --patient, --values or --new.": (identical or identical_in) and not any(one),
+        "--folds, --repeats and --seed need --rank.": (folds, repeats, seed) != (None,) * 3 and not rank,
+        "--area goes with the weights, so give no patient.": area and (any(one) or queries or rank),
+        "--queries gives a table and no figure. Leave out --figure.": queries and figure,
+    }
+    if unmet := [message for message, applies in needs.items() if applies]:
+        raise DataError(unmet[0])
+    table_kind = ending(output, "--output", TABLE_FORMATS) if output else ""
+    figure_kind = ending(figure, "--figure", FIGURE_FORMATS) if figure else ""
+
+    asked = _patient(cohort, model, patient, visits, values, new)
+    # A patient of the cohort is left out of the fit too, so that their own outcome shapes no weight.
+    others = (
+        cohort.visits["id"].to_numpy()[cohort.first_row[:-1]] != asked.visits["id"][0] if asked and patient else None
+    )
+    model.fit(cohort, others)
+    nearest, number, answer = 100 if k is None else k, 1 if slice is None else slice, None
+    if queries:
+        found = model.query(_read(queries, cohort), nearest, slice=slice)
+        numbers, table, chart = {"neighbours": found}, Exhibit("Similar patients", found), None
+    elif asked:
+        result = model.neighbours(asked, nearest, slice=slice, identical=comma_list(identical_in) or identical)
+        cautions = [*similar_cautions(result), *asked.notes, *map(str, out_of_range(cohort, asked))]
+        answer = Answer(result.group.name, similar_finding(result), cautions, similar_exhibits(result))
+        numbers, table, chart = _numbers(result), answer.exhibits["matches"](), answer.exhibits["similar-curves"]
+    elif rank:
+        ranking = with_bar("Ranking", partial(rank_measures, model, k, folds, repeats, seed))
+        answer = Answer(
+            "Measures of similarity", ranking.finding, [ranking.design, *ranking.cautions], ranking_exhibits(ranking)
+        )
+        numbers = {"plan": ranking.plan, "scores": ranking.table}
+        table, chart = answer.exhibits["measure-scores"](), answer.exhibits["measures"]
+    else:
+        exhibits = weight_exhibits(model, number, area)
+        shown = exhibits["area"]()
+        answer = Answer(
+            METHODS[model.settings.method], f"{shown.title}. {shown.caption}", model.phrases.cautions, exhibits
+        )
+        numbers = {"weights": model.weights(number).reset_index(), "notes": model.notes(number)}
+        numbers |= {"coefficients": model.coefficients(number)} if model.settings.method == "cox" else {}
+        table, chart = exhibits["weights"](), exhibits["area" if area else "weight-shares"]
+
+    files = {output: export(table, table_kind)} if output else {}
+    files |= {figure: export(chart(), figure_kind)} if figure and chart else {}
+    for path, content in files.items():
+        if (given := new or queries) and path.exists() and path.samefile(given):
+            raise DataError(f"{path} is the file of patients. Choose another name for the output.")
+        write_file(path, content, source)
+    if as_json:
+        words = (
+            {"finding": answer.finding, "cautions": answer.cautions} if answer else {"cautions": model.phrases.cautions}
+        )
+        show_json({**about_cohort(cohort), "settings": model.settings, **words, **numbers})
+    elif answer:
+        print_answers([answer])
+    elif not output:
+        show("".join(f"! {caution}\n" for caution in model.phrases.cautions))
+        show_table(found.round({"distance": 4}))
+
+
+def _patient(
+    cohort: Cohort,
+    model: SimilarPatients,
+    id: str | None,
+    visits: int | None,
+    values: list[str] | None,
+    new: Path | None,
+) -> Cohort | None:
+    if id is not None:
+        return cohort_patient(cohort, id, visits)
+    if values:
+        return typed_patient(cohort, pd.DataFrame([named_values(comma_list(values) or [], "--values")]))
+    return typed_patient(cohort, _read(new, cohort), period=model.settings.period) if new else None
+
+
+def _read(path: Path, cohort: Cohort) -> pd.DataFrame:
+    """The first sheet, with its rows under the numbers that the file gives them."""
+    names = {*cohort.variables, *(cohort.label(name).text for name in cohort.variables)}
+    return next(iter(open_sheets(path, path.name)(None, frozenset(names)).values())).cells
+
+
+def _numbers(result: Neighbours) -> dict[str, Any]:
+    def outlook(group: Group) -> dict[str, Any]:
+        curve, shown = group.curve, not group.is_small
+        survival = curve.estimate_at(result.settings.horizon)._asdict() if shown else None
+        return {"n": curve.n, "events": curve.n_events, "median": curve.median if shown else None, "survival": survival}
+
+    return {
+        **{name: getattr(result, name) for name in ("slice", "reached", "remoteness", "is_far", "tied_out", "notes")},
+        "similar": outlook(result.group),
+        "everyone": outlook(result.everyone),
+        "neighbours": result.table,
+        "explanation": result.explanation,
+        "treatments": result.treatments,
+    }

@@ -1,0 +1,156 @@
+"""Rank the measures by how well their neighbours foretell the survival of patients who were held out."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from survpath import text
+from survpath.cohort.group import Group
+from survpath.cohort.known import values_of
+from survpath.cohort.slices import Slices
+from survpath.paths.start import slices_for
+from survpath.similar.model import SimilarPatients
+from survpath.similar.settings import METHODS, Method
+from survpath.stats.arrays import Bools, Floats
+from survpath.stats.kaplan_meier import Estimate, area_under_steps, kaplan_meier
+from survpath.validate.cross import deal
+from survpath.validate.parallel import Progress, Runner
+from survpath.validate.plans import CrossPlan
+from survpath.validate.results import ALL_SLICES, Result
+from survpath.validate.rivals import Forecast
+from survpath.validate.scoring import Scoring, Trial
+
+
+class RankingPlan(CrossPlan):
+    k: int = Field(default=50, ge=5, le=1000)
+    methods: tuple[Method, ...] = Field(default=tuple(METHODS), min_length=1)
+
+
+class MeasureScore(Result):
+    """Harrell's C: `c` is the mean over the slices, and `lead` how far that lies above the first-named method's."""
+
+    method: Method
+    c: Estimate
+    by_slice: dict[int, Estimate]
+    lead: Estimate | None
+
+
+class Ranking(Result):
+    """`scores` run from the best down. It holds no patient's row or id, so it can be kept as JSON."""
+
+    plan: RankingPlan
+    period: float
+    design: str
+    scores: tuple[MeasureScore, ...]
+    cautions: tuple[str, ...]
+
+    @property
+    def reference(self) -> Method:
+        return next(score.method for score in self.scores if score.lead is None)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row a method: method, c, lower, upper."""
+        return pd.DataFrame([(s.method, *s.c) for s in self.scores], columns=["method", "c", "lower", "upper"])
+
+    @property
+    def finding(self) -> str:
+        best, name = self.scores[0], METHODS[self.scores[0].method]
+        picks = (
+            f"of two unseen patients, its neighbours pick the one who dies first {best.c.value:.0%} of the time "
+            f"({100 * best.c.lower:.0f}–{100 * best.c.upper:.0f}), against 50% for a coin"
+        )
+        if not best.c.lower > 0.5:
+            return f"No measure's neighbours clearly foretell survival here. The best is the {_inside(name)}: {picks}."
+        if best.lead is None:
+            close = [score.method for score in self.scores if score.lead and not score.lead.upper < 0]
+        else:
+            close = [self.reference] * (not best.lead.lower > 0)
+        rivals = text.listing([f"the {_inside(METHODS[method])}" for method in close])
+        doubt = f" Its lead over {rivals if len(close) < 3 else f'{len(close)} of the others'} may be chance." * bool(
+            close
+        )
+        return f"The {_inside(name)} does best: {picks}.{doubt}"
+
+
+def rank_measures(
+    model: SimilarPatients,
+    k: int | None = None,
+    folds: int | None = None,
+    repeats: int | None = None,
+    seed: int | None = None,
+    *,
+    methods: Iterable[Method] | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Ranking:
+    """Refit each method without some patients, and score those by the restricted mean survival of their neighbours.
+
+    Parameters
+    ----------
+    model
+        A fitted search, which gives the cohort and every setting but the method.
+    k
+        The neighbours of each patient: by default 50, and never more than half of a slice.
+    folds, repeats, seed, workers, progress
+        As for `cross_validate`, which deals the same folds.
+    """
+    plan = RankingPlan.checked(k=k, folds=folds, repeats=repeats, seed=seed, methods=methods)
+    cohort, cautions, chosen = model.cohort, model.phrases.cautions, list(dict.fromkeys(plan.methods))
+    if "dvdm" in chosen and cohort.treatments.columns.empty and len(chosen) > 1:
+        chosen.remove("dvdm")
+        cautions.append("DVDM is left out: it learns from the treatment arms, and this cohort has none.")
+    if model.settings.weights:
+        cautions.append("Your own weights are not learned again. If these data suggested them, scores are optimistic.")
+    slices = slices_for(cohort, model.settings, len(model.slice_sizes))
+    scoring, patient = Scoring(slices, model.settings.horizon), cohort.patient[slices.row]
+    runner = Runner(plan.repeats * plan.folds * len(chosen) + len(scoring.batches), workers, progress)
+    trials = []
+    for repeat in range(plan.repeats):
+        dealt, forecasts = deal(cohort.n_patients, plan, repeat), {}
+        for method in chosen:
+            tasks = [
+                partial(held_out_risks, model, method, slices, dealt == fold, plan.k) for fold in range(plan.folds)
+            ]
+            risk = np.nansum(runner.run(tasks), axis=0)
+            forecasts[str(method)] = Forecast.of(risk, np.full(len(risk), np.nan))
+        trials.append(Trial(dealt[patient], forecasts))
+    summary = scoring.summary(trials, None, chosen[0], plan.seed, runner)
+    scores = []
+    for method in chosen:
+        own = {s.slice: s.held_out for s in summary["scores"] if (s.model, s.metric) == (method, "harrell")}
+        mean = own.pop(ALL_SLICES)
+        scores.append(MeasureScore(method=method, c=mean, by_slice=own, lead=summary["leads"].get(method)))
+    design = (
+        f"The {text.count(cohort.n_patients, 'patient')} were dealt into {plan.folds} folds. Each fold was matched "
+        f"with its {plan.k} nearest among the others at the same visit, by weights and cutoffs learned without it."
+    )
+    scores.sort(key=lambda score: -score.c.value)
+    return Ranking(
+        plan=plan, period=model.settings.period, design=design, scores=tuple(scores), cautions=tuple(cautions)
+    )
+
+
+def held_out_risks(model: SimilarPatients, method: Method, slices: Slices, held_out: Bools, k: int) -> Floats:
+    """For the held-out patients' entries, their neighbours' restricted mean survival, negated; NaN for the others."""
+    cohort, risk = model.cohort, np.full(len(slices.row), np.nan)
+    settings: dict[str, Any] = {**dict(model.settings), "method": method}
+    refitted = SimilarPatients(**settings).fit(cohort, ~held_out)
+    for number in range(1, len(slices.sizes) + 1):
+        whole = Group("Held out", slices, slices.entries(number))
+        entries, pool = whole.entries[held_out[whole.patients]], refitted.pool(number)
+        x = np.column_stack([values_of(cohort, name).at(slices, entries) for name in model.variables])
+        found, _ = pool.nearest(x, min(k, len(pool.sample) // 2), np.full(len(entries), -1))
+        time, event, until = pool.sample.group.time, pool.sample.group.event, pool.sample.until(model.settings.until)
+        curves = (kaplan_meier(time[near], event[near]) for near in found)
+        # Rounded, so that the same neighbours give a tie in whatever order they come.
+        risk[entries] = np.round([-area_under_steps(curve.times, curve.survival, until) for curve in curves], 6)
+    return risk
+
+
+def _inside(name: str) -> str:
+    return name if name.startswith("Cox") else name[0].lower() + name[1:]

@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from lifelines import KaplanMeierFitter
+from lifelines.utils import restricted_mean_survival_time
+
+import survpath as sp
+from survpath.similar.ranking import Ranking, held_out_risks
+
+
+def test_the_measures_that_learn_from_survival_win_where_few_variables_matter():
+    steps, model = [], sp.SimilarPatients().fit(sp.biomarker_cohort(500))
+    result = sp.rank_measures(model, 20, folds=3, repeats=1, workers=1, progress=lambda *step: steps.append(step))
+    c = result.table.set_index("method")["c"]
+    assert c.is_monotonic_decreasing
+    assert min(c["cox"], c["stsm"]) > max(c["heom"], c["dvdm"], 0.6)
+    assert steps == [(done, 17) for done in range(18)]
+    assert Ranking.model_validate_json(result.model_dump_json()) == result
+    exhibits = {key: build() for key, build in sp.ranking_exhibits(result).items()}
+    assert [row.estimate.value for row in exhibits["measures"].content.rows] == c.tolist()
+    assert "Simulated" in exhibits["measure-scores"].cautions[0]
+
+
+def test_nothing_is_found_in_noise(random_table, loaded):
+    table = random_table().drop(columns="arm")
+    table[["time", "died"]] = table[["time", "died"]].to_numpy()[::-1]
+    result = sp.rank_measures(sp.SimilarPatients().fit(loaded(table)), 10, 3, 1, methods=["cox", "stsm", "dvdm"])
+    assert result.table["c"].between(0.43, 0.57).all()
+    assert result.finding.startswith("No measure")
+    assert result.cautions[0].startswith("DVDM is left out")
+
+
+@pytest.mark.parametrize("method", ["cox", "kernel", "stsm"])
+def test_a_held_out_risk_ignores_every_held_out_outcome(random_table, loaded, method):
+    cohort, held_out = loaded(random_table()), np.arange(300) % 4 == 0
+    changed = replace(cohort, visits=cohort.visits.assign(time=np.where(held_out, 1.0, cohort.time)))
+
+    def risks(cohort):
+        model = sp.SimilarPatients().fit(cohort)
+        slices = model.pool().sample.group.slices
+        return held_out_risks(model, method, slices, held_out, 20)[slices.row.argsort()]
+
+    found = risks(cohort)
+    np.testing.assert_array_equal(found, risks(changed))
+    assert np.isnan(found).tolist() == (~held_out).tolist()
+    near = sp.SimilarPatients(method).fit(cohort, ~held_out).neighbours(sp.cohort_patient(cohort, "p0000"), 20).group
+    curve, until = KaplanMeierFitter().fit(near.time, near.event), np.quantile(cohort.time[~held_out], 0.9)
+    assert -found[0] == pytest.approx(restricted_mean_survival_time(curve, until))
+
+
+def test_every_slice_is_scored_and_the_workers_change_nothing(pbc):
+    model = sp.SimilarPatients(period=365, slices=3).fit(pbc)
+    one, two = (sp.rank_measures(model, repeats=1, methods=["cox", "heom"], workers=workers) for workers in (1, 2))
+    assert one == two
+    best = one.scores[0]
+    assert (best.method, list(best.by_slice)) == ("cox", [1, 2, 3])
+    assert best.c.value == pytest.approx(np.mean([each.value for each in best.by_slice.values()]))
+    assert 0.8 < best.c.value < 0.87
+
+
+def test_too_few_patients(random_table, loaded):
+    with pytest.raises(sp.DataError, match="too few to test on"):
+        sp.rank_measures(sp.SimilarPatients().fit(loaded(random_table(20))))
