@@ -1,13 +1,14 @@
 """Scale a cohort's columns into findings: a level, or a band between cuts."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from survpath import text
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.conditions import Condition
+from survpath.cohort.conditions import Condition, all_in_words
 from survpath.cohort.known import values_of
 from survpath.errors import DataError
 
@@ -84,6 +85,15 @@ def in_words(findings: Sequence[Finding], cohort: Cohort, *, mid_sentence: bool 
             for rank, each in enumerate(findings)
         ]
     )
+
+
+def key_in_words(key: str, cohort: Cohort) -> str:
+    """For a finding that is no longer on offer; a key that cannot be read stays as it is."""
+    try:
+        parts = [re.fullmatch(r"(.+?)(<=|>|=)(.+)", part) for part in key.split("&")]
+        return all_in_words([Condition(*part.groups()) for part in parts if part], cohort) or key
+    except DataError:
+        return key
 
 
 def _single(condition: Condition, cohort: Cohort) -> Finding:

@@ -1,5 +1,6 @@
 """Findings that always come together, as sentences."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class Rule(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """The best supported first. `min_size` is above `wanted_size` if there would have been too many."""
+    """Those least likely by chance first. `min_size` is above `wanted_size` if there would have been too many."""
 
     rules: list[Rule]
     min_size: int
@@ -66,4 +67,5 @@ def profile_rules(profiles: Profiles, min_size: int = MIN_SIZE) -> Rules:
         findings = tuple(profiles.findings[position] for position in implied)
         overall = float(holders(profiles.table, implied).mean())
         rules.append(Rule(profiles.described(lattice.attributes.isin(premise)), findings, overall))
+    rules.sort(key=lambda rule: len(rule.profile) * math.log(rule.overall))
     return Rules(rules, lattice.min_size, min_size)

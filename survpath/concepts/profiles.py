@@ -25,6 +25,9 @@ from survpath.paths.rules import Cutoff
 from survpath.stats.arrays import Bools
 
 MIN_SIZE = 30
+CHOSEN_TREATMENT = (
+    "Outside a trial, doctors chose who was treated: a treatment in a profile says nothing of its effect."
+)
 _LONGEST_NAME = 80  # of a filter
 
 

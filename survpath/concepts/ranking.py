@@ -13,7 +13,7 @@ from survpath import text
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
 from survpath.cohort.known import values_of
 from survpath.concepts.lattice import ConceptLattice, TooMany, whole
-from survpath.concepts.profiles import MIN_SIZE, Profile, Profiles
+from survpath.concepts.profiles import CHOSEN_TREATMENT, MIN_SIZE, Profile, Profiles
 from survpath.errors import DataError
 from survpath.paths.cutoffs import with_median
 from survpath.stats.arrays import Floats, Ints
@@ -27,11 +27,15 @@ Order = Literal["size", "best", "worst"]
 
 
 class Ranked(NamedTuple):
-    """`z` is above 0 if the profile has more deaths than expected; `p` allows for the search."""
+    """`z` is above 0 if the profile has more deaths than expected; `p` allows for the search.
+
+    `at_floor` says that no shuffle was as extreme, so more shuffles might give a lower p.
+    """
 
     profile: Profile
     z: float
     p: float
+    at_floor: bool
 
     @property
     def verdict(self) -> str:
@@ -48,6 +52,7 @@ class Ranking:
     profiles: Profiles
     lattice: ConceptLattice
     wanted_size: int
+    shuffles: int
     z: Floats
     p: Floats
 
@@ -71,6 +76,8 @@ class Ranking:
             "Profiles overlap, so many tell the same story. Those at the top of a ranking by survival were picked for "
             "their figures: expect new patients to fare closer to the average."
         ]
+        if any(name in self.profiles.cohort.treatments for name in self.profiles.columns):
+            found.append(CHOSEN_TREATMENT)
         if self.lattice.min_size > self.wanted_size:
             found.append(
                 f"The minimum size was raised from {self.wanted_size:,} to {self.lattice.min_size:,}, as at most "
@@ -96,9 +103,12 @@ class Ranking:
         return numbers
 
     def listed(self, order: Order = "size", search: str = "", count: int | None = None) -> list[Ranked]:
+        numbers = self.ordered(order, search)[:count]
         return [
-            Ranked(self.profiles.described(self.lattice.intents[number]), float(self.z[number]), float(self.p[number]))
-            for number in self.ordered(order, search)[:count].tolist()
+            Ranked(self.profiles.described(held), z, p, p == 1 / (1 + self.shuffles))
+            for held, z, p in zip(
+                self.lattice.intents[numbers], self.z[numbers].tolist(), self.p[numbers].tolist(), strict=True
+            )
         ]
 
     def _matching(self, part: str) -> list[bool]:
@@ -140,7 +150,7 @@ def rank_profiles(profiles: Profiles, min_size: int = MIN_SIZE, *, shuffles: int
         [_most_extreme(profiles, lattice, scores, random.permutation(len(scores))) for _ in range(shuffles)]
     )
     as_extreme = shuffles - chance.searchsorted(np.abs(z) - 1e-9)
-    return Ranking(profiles, lattice, min_size, z, (1 + as_extreme) / (1 + shuffles))
+    return Ranking(profiles, lattice, min_size, shuffles, z, (1 + as_extreme) / (1 + shuffles))
 
 
 def _scores(everyone: Group) -> Floats:

@@ -1,0 +1,175 @@
+"""`survpath profiles`."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+from typer import Option
+
+from survpath import text
+from survpath.cli.numbers import about
+from survpath.cli.options import AsJson, FigureWidth, Source, comma_list, fit_map, supplied_by
+from survpath.cli.output import ending, show, show_json, show_table, write_file
+from survpath.cohort.patient import cohort_patient
+from survpath.concepts.implications import profile_rules
+from survpath.concepts.lattice import MAX_CONCEPTS, ConceptLattice
+from survpath.concepts.matching import matching_profiles
+from survpath.concepts.profiles import MIN_SIZE, Profile, Profiles
+from survpath.concepts.ranking import Order, rank_profiles
+from survpath.concepts.reading import read_context
+from survpath.errors import DataError
+from survpath.paths.base import Map
+from survpath.report import profile_exhibits as shown
+from survpath.report import profile_tables as tables
+from survpath.report.context_files import CONTEXT_FORMATS, context_file
+from survpath.report.exhibits import Exhibit
+from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, FigureOptions, export
+
+_Plain = dict[str, Any]
+# Sentences, a table, and the same as numbers.
+_Answer = tuple[list[str], pd.DataFrame, _Plain]
+
+
+@supplied_by(fit_map, "fitted", later=True)
+def profiles(
+    fitted: Callable[[], Map],
+    source: Source,
+    at_slice: Annotated[int | None, Option("--slice", help="The slice. Default: 1, or the patient's.")] = None,
+    columns: Annotated[list[str] | None, Option(help="Columns that give findings. Default: the variables.")] = None,
+    bands: Annotated[list[str] | None, Option(help="A column's cuts, such as Age=50,70.")] = None,
+    min_size: Annotated[int | None, Option(help="Fewest patients. Default: 30, or 0 with --context.")] = None,
+    order: Annotated[Order, Option(help="Rank by size, or by the best or worst survival.")] = "size",
+    search: Annotated[str, Option(help="Only profiles with these findings, with commas between.")] = "",
+    top: Annotated[int, Option(min=1, help="Rows to list.")] = 15,
+    finding: Annotated[list[str] | None, Option(help="Show the profile with this finding, as it is listed.")] = None,
+    rules: Annotated[bool, Option("--rules", help="List the findings that always come together.")] = False,
+    patient: Annotated[str | None, Option(help="List the profiles that best match the patient with this id.")] = None,
+    context: Annotated[bool, Option("--context", help="The source is a formal context: CSV, or .cxt.")] = False,
+    limit: Annotated[int, Option(help="With --context, the most concepts.")] = MAX_CONCEPTS,
+    save_context: Annotated[Path | None, Option(help="Write who has which finding: .csv or .cxt.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the table: .csv or .xlsx.")] = None,
+    figure: Annotated[Path | None, Option(help="Draw the profile's neighbours: .svg, .pdf or .png.")] = None,
+    width: FigureWidth = None,
+    encoding: Annotated[str | None, Option()] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the combinations of findings that occur together, and how their patients fared."""
+    is_context = context or source.lower().endswith(".cxt")
+    if bool(finding) + rules + (patient is not None) > 1:
+        raise DataError("Ask for one thing at a time: --finding, --rules or --patient.")
+    files, head = {}, {}
+    if is_context:
+        if finding or patient is not None or figure or bands or columns or at_slice or search or order != "size":
+            raise DataError("A context has no outcomes or columns to scale. It takes --min-size, --limit and --rules.")
+        frame, cautions = read_context(source, encoding=encoding), []
+        words, table, numbers = _of_context(ConceptLattice.from_context(frame, min_size or 0, limit), rules, top)
+    else:
+        model, size = fitted(), MIN_SIZE if min_size is None else min_size
+        scale: _Plain = {"columns": comma_list(columns), "bands": _bands(bands or [])}
+        among = Profiles(model, 1 if at_slice is None else at_slice, **scale)
+        if patient is not None:
+            among, (words, table, numbers) = _matches(among, patient, at_slice, top, size, scale)
+        elif finding:
+            words, table, numbers = _one(among.profile(finding))
+        else:
+            words, table, numbers = _rules(among, size, top) if rules else _ranked(among, size, order, search, top)
+        frame, cautions = among.context, [*model.phrases.cautions, *among.notes]
+        head = {**about(model), "slice": among.slice, "cuts": among.cuts, "notes": among.notes}
+        if figure:
+            drawn = shown.profile_exhibits(among.profile(finding or []))["neighbours"]()
+            files[figure] = export(
+                drawn, ending(figure, "--figure", FIGURE_FORMATS), FigureOptions.checked(width=width)
+            )
+    if save_context:
+        files[save_context] = context_file(frame, ending(save_context, "--save-context", CONTEXT_FORMATS))
+    if output:
+        exhibit = Exhibit("Profiles", table, " ".join(words), tuple(cautions))
+        files[output] = export(exhibit, ending(output, "--output", TABLE_FORMATS))
+    for path, content in files.items():
+        write_file(path, content, source)
+    if as_json:
+        show_json(head | {"summary": words} | numbers)
+        return
+    show("\n".join([*words, *cautions, ""]))
+    if len(table):
+        show_table(table.drop(columns=tables.ALSO, errors="ignore"))
+
+
+def _ranked(among: Profiles, size: int, order: Order, search: str, top: int) -> _Answer:
+    ranking = rank_profiles(among, size)
+    listed = ranking.listed(order, search, top)
+    words = [ranking.finding, shown.ranking_caption(ranking, order), *ranking.cautions]
+    rows = [_numbers(each.profile) | {"z": each.z, "p": each.p} for each in listed]
+    numbers = {"searched": len(ranking.lattice), "min_size": ranking.lattice.min_size, "profiles": rows}
+    return words, tables.ranking_table(among, listed), numbers
+
+
+def _one(profile: Profile) -> _Answer:
+    broader, narrower = profile.broader(), profile.narrower()
+    table = tables.survival_table(profile.among, [profile, *broader.values(), *narrower.values()])
+    table["Profile"] = [
+        profile.words,
+        *(f"Remove: {each.words}" for each in broader),
+        *(f"Add: {each.words}" for each in narrower),
+    ]
+    sides = {"broader": list(map(_numbers, broader.values())), "narrower": list(map(_numbers, narrower.values()))}
+    return [shown.summary(profile), *shown.remarks(profile)], table, {"profile": _numbers(profile), **sides}
+
+
+def _rules(among: Profiles, size: int, top: int) -> _Answer:
+    found = profile_rules(among, size)
+    rows = [
+        {"if": [f.key for f in each.profile.findings], "then": [f.key for f in each.findings], "n": len(each.profile)}
+        for each in found.rules[:top]
+    ]
+    return [found.finding, *found.cautions], tables.rule_table(found.rules[:top]), {"rules": rows}
+
+
+def _matches(
+    among: Profiles, patient: str, number: int | None, top: int, size: int, scale: _Plain
+) -> tuple[Profiles, _Answer]:
+    model = among.model
+    found = matching_profiles(model, cohort_patient(model.cohort, patient), number, count=top, min_size=size, **scale)
+    words = f"This patient fully meets no profile of at least {text.count(size, 'patient')}."
+    if found:
+        among = found[0].profile.among
+        words = (
+            f"Profiles at {among.everyone.clock} that this patient fully meets, as known at their last visit. "
+            "The patient is in the cohort, so may be among those counted."
+        )
+    rows = [_numbers(each.profile) | {"similarity": each.similarity} for each in found]
+    return among, ([words], tables.match_table(among, found), {"profiles": rows})
+
+
+def _of_context(lattice: ConceptLattice, rules: bool, top: int) -> _Answer:
+    base = lattice.implications()
+    sizes = dict(zip(("object", "attribute"), lattice.table.shape, strict=True))
+    sizes |= {"concept": len(lattice), "edge": len(lattice.edges), "implication": len(base)}
+    rows = [each._asdict() for each in base[:top]]
+    if not rules:
+        largest = map(lattice.__getitem__, (-lattice.sizes).argsort(kind="stable")[:top].tolist())
+        rows = [{"attributes": each.attributes, "objects": len(each.objects)} for each in largest]
+    table = pd.DataFrame(rows).map(lambda cell: ", ".join(cell) or "(none)" if isinstance(cell, tuple) else f"{cell:,}")
+    words = ", ".join(text.count(n, noun) for noun, n in sizes.items())
+    return [words], table.rename(columns=str.capitalize), {f"{noun}s": n for noun, n in sizes.items()} | {"top": rows}
+
+
+def _numbers(profile: Profile) -> _Plain:
+    curve, small = profile.group.curve, profile.group.is_small
+    return {
+        "words": profile.words,
+        "findings": [each.key for each in profile.findings],
+        "implied": [each.key for each in profile.implied],
+        "n": curve.n,
+        "deaths": curve.n_events,
+        "survival": None if small else curve.estimate_at(profile.among.model.settings.horizon)._asdict(),
+        "median": None if small else curve.median_estimate._asdict(),
+    }
+
+
+def _bands(typed: list[str]) -> dict[str, list[str]]:
+    if bad := [each for each in typed if "=" not in each]:
+        raise DataError(f"--bands takes NAME=CUTS, such as Age=50,70, not {bad[0]!r}.")
+    return {name.strip(): re.findall(r"[^\s,;]+", cuts) for name, _, cuts in (each.rpartition("=") for each in typed)}

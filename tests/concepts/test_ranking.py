@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import survpath as sp
+from survpath.stats.logrank import logrank
+
+
+def with_shuffled_outcomes(cohort, seed):
+    order = np.random.default_rng(seed).permutation(len(cohort.visits))
+    return replace(cohort, visits=cohort.visits.iloc[order].reset_index(drop=True).assign(id=cohort.visits["id"]))
+
+
+@pytest.fixture(scope="module")
+def ranking(colon_map):
+    return sp.rank_profiles(sp.Profiles(colon_map))
+
+
+def test_noise_yields_no_striking_profile(colon_map):
+    """The map is fitted anew each time, so its cutoffs chase the noise too."""
+    rankings = []
+    for seed in range(40):
+        model = sp.SurvivalPath(slices=1, horizon=1826).fit(with_shuffled_outcomes(colon_map.cohort, seed))
+        rankings.append(sp.rank_profiles(sp.Profiles(model), shuffles=39))
+    assert sum(np.abs(each.z).max() > 1.96 for each in rankings) == 40
+    assert sum(bool(each.listed("best") or each.listed("worst")) for each in rankings) <= 4
+    assert "none differs" in rankings[0].finding
+
+
+def test_a_real_difference_stands_out(ranking):
+    (nodes,) = [each for each in ranking.listed("worst") if each.profile.words == "Over 4 positive nodes"]
+    everyone = ranking.profiles.everyone
+    assert (nodes.verdict, nodes.p, nodes.at_floor) == ("Worse", 0.005, True)
+    # The same score as the log-rank test's, over its variance under shuffling.
+    assert nodes.z == pytest.approx(logrank(everyone.time, everyone.event, nodes.profile.members).chi2 ** 0.5, rel=0.2)
+
+
+def test_orders(ranking):
+    sizes = [len(each.profile) for each in ranking.listed(count=50)]
+    assert sizes == sorted(sizes, reverse=True)
+    assert (sizes[0], ranking.lattice.sizes.min(), len(ranking.lattice)) == (929, 30, 6046)
+    best = ranking.listed("best", count=50)
+    lower = [each.profile.group.curve.estimate_at(1826).lower for each in best]
+    assert lower == sorted(lower, reverse=True)
+    assert {each.verdict for each in best} == {"Better"}
+
+
+@pytest.mark.parametrize(
+    ("search", "largest"),
+    [
+        ("male", "Male"),
+        ("obstruction, AGE <= 61", "Age ≤ 61 years and obstruction"),
+        ("poorly", "Poorly differentiated"),
+    ],
+)
+def test_search(ranking, search, largest):
+    assert ranking.listed(search=search, count=1)[0].profile.words == largest
+
+
+def test_too_many_profiles_raise_the_minimum_size(pbc):
+    model = sp.SurvivalPath(period=365, slices=1, horizon=1826).fit(pbc)
+    ranking = sp.rank_profiles(sp.Profiles(model), 10, shuffles=19)
+    assert len(ranking.lattice) <= 10_000
+    assert f"raised from 10 to {ranking.lattice.min_size}" in ranking.cautions[-1]
