@@ -1,16 +1,18 @@
 """Survival-path mapping: how prognosis forks at each follow-up visit."""
 
+from survpath.cohort.biomarkers import biomarker_cohort
 from survpath.cohort.cohort import Cohort, Label
 from survpath.cohort.conditions import Condition
 from survpath.cohort.group import Group
 from survpath.cohort.intake import Ambiguity, Contradictions
 from survpath.cohort.loading import load
+from survpath.cohort.patient import cohort_patient, out_of_range, typed_patient
 from survpath.cohort.restriction import restrict
 from survpath.compare.arms import treatment_options
 from survpath.compare.association import TreatmentAssociation, arm_association, treatment_association
 from survpath.compare.comparison import Comparison, compare
 from survpath.compare.overview import TreatmentOverview, treatment_overview
-from survpath.compare.specs import EveryoneElse, FilterGroup, LevelGroups, NodeGroup, groups_of
+from survpath.compare.specs import EveryoneElse, FilterGroup, LevelGroups, ListedGroup, NodeGroup, groups_of
 from survpath.concepts.implications import profile_rules
 from survpath.concepts.lattice import ConceptLattice
 from survpath.concepts.matching import matching_profiles
@@ -23,6 +25,8 @@ from survpath.paths.frozen import FrozenMap, load_map
 from survpath.paths.model import SurvivalPath
 from survpath.paths.risk import RiskMap
 from survpath.paths.settings import PUBLISHED
+from survpath.patient.answer import PatientAnswer
+from survpath.patient.guide import PatientGuide
 from survpath.prognosis.calibration import check_calibration
 from survpath.prognosis.model import LengthOfSurvival
 from survpath.prognosis.outlook import Outlook
@@ -34,11 +38,15 @@ from survpath.report.context_files import write_context
 from survpath.report.document import html_report
 from survpath.report.exhibits import Exhibit, map_exhibits
 from survpath.report.export import save
+from survpath.report.patient_exhibits import patient_exhibits
 from survpath.report.questions import CompareQuestion, TreatmentQuestion
+from survpath.report.similar_exhibits import similar_exhibits, weight_exhibits
+from survpath.report.similar_ranking import ranking_exhibits
 from survpath.report.treatment_exhibits import overview_exhibits, treatment_exhibits
 from survpath.report.validation_exhibits import stability_exhibits, validation_exhibits
 from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
+from survpath.similar.ranking import rank_measures
 from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external, validate_later
 from survpath.validate.results import Validation
@@ -64,10 +72,13 @@ __all__ = [
     "Label",
     "LengthOfSurvival",
     "LevelGroups",
+    "ListedGroup",
     "Map",
     "Neighbours",
     "NodeGroup",
     "Outlook",
+    "PatientAnswer",
+    "PatientGuide",
     "Profile",
     "Profiles",
     "Representation",
@@ -81,8 +92,10 @@ __all__ = [
     "Validation",
     "__version__",
     "arm_association",
+    "biomarker_cohort",
     "check_calibration",
     "cohort_exhibits",
+    "cohort_patient",
     "compare",
     "comparison_exhibits",
     "cross_validate",
@@ -94,20 +107,27 @@ __all__ = [
     "load_study",
     "map_exhibits",
     "matching_profiles",
+    "out_of_range",
     "overview_exhibits",
+    "patient_exhibits",
     "profile_rules",
+    "rank_measures",
     "rank_profiles",
+    "ranking_exhibits",
     "read_context",
     "regressor_study",
     "restrict",
     "save",
+    "similar_exhibits",
     "stability_exhibits",
     "treatment_association",
     "treatment_exhibits",
     "treatment_options",
     "treatment_overview",
+    "typed_patient",
     "validate_external",
     "validate_later",
     "validation_exhibits",
+    "weight_exhibits",
     "write_context",
 ]
