@@ -31,7 +31,7 @@ def screened(blanks: Sequence[Item], pooled: Group) -> list[Item]:
 
     Of many, only those that are so linked. The luckiest of the rest would fool the cross-validation that follows.
     """
-    residuals, patients, rows = martingale_residuals(pooled.time, pooled.event), pooled.patients, pooled.rows
+    residuals, patients, rows = _residuals_by_slice(pooled), pooled.patients, pooled.rows
     items, p, widths = [], [], []
     for item in blanks:
         line = lines_met(item, pooled.cohort)[rows]
@@ -66,6 +66,15 @@ def _design(item: Item, line: Ints) -> Codes:
         return np.tri(size, size - 1, -1, np.int8)
     visits = np.bincount(line, minlength=size)
     return np.eye(size, dtype=np.int8)[:, np.minimum(visits, len(line) - visits) >= FEWEST_FOR_ESTIMATES]
+
+
+def _residuals_by_slice(pooled: Group) -> Floats:
+    """Or any variable that drifts with time would seem to foretell that later slices hold the survivors."""
+    number, time, event = pooled.slices.number[pooled.entries], pooled.time, pooled.event
+    residuals = np.empty(len(time))
+    for own in (number == each for each in range(1, number.max() + 1)):
+        residuals[own] = martingale_residuals(time[own], event[own])
+    return residuals
 
 
 def _p_alone(design: Codes, line: Ints, patients: Ints, residuals: Floats) -> float:

@@ -221,6 +221,7 @@ def load_map(source: str | bytes | PathLike[str]) -> FrozenMap:
     try:
         content = source if isinstance(source, str | bytes) and is_text else _read(source)
         saved = json.loads(content.lstrip("\ufeff") if isinstance(content, str) else content)
+        json.dumps(saved, ensure_ascii=False).encode()  # JSON can spell half a character, which nothing can print
     except DataError:
         raise
     except (ValueError, RecursionError):
@@ -231,6 +232,8 @@ def load_map(source: str | bytes | PathLike[str]) -> FrozenMap:
         raise DataError(f"This map was not saved in version {VERSION} of the format. Update survpath, or fit it again.")
     try:
         return _MAPS.validate_python(saved)
+    except TypeError:  # a condition is built by its own __init__
+        raise DataError("This saved map is damaged (start: a condition cannot be read). Save it again.") from None
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(str(part) for part in problem["loc"][1:])[:80]

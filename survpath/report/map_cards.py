@@ -33,7 +33,7 @@ def card(model: Map, node: Node) -> Card:
         median = text.months(curve.median).replace("months", "mo")
         outlook, detail = phrases.survival(curve, interval=False), f"{patients} · median {median}"
     brief = f"n = {curve.n:,}" if math.isnan(survival) else text.percent(survival)
-    size = f"{curve.n_events:,} died" if math.isnan(survival) else f"n = {curve.n:,}"
+    size = "too few" if node.group.is_small else "unknown" if math.isnan(survival) else f"n = {curve.n:,}"
     return Card(phrases.rule(node), outlook, detail, brief, survival_colour(survival), size)
 
 

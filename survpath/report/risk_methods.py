@@ -14,18 +14,18 @@ def scoring(model: RiskMap) -> list[str]:
         "Each numeric variable was given up to seven round thresholds near its quantiles, and each category an "
         "indicator for every level. A missing value took the patient's latest earlier one, or else the median or "
         "commonest level at the first visit. Treatments were not scored.",
-        f"A card was fitted only if a variable was associated with survival (score test clustered by patient, Holm's "
-        f"correction, p < {text.number(ALPHA)}).",
+        f"A card was fitted only if a variable was associated with survival (score test within slices, clustered by "
+        f"patient, with Holm's correction, p < {text.number(ALPHA)}).",
     ]
     if choice.penalty is None or not card.items:
         found.append("No variable earned points, so all patients share one tier.")
     else:
         lasso, ridge = choice.penalty
         found += [
-            f"The visits of all the whole cohort's slices, with {text.count(choice.candidates, 'variable')}, entered "
+            f"The whole cohort's visits in all slices, with {text.count(choice.candidates, 'variable')}, entered "
             "one elastic-net Cox model (Efron's ties) of survival from each visit; a coefficient could only take the "
             "sign of its unadjusted association.",
-            f"{FOLDS}-fold cross-validation by patient (seed {model.settings.seed}) chose the penalty (lasso "
+            f"Cross-validation by patient ({FOLDS} folds, seed {model.settings.seed}) chose the penalty (lasso "
             f"{lasso:.1f}, ridge {text.number(ridge)}) and {'kept' if choice.history else 'left out'} the previous "
             "visit's values.",
             f"Log hazard ratios were rounded to whole points, {POINTS_TO_DOUBLE} to a doubling, and the total was cut "

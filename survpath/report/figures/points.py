@@ -1,7 +1,7 @@
 """The points card, on one page: a row for each finding, and then the tiers."""
 
 from survpath.report.figure_options import FigureOptions
-from survpath.report.figures.lettering import BODY, SMALL, STRONG, Style
+from survpath.report.figures.lettering import BODY, SMALL, STRONG, Style, pieces
 from survpath.report.figures.sheet import FAINT, Sheet
 from survpath.report.palette import INK, tint
 from survpath.report.points_card import CardChart, CardRow
@@ -31,11 +31,13 @@ def _row(sheet: Sheet, row: CardRow, label: float, most_lines: int) -> None:
     """Cells keep to one grid, unless their words need more room."""
     left, room = sheet.left + label, sheet.room - label - _TALLY
     wanted = [max(room / max(most_lines, 4), SMALL.width(line.words) + 2 * _PADDING + 1) for line in row.lines]
-    widths = [width * min(1, room / sum(wanted)) for width in wanted]
-    if sum(wanted) > room:  # the long ones wrap, so that the short ones need not
-        least = room / len(wanted) / 1.5
-        spare = [max(width - least, 0.0) for width in wanted]
-        widths = [least + extra * (room - least * len(wanted)) / sum(spare) for extra in spare]
+    widths = wanted
+    if sum(wanted) > room:  # words wrap, but a figure stays whole if it can
+        least = [SMALL.widest([piece.strip() for piece in pieces(line.words)]) + _PADDING for line in row.lines]
+        spare = max(room - sum(least), 0) / (sum(wanted) - sum(least))
+        widths = [
+            low * min(1, room / sum(least)) + (high - low) * spare for low, high in zip(least, wanted, strict=True)
+        ]
     words = [SMALL.wrap(line.words, width - _PADDING) for line, width in zip(row.lines, widths, strict=True)]
     finding, above = BODY.wrap(row.finding, label - 6), max(map(len, words)) * SMALL.leading
     height = max(above + _POINTS.leading, len(finding) * BODY.leading) + 2 * _PADDING
