@@ -71,6 +71,7 @@
     const d = `M${x0},${y0}C${middle},${y0} ${middle},${y1} ${x1},${y1}`;
     edge.line = makeSvg("path", { d, "stroke-width": edge.width });
     edge.line.style.setProperty("--colour", edge.colour);
+    edge.line.classList.toggle("fragile", tree.scene.forks[edge.source]?.[0] === "fragile");
     if (tree.scene.rejoins) edge.line.dataset.tip = edge.words;
     return edge.line;
   }
@@ -96,7 +97,15 @@
     element.style.cssText = `${position} --colour: ${card.colour}; --fill: ${card.fill}`;
     element.classList.toggle("unestimated", !card.estimated);
     element.dataset.node = card.id;
+    // A long column name gives way, so that the side of the fork still shows.
+    const [, column, side] = card.rule.match(/^(.{14,}?)( [≤>=] .*|: .*)$/) ?? [];
+    if (side) element.querySelector(".card-rule").replaceChildren(make("span", "", column), make("span", "", side));
     element.ariaLabel = `${card.name} ${card.rule}. ${card.outlook}. ${card.detail}.`.trim();
+    if (tree.scene.forks[tree.scene.parents[card.id]]) {
+      const [grade, badge, sentence] = tree.scene.forks[tree.scene.parents[card.id]];
+      element.appendChild(make("span", `card-fork ${grade}`, badge)).dataset.tip = sentence;
+      element.ariaLabel += ` ${sentence}`;
+    }
     element.addEventListener("mouseover", () => {
       const cut = tree.scene.axis || isFlow() || tree.root.dataset.detail !== "full" || [...element.children].some((line) => line.scrollWidth > line.clientWidth);
       if (cut) element.dataset.tip = element.ariaLabel;

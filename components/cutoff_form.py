@@ -6,10 +6,12 @@ import dash_mantine_components as dmc
 import numpy as np
 from dash import Input, Output, State, callback, clientside_callback, dcc, html, no_update
 
+from components import stability
 from components.address import ADDRESS, Params, Watch, bound, go_button
 from components.glossary import term
 from components.plots import AXIS, Figure, axis_title, blank, figure, graph
 from components.settings_form import TYPING_PAUSE
+from components.validating import STABILITY_PARAMS
 from components.view import MAP_PARAMS, RISK, paths_of
 from survpath import text
 from survpath.errors import DataError
@@ -18,7 +20,7 @@ from survpath.report.palette import GREY, GROUP_COLOURS
 from survpath.stats.roc import Roc
 from survpath.workspace.studies import Study
 
-_WATCH = Watch("cutoff", [*MAP_PARAMS, "variable", "panel"])
+_WATCH = Watch("cutoff", [*MAP_PARAMS, *STABILITY_PARAMS, "variable", "panel"])
 _DRAWN_CUTOFFS = 400
 
 
@@ -60,8 +62,9 @@ def _chosen(model: SurvivalPath, params: Params) -> str | None:
     Output("roc", "figure"),
     Output("cutoff-list", "children"),
     _WATCH.input,
+    stability.TESTED,
 )
-def show_cutoff(params: Params | None) -> Any:
+def show_cutoff(params: Params | None, _tested: Any) -> Any:
     if not params or params.get("panel") != "settings" or params.get("model") == RISK:
         return no_update
     try:
@@ -82,7 +85,8 @@ def show_cutoff(params: Params | None) -> Any:
     ]
     cutoff = model.cutoffs[variable]
     curve = _roc_figure(roc, cutoff, model) if roc else blank()
-    return cutoff, {"variable": variable, "cutoff": cutoff}, None, _status(model, variable, roc), curve, chips
+    status = [*_status(model, variable, roc), *stability.cutoff_range(params, variable)]
+    return cutoff, {"variable": variable, "cutoff": cutoff}, None, status, curve, chips
 
 
 # The value is judged against the cutoff that arrived with it, so a quick change of variable cannot misfile it.

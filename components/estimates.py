@@ -46,7 +46,8 @@ def row_figure(chart: RowChart) -> Figure:
         _LINE * len(places) + (76 if chart.marks else 52),
         xaxis=_axis(chart.axis) | {"showgrid": False},
         yaxis=column([row.label for row in chart.rows]),
-        yaxis2=column([row.words for row in chart.rows]) | {"overlaying": "y", "side": "right", "showgrid": False},
+        yaxis2=column([row.words for row in chart.rows])
+        | {"overlaying": "y", "side": "right", "showgrid": False, "showline": False},
         shapes=[
             {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": _DASHED} for x in chart.guides
         ],

@@ -1,9 +1,10 @@
 """The progress of a page's job, with Cancel and a way to start it again."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 
 from components.address import Params, Watch
 from survpath.errors import DataError
@@ -21,11 +22,11 @@ Asked = tuple[str, Job[Any]] | None
 
 
 class JobBar:
-    """A job starts by itself, unless `offer` words a button for it. A callback with `ended` runs when it stops."""
+    """A job starts by itself, unless `offer` words a button for it. A callback with `ended` runs when it is done."""
 
     def __init__(self, name: str, watch: Watch, job_at: Callable[[Params], Asked], offer: str = "") -> None:
         self._name, self._job_at, self._offer = name, job_at, offer
-        self.ended = Input(self._id("state"), "data")
+        self.ended = Input(self._id("ended"), "data")
         callback(
             Output(self._id("state"), "data"),
             Output(self._id("poll"), "disabled"),
@@ -51,6 +52,7 @@ class JobBar:
             html.Button(id=self._id("start"), className="button start"),
             dcc.Interval(self._id("poll"), interval=_POLL, disabled=True),
             dcc.Store(self._id("state")),
+            dcc.Store(self._id("ended")),
         ]
         return html.Div(parts, id=self._id("bar"), className=f"job {class_name}", **state)
 
@@ -72,8 +74,10 @@ class JobBar:
             job.start(again=again)
         status = job.status
         now = [job.name, "active" if status.active else status.state]
-        button = self._offer if status.state == "new" else "Run again"
-        shown = status.state, _words(doing, status), f"{100 * status.share:.0f}", button
+        # Not an Output, or whatever listens would wait for this callback at every change of the address.
+        if status.state == "done" and now != before and (before == [job.name, "active"] or job.is_fresh):
+            set_props(self._id("ended"), {"data": time.time()})
+        shown = status.state, _words(doing, status), f"{100 * status.share:.0f}", self._offer or "Run again"
         return no_update if now == before else now, not status.active, *shown
 
 

@@ -11,7 +11,7 @@ from survpath import text
 from survpath.paths.base import Map
 from survpath.paths.fates import Exit
 from survpath.paths.risk import RiskMap
-from survpath.paths.tree import Node
+from survpath.paths.tree import ROOT, Node
 from survpath.report import map_layout
 from survpath.report.flow_layout import EXIT_HEIGHT, lay_out
 from survpath.report.map_cards import card, column_heading, edge_colour
@@ -37,14 +37,15 @@ def canvas(controls: list[Any]) -> html.Div:
     )
 
 
-def key(model: Map) -> list[Any]:
-    """What the colours and widths mean."""
+def key(model: Map, marks: list[Any]) -> list[Any]:
+    """What the colours, the widths and any other `marks` mean."""
     ramp = html.Span(className="ramp", style={"background": f"linear-gradient(90deg, {', '.join(SURVIVAL_SCALE)})"})
     grey = html.Span(className="swatch", style={"background": GREY})
     return [
         html.Span([f"Alive at {model.phrases.horizon}: 0%", ramp, "100%"]),
         html.Span([grey, "No estimate"]),
         html.Span("Line width: patients"),
+        *marks,
         html.Span("Shift-click to compare nodes", className="push"),
     ]
 
@@ -101,7 +102,7 @@ def scene(model: Map, params: Params) -> dict[str, Any]:
             for tally in layout.tallies
         ],
         "rejoins": rejoins(model),
-        "ids": {node.name: node.id for node in model.tree},
+        "ids": {ROOT: model.tree[0].id} | {node.name: node.id for node in model.tree},
         "families": {node.id: node.family[0].id for node in model.tree},
         "parents": {node.id: node.parent and node.parent.id for node in model.tree},
         "opening": opening_node(model).id,

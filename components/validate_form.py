@@ -7,10 +7,11 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, dcc, html, no_update
 
 from components import length_checks
-from components.address import ADDRESS, GO, Params, bound
+from components.address import ADDRESS, GO, Params, bound, go_button
 from components.downloads import FILE, download
+from components.measure_ranking import DEFAULT_NEIGHBOURS
 from components.settings_form import TYPING_PAUSE
-from components.validating import LATER, OTHER_STUDY, SAVED_MAP
+from components.validating import LATER, OTHER_STUDY
 from components.view import column_options, map_of, study_of
 from components.widgets import notice
 from survpath.errors import DataError
@@ -39,6 +40,9 @@ def choices(view: str, params: Params) -> list[Any]:
         _number("Repeats", "repeats", _CROSS.repeats, 1, 50),
         seed,
     ]
+    if view == "similar":
+        neighbours = _number("Neighbours", "neighbours", DEFAULT_NEIGHBOURS, 5, 1000)
+        return [neighbours, html.H3("Cross-validation"), html.Div(numbers, className="fields three")]
     shown = _score() if view == "accuracy" else _visit(model)
     return [shown, *_rivals(model), html.H3("Cross-validation"), html.Div(numbers, className="fields three")]
 
@@ -88,12 +92,14 @@ def _rivals(model: Map) -> list[Any]:
 
 
 def _outside(model: Map, params: Params) -> list[Any]:
+    if "saved_map" in params:
+        origin = kept_map(str(params["saved_map"])).cohort
+        back = go_button("Go back to this cohort's own map", {"saved_map": None}, "link")
+        return [notice([f"A saved map, made from “{origin}”, is being tested on this cohort. ", back]), _score()]
     dates, test = split_dates(model.cohort), str(params.get("test", LATER))
     titles = {entry.key: entry.title for entry in store.entries() if entry.record} | example_titles()
     options = {LATER: "Later years of this cohort"} if dates else {}
     options |= {OTHER_STUDY + key: title for key, title in titles.items() if key != study_of(params).key}
-    if test.startswith(SAVED_MAP):
-        options[test] = f"This cohort, with the map from {kept_map(test.removeprefix(SAVED_MAP)).cohort}"
     data = [{"value": key, "label": label} for key, label in options.items()]
     found = [
         dmc.Select(
@@ -134,4 +140,4 @@ def load_map(contents: str | None) -> Any:
         key = keep_map(base64.b64decode(contents.partition(",")[2]))
     except DataError as error:
         return no_update, notice(str(error), "error"), None
-    return {"view": "outside", "test": SAVED_MAP + key}, None, None
+    return {"view": "outside", "saved_map": key}, None, None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from components.address import Params
-from components.view import map_of, study_of
+from components.view import map_of, paths_of, study_of
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
 from survpath.report.validation_answers import Check
@@ -18,8 +18,8 @@ from survpath.workspace.jobs import Job
 from survpath.workspace.studies import open_study
 
 STABILITY_PARAMS = ("refits", "draw")
-VALIDATION_PARAMS = (*STABILITY_PARAMS, "folds", "repeats", "forest", "staging", "test", "split")
-LATER, OTHER_STUDY, SAVED_MAP = "later", "study:", "map:"  # the values of `test`
+VALIDATION_PARAMS = (*STABILITY_PARAMS, "folds", "repeats", "forest", "staging", "test", "split", "saved_map")
+LATER, OTHER_STUDY = "later", "study:"  # the values of `test`
 
 
 def cross_job(params: Params) -> Job[Validation]:
@@ -29,17 +29,17 @@ def cross_job(params: Params) -> Job[Validation]:
 
 def stability_job(params: Params) -> Job[Stability]:
     """Of the survival path with these settings, even if the risk map is on view."""
-    model = map_of({name: value for name, value in params.items() if name != "model"})
-    assert isinstance(model, SurvivalPath)
-    return jobs.stability_job(model, StabilityPlan.checked(refits=params.get("refits"), seed=params.get("draw")))
+    return jobs.stability_job(
+        paths_of(params), StabilityPlan.checked(refits=params.get("refits"), seed=params.get("draw"))
+    )
 
 
 def outside_job(params: Params) -> Job[Validation] | None:
     """The test on later years, on another study, or of a saved map; None if none is chosen or possible."""
     study, plan = study_of(params), Plan.checked(seed=params.get("draw"))
     test = str(params.get("test", LATER))
-    if test.startswith(SAVED_MAP):
-        return jobs.external_job(jobs.kept_map(test.removeprefix(SAVED_MAP)), study, plan)
+    if "saved_map" in params:
+        return jobs.external_job(jobs.kept_map(str(params["saved_map"])), study, plan)
     if test.startswith(OTHER_STUDY):
         return jobs.external_job(map_of(params).freeze(), open_study(test.removeprefix(OTHER_STUDY)), plan)
     if not split_dates(study.cohort):
@@ -53,18 +53,10 @@ def result_of(job_at: Callable[[Params], Job[Any] | None], params: Params) -> An
     return next((result for job in jobs_asked if job and (result := job.result)), None)
 
 
-def known_stability(params: Params) -> Stability | None:
-    """If it has been worked out for this map."""
-    try:
-        return stability_job(params).result
-    except DataError:
-        return None
-
-
 def finished_checks(params: Params) -> list[Check]:
     """What has been worked out about the map on view, for its report."""
     wanted: list[Callable[[Params], Job[Any] | None]] = [cross_job]
-    wanted += [outside_job] * (not str(params.get("test")).startswith(SAVED_MAP))
+    wanted += [outside_job] * ("saved_map" not in params)
     wanted += [stability_job] * isinstance(map_of(params), SurvivalPath)
     found: list[Check] = []
     for job_at in wanted:

@@ -5,7 +5,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Output, callback, html, no_update
 
-from components import cutoff_form, node_panel, personalise_form, presenting, settings_form, tree
+from components import cutoff_form, node_panel, personalise_form, presenting, settings_form, stability, tree
 from components.address import Params, Watch, bound, go_button
 from components.curves import curve_figure, legend
 from components.downloads import figure_button, table_buttons
@@ -14,6 +14,7 @@ from components.page import Page
 from components.plots import blank, graph
 from components.points_card import points_card
 from components.questions import compare_question
+from components.validating import STABILITY_PARAMS
 from components.view import (
     MAP_PARAMS,
     SETTING_PARAMS,
@@ -35,8 +36,8 @@ from survpath.report.questions import Question
 from survpath.workspace.studies import Study
 
 _FOLDING = ("focus", "toggled", "unfolded")
-_DRAWING = Watch("drawing", [*MAP_PARAMS, *_FOLDING, "layout", "present"])
-_SELECTION = Watch("selection", [*MAP_PARAMS, *_FOLDING, "node"])
+_DRAWING = Watch("drawing", [*MAP_PARAMS, *STABILITY_PARAMS, *_FOLDING, "layout", "present"])
+_SELECTION = Watch("selection", [*MAP_PARAMS, *STABILITY_PARAMS, *_FOLDING, "node"])
 _BY_KIND = html.Span([html.Span("Tree", className="paths-only"), html.Span("Flow", className="risk-only")])
 _LAYOUTS = [{"value": "tree", "label": _BY_KIND}, {"value": "survival", "label": "By survival"}]
 _CARD_NAME: dict[str, Any] = {"aria-label": "Points card"}
@@ -58,6 +59,7 @@ def layout(study: Study) -> html.Div:
         go_button("Settings", {"panel": "settings"}),
         html.Div(settings_form.presets(study, None), id="presets", className="segments paths-only", role="group"),
         go_button("Personalise", {"panel": "personalise"}),
+        *stability.button(),
         go_button("Present", {"present": 0, "node": None}, "button push"),
         go_button("Download", {"panel": "download"}),
         go_button("About", {"panel": "about"}),
@@ -126,8 +128,9 @@ PAGE = Page("/", "Map", layout, exhibits, questions)
     Output("presenter", "children"),
     Output("points-card", "children"),
     _DRAWING.input,
+    stability.TESTED,
 )
-def draw_map(params: Params) -> tuple[Any, ...]:
+def draw_map(params: Params, _tested: Any) -> tuple[Any, ...]:
     study = study_of(params)
     try:
         model = map_of(params)
@@ -147,8 +150,9 @@ def draw_map(params: Params) -> tuple[Any, ...]:
     caption = None if last is None else presenting.caption(model, last)
     presets = settings_form.presets(study, model.settings)
     card = static(points_card(model)) if isinstance(model, RiskMap) else None
-    scene, kinds = tree.scene(model, params), settings_form.kinds(params)
-    return scene, None, kinds, presets, static(tree.key(model)), static(_about(model)), caption, card
+    tested, kinds = stability.known(params), settings_form.kinds(params)
+    scene, key = tree.scene(model, params) | {"forks": stability.marks(tested)}, tree.key(model, stability.key(tested))
+    return scene, None, kinds, presets, static(key), static(_about(model)), caption, card
 
 
 @callback(
@@ -157,14 +161,18 @@ def draw_map(params: Params) -> tuple[Any, ...]:
     Output("node-details", "children"),
     Output("view-actions", "children"),
     _SELECTION.input,
+    stability.TESTED,
 )
-def show_selection(params: Params) -> tuple[Any, ...]:
+def show_selection(params: Params, _tested: Any) -> tuple[Any, ...]:
     try:
         model = map_of(params)
     except DataError:
         return notice("These settings give no map."), blank(), None, None
     selected = selection_of(model, params)
     summary, curves = node_panel.summary(model, selected), blank()
+    tested = stability.known(params) if len(selected) == 1 else None
+    summary += stability.origin(tested, selected[0])
+    details = [*node_panel.details(model, selected), *stability.onward(tested, selected[0])]
     if any(key not in model for key in listed(params.get("node"))):
         summary.insert(0, notice("A node that was selected does not exist with these settings."))
     chart = exhibits(params)["node-curves"]().content
@@ -172,7 +180,7 @@ def show_selection(params: Params) -> tuple[Any, ...]:
         heading = [html.H3(term("Kaplan-Meier curves", "kaplan-meier")), figure_button("node-curves", "these curves")]
         summary += [html.Div(heading, className="panel-head spread"), legend(chart)]
         curves = curve_figure(chart, 170)
-    return static(summary), curves, static(node_panel.details(model, selected)), _view_actions(model, params)
+    return static(summary), curves, static(details), _view_actions(model, params)
 
 
 def _view_actions(model: Map, params: Params) -> list[html.Button]:

@@ -65,8 +65,8 @@ def check_methods(model: Map, results: Sequence[Check]) -> list[str]:
         scoring = (
             f"Predictions from each slice with at least {FEWEST_PATIENTS} patients and {FEWEST_DEATHS} deaths were "
             "scored by Harrell's C, and by Uno's C, the cumulative/dynamic AUC and the Brier score at "
-            f"{model.phrases.horizon}, weighted by the inverse probability of censoring. Only patients of the "
-            f"same fold were compared. The 95% intervals are percentiles over {SAMPLES} bootstrap samples of the tested "
+            f"{model.phrases.horizon}, weighted by the inverse probability of censoring. Pairs were formed "
+            f"within folds. The 95% intervals are percentiles over {SAMPLES} bootstrap samples of the tested "
             "patients, with the predictions held fixed."
         )
         paragraphs.append(" ".join([scoring, *(words for key, words in rivals.items() if key in keys)]))

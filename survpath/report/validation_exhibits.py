@@ -90,7 +90,7 @@ def _axis(result: Validation, metric: Metric, values: list[float]) -> Axis:
 
 
 def _untimed(result: Validation) -> str:
-    return f"Too few patients died within {text.duration(result.horizon)}, or outlived it. Choose another horizon."
+    return f"Too few patients died within {text.duration(result.horizon)}, or outlived it, to give this."
 
 
 def _models(result: Validation, metric: Metric) -> Exhibit:
@@ -109,7 +109,7 @@ def _models(result: Validation, metric: Metric) -> Exhibit:
     marks = ("Held out", "Apparent: on the patients who made it, so optimistic") * (result.kind == "cross")
     meaning = _MEANINGS[metric].format(text.duration(result.horizon))
     chart = RowChart(tuple(rows), axis, marks, (0.5,) * (metric in _RANKINGS))
-    return Exhibit(title, chart, f"{meaning} The mean over the visits scored. {_INTERVALS}")
+    return Exhibit(title, chart, f"{meaning} Averaged over the visits. {_INTERVALS}")
 
 
 def _by_slice(result: Validation, metric: Metric) -> Exhibit:
@@ -126,11 +126,9 @@ def _by_slice(result: Validation, metric: Metric) -> Exhibit:
         ]
         series.append(Points(_name(result, model), _colour(result, model), tuple(points)))
     ends = numbers[0] - 0.5, numbers[-1] + 0.5
-    x = Axis(
-        "Visit from which survival is predicted",
-        *ends,
-        tuple((n, text.slice_heading(n, result.period)) for n in numbers),
-    )
+    headings = {number: text.slice_heading(number, result.period).split() for number in numbers}
+    ticks = tuple((number, figure) for number, (_, figure) in headings.items())
+    x = Axis(f"{headings[numbers[0]][0]} of the visit from which survival is predicted", *ends, ticks)
     y = _axis(result, metric, [value for each in series for point in each.points for value in point.estimate])
     chart = PointChart(tuple(series), x, y, (ends, (0.5, 0.5)) if metric in _RANKINGS else None)
     return Exhibit(title, chart, f"Held out. Later visits have fewer patients. {_INTERVALS}")
@@ -153,14 +151,15 @@ def _scores(result: Validation) -> Exhibit:
     points = " Points only rank: their predicted survival is their tier's." * ("points" in result.models)
     apparent = ", but for Apparent C" * (result.kind == "cross")
     return Exhibit(
-        "All scores", pd.DataFrame(rows), f"Held out{apparent}; the mean over the visits scored.{points} {_INTERVALS}"
+        "All scores", pd.DataFrame(rows), f"Held out{apparent}; averaged over the visits.{points} {_INTERVALS}"
     )
 
 
 def _slice_scores(result: Validation, metric: Metric) -> Exhibit:
     rows = []
     for size in result.sizes:
-        row = {"Visit": text.slice_heading(size.slice, result.period), "Patients": size.patients, "Deaths": size.deaths}
+        heading = text.slice_heading(size.slice, result.period)
+        row = {"Visit": heading, "Patients": f"{size.patients:,}", "Deaths": f"{size.deaths:,}"}
         for model in _scored(result, metric):
             found = result.find(model, metric, size.slice)
             row[_name(result, model)] = _figures(found.held_out, metric) if found else "too few"
@@ -173,7 +172,7 @@ def _visits(result: Validation, slice: int) -> str:
 
 
 def _calibration(result: Validation, model: str, slice: int) -> Exhibit:
-    title, horizon = f"Calibration: {text.mid_sentence(_name(result, model))}", text.duration(result.horizon)
+    title, horizon = f"Calibration: {_name(result, model)}", text.duration(result.horizon)
     if not (bins := result.bins_of(model, slice)):
         return Exhibit(title, None, _untimed(result))
     points = tuple(
@@ -193,7 +192,14 @@ def _calibration(result: Validation, model: str, slice: int) -> Exhibit:
 
 def _calibration_table(result: Validation, slice: int) -> Exhibit:
     rows = [
-        [_name(result, model), b.label, b.visits, text.percent(b.predicted), cells.share(b.observed), _points(b.miss)]
+        [
+            _name(result, model),
+            b.label,
+            f"{b.visits:,}",
+            text.percent(b.predicted),
+            cells.share(b.observed),
+            _points(b.miss),
+        ]
         for model in calibrated_models(result)
         for b in result.bins_of(model, slice)
     ]
@@ -230,7 +236,7 @@ def _fork_table(result: Stability) -> Exhibit:
         [
             f.title,
             f.heading,
-            f.patients,
+            f"{f.patients:,}",
             f.label,
             text.percent(f.same),
             text.percent(f.whole_path),

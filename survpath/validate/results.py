@@ -7,6 +7,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from survpath import text
+from survpath.compare import cells
 from survpath.stats.kaplan_meier import Estimate
 from survpath.validate.plans import CrossPlan, LaterPlan, Plan
 
@@ -14,6 +15,15 @@ Metric = Literal["harrell", "uno", "auc", "brier", "placed"]
 ALL_SLICES = 0
 UNINFORMED = "none"  # the model that tells everyone the same; it has only a Brier score
 _FAR_OFF = 0.1
+_WORDS = {
+    "cross": ("unseen patients", "this map"),
+    "later": ("later patients", "the earlier years' map"),
+    "external": ("patients of the new cohort", "this map"),
+}
+_IN_SENTENCE = {
+    "path": "the survival path", "tiers": "the risk map", "points": "the risk map's points", "cox": "a Cox model",
+    "forest": "a random forest",
+}  # fmt: skip
 UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
 
@@ -119,22 +129,33 @@ class Validation(Result):
     def finding(self) -> str:
         """How far to trust the map, in one sentence."""
         value, lower, upper = self.score()
-        whom = {"cross": "unseen patients", "later": "later patients", "external": "patients of that cohort"}[self.kind]
+        whom, which = _WORDS[self.kind]
         picks = (
             f"of two {whom}, it picks the one who dies first {value:.0%} of the time "
             f"({100 * lower:.0f}–{100 * upper:.0f}), against 50% for a coin"
         )
         best = max(self.leads, key=lambda key: self.leads[key].value, default=None)
         if best and self.leads[best].lower > 0 and f"{self.score(best).value:.0%}" != f"{value:.0%}":
-            picks += f" and {self.score(best).value:.0%} for the best model here"
+            picks += f" and {self.score(best).value:.0%} for {_IN_SENTENCE.get(best, 'your staging')}"
         if not lower > 0.5:
-            return f"Do not rely on this map: {picks}."
+            return f"Do not rely on {which}: {picks}."
         # A map can rank well and still give the wrong chances.
         if misses := [each.miss for each in self.bins_of(self.subject) if each.is_far_off]:
             worst = max(misses, key=abs)
             return (
-                f"Do not quote this map's survival figures: at {text.duration(self.horizon)} they are up to "
-                f"{100 * abs(worst):.0f} points too {'low' if worst > 0 else 'high'}, although {picks}."
+                f"Do not quote the survival figures of {which}: at {text.duration(self.horizon)} they are up to "
+                f"{100 * abs(worst):.0f} points too {'low' if worst > 0 else 'high'}; {picks}."
             )
         grade = "only a rough" if round(value, 2) < 0.67 else "a fair" if round(value, 2) < 0.77 else "a good"
-        return f"This map is {grade} guide: {picks}."
+        return f"{which.capitalize()} is {grade} guide: {picks}."
+
+    def calibration_finding(self, slice: int = ALL_SLICES) -> str:
+        """Where the map's predicted survival lies furthest from the observed."""
+        horizon = text.duration(self.horizon)
+        if not (known := [each for each in self.bins_of(self.subject, slice) if not math.isnan(each.miss)]):
+            return f"Too few patients here died within {horizon}, or outlived it, to check the predicted survival."
+        worst = max(known, key=lambda each: abs(each.miss))
+        return (
+            f"On unseen patients, this map's survival at {horizon} is furthest off where it predicts "
+            f"{text.percent(worst.predicted)}: {cells.share(worst.observed)} of those were alive."
+        )

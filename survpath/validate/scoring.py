@@ -154,8 +154,10 @@ class Scoring:
         scores: _Scores = {key: np.mean(repeats, axis=0) for key, repeats in found.items()}
         # Folds so small that no two of their patients compare leave a slice without a score.
         for model, metric in dict.fromkeys(key[:2] for key in found):
-            by_slice = np.ma.masked_invalid([values for key, values in scores.items() if key[:2] == (model, metric)])
-            scores[model, metric, ALL_SLICES] = by_slice.mean(axis=0).filled(np.nan)
+            sizes = [size for size in self.sizes if (model, metric, size.slice) in scores]
+            by_slice = np.ma.masked_invalid([scores[model, metric, size.slice] for size in sizes])
+            weights = [size.patients if metric == "placed" else 1 for size in sizes]
+            scores[model, metric, ALL_SLICES] = np.ma.average(by_slice, 0, weights).filled(np.nan)
         return scores
 
     def _bins(self, trials: Sequence[Trial]) -> Iterator[tuple[CalibrationBin, Ints]]:

@@ -199,7 +199,7 @@ def _decisions(model: SurvivalPath, nodes: Sequence[Node], refits: Sequence[_Ref
         held[node] = held[node.parent] & same
         others = [(label(other), n / len(refits)) for other, n in Counter(winners).most_common() if other != variable]
         where = f"at {model.phrases.moment(node.slice + 1)}" if node.parent else "at the start"
-        where += f" after {node.name}" if node.parent else ""
+        where += f" from node {node.name}" if node.parent else ""
         found[node.id] = Fork(
             node=node.id, title=model.phrases.title(node), where=where,
             heading=model.phrases.heading(node.slice + 1),
