@@ -1,0 +1,79 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+import survpath as sp
+from tests.browser.driver import card
+
+
+@pytest.fixture(scope="module")
+def model(hcc):
+    return sp.SurvivalPath(slices=3).fit(hcc)
+
+
+def figures(estimate):
+    return "{:.3f} ({:.3f}–{:.3f})".format(*estimate)
+
+
+def test_a_validation_runs_is_cancelled_and_survives_a_reload(page, server, model):
+    expected, bar = sp.cross_validate(model), page.locator("#validation-bar")
+    page.goto(f"{server}/validate?slices=3")
+    expect(page.locator("#finding")).to_have_text(expected.finding)
+    expect(bar).to_be_hidden()
+    expect(page.locator("#exhibit-scores")).to_contain_text(figures(expected.score("tiers", "auc")))
+
+    page.get_by_role("switch").click()
+    expect(bar.get_by_role("progressbar")).to_be_visible()
+    page.reload()
+    expect(bar).to_have_attribute("data-state", "running")
+    expect(page.locator("#finding")).to_have_text(expected.finding)  # the quick result stays meanwhile
+    bar.get_by_role("button", name="Cancel").click()
+    expect(bar).to_contain_text("Cancelled.")
+    page.reload()
+    expect(bar).to_contain_text("Cancelled.")
+    bar.get_by_role("button", name="Run again").click()
+    expect(bar).to_have_attribute("data-state", "running")
+    bar.get_by_role("button", name="Cancel").click()
+    expect(bar).to_contain_text("Cancelled.")
+
+    page.get_by_role("switch").click()
+    page.get_by_role("button", name="Calibration", exact=True).click()
+    expect(page.locator("#finding")).to_have_text(expected.calibration_finding())
+    with page.expect_download() as report:
+        page.get_by_role("button", name="Report", exact=True).click()
+    assert all(words in report.value.path().read_text() for words in (figures(expected.score()), "sp.cross_validate("))
+
+
+def test_the_map_marks_its_fragile_forks_once_they_are_tested(page, server, model):
+    expected = sp.fork_stability(model)
+    fork = expected.decisions[model.node("1B").id]
+    page.goto(f"{server}/?slices=3&node=2C&panel=settings&variable=AFP")
+    page.get_by_role("button", name="Test the forks").click()
+    expect(card(page, "2C").locator(".card-fork")).to_have_text(f"fragile fork, {fork.same:.0%}")
+    page.reload()
+    expect(page.locator("#fork-stability")).to_contain_text(fork.sentence)
+    expect(page.locator("#cutoff-range")).to_contain_text(expected.cutoffs["AFP"].interval)
+    expect(page.locator("#fragile-key")).to_be_visible()
+    expect(page.locator("#tree path.fragile")).to_have_count(2 * sum(f.grade == "fragile" for f in expected.forks))
+    page.get_by_role("link", name="All forks").click()
+    expect(page.locator("#finding")).to_have_text(expected.finding)
+
+
+def test_a_map_is_saved_and_tested_on_another_cohort(page, server, model, simulated):
+    page.goto(f"{server}/validate?slices=3&view=outside&test=study:pbc")
+    expect(page.locator("#validation-bar")).to_contain_text("which the cohort's variables lack")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save as JSON").click()
+    content = saved.value.path().read_bytes()
+    assert json.loads(content) == json.loads(model.freeze().to_json())
+
+    page.goto(f"{server}/validate?study=hcc-simulated&view=outside&test=study:pbc")
+    for given, words in (
+        (b"[]", "not a saved map"),
+        (content, figures(sp.validate_external(model, simulated).score())),
+    ):
+        page.locator("#load-map input").set_input_files(
+            {"name": "map.json", "mimeType": "application/json", "buffer": given}
+        )
+        expect(page.locator("#page")).to_contain_text(words)

@@ -1,0 +1,126 @@
+import threading
+from dataclasses import replace
+
+import pytest
+from pydantic import BaseModel
+
+import survpath as sp
+from survpath.validate.plans import CrossPlan
+from survpath.workspace import jobs
+from survpath.workspace.jobs import Job
+from survpath.workspace.jobs_validation import cross_job, keep_map, kept_map
+
+
+class Answer(BaseModel):
+    value: int
+
+
+class Gated:
+    """Work that stops half-way until it is let through."""
+
+    def __init__(self):
+        self.half_way, self.gate, self.finished = threading.Event(), threading.Event(), 0
+
+    def __call__(self, progress):
+        progress(1, 2)
+        self.half_way.set()
+        self.gate.wait(30)
+        progress(2, 2)
+        self.finished += 1
+        return Answer(value=42)
+
+
+def settle():
+    for thread in threading.enumerate():
+        if thread.name == "survpath-job":
+            thread.join(30)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("SURVPATH_HOME", str(tmp_path))
+    return tmp_path
+
+
+@pytest.fixture
+def half_done():
+    job = Job("key", Answer, Gated())
+    assert job.status.state == "new"
+    job.start()
+    job.work.half_way.wait(30)
+    yield job
+    job.work.gate.set()
+    settle()
+
+
+def test_two_tabs_share_one_run_and_its_private_result(half_done, home):
+    twin = Job("key", Answer, half_done.work)
+    twin.start(again=True)
+    assert (twin.status.state, twin.status.share, twin.result) == ("running", 0.5, None)
+    half_done.work.gate.set()
+    settle()
+    assert (twin.status.state, twin.result.value, half_done.work.finished) == ("done", 42, 1)
+    [file] = (home / "jobs").iterdir()
+    assert (file.stat().st_mode & 0o777, file.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    file.write_text('{"val')
+    assert (twin.status.state, twin.result) == ("new", None)
+
+
+def test_a_cancelled_job_stays_so_until_it_is_asked_for_again(half_done):
+    half_done.cancel()
+    half_done.work.gate.set()
+    half_done.start()
+    settle()
+    assert (half_done.status.state, half_done.result, half_done.work.finished) == ("cancelled", None, 0)
+    half_done.start(again=True)
+    settle()
+    assert half_done.result.value == 42
+
+
+def test_another_process_finds_an_unfinished_job_interrupted(half_done, monkeypatch):
+    with monkeypatch.context() as restarted:
+        restarted.setattr(jobs, "_RUNS", {})
+        assert half_done.status.state == "interrupted"
+
+
+@pytest.mark.parametrize(
+    ("error", "message"), [(sp.DataError("Too few."), "Too few."), (KeyError("Mrs Li"), "Something went wrong")]
+)
+def test_a_failure_is_kept_and_a_bug_quotes_no_data(error, message, caplog):
+    def work(progress):
+        raise error
+
+    (job := Job("key", Answer, work)).start()
+    settle()
+    assert job.status.state == "failed" and job.status.message.startswith(message)
+    assert "Mrs Li" not in job.status.message + caplog.text
+
+
+def test_a_result_that_cannot_be_saved_is_a_failure(home):
+    (home / "jobs").touch()
+    (job := Job("key", Answer, lambda progress: Answer(value=1))).start()
+    settle()
+    assert job.status.state == "failed" and "could not be saved" in job.status.message
+
+
+def test_the_key_follows_the_data_the_settings_and_the_plan(small):
+    def name(cohort=small, start=None, plan=None, kind=sp.SurvivalPath, slices=1):
+        return cross_job(kind(slices=slices).fit(cohort, start), plan or CrossPlan()).name
+
+    others = [
+        name(replace(small, extras=small.extras.assign(stage=1.0))),
+        name(replace(small, variables=small.variables + 1)),
+        name(start=sp.Condition("Age", ">", 40)),
+        name(plan=CrossPlan(forest=True)),
+        name(kind=sp.RiskMap),
+        name(slices=2),
+    ]
+    assert name() == name(replace(small)) and len({name(), *others}) == 7
+
+
+def test_a_loaded_map_is_found_by_its_key_alone(small_map):
+    assert kept_map(keep_map(small_map.freeze().to_json().encode())) == small_map.freeze()
+    with pytest.raises(sp.DataError, match="not on this computer"):
+        kept_map("../jobs/x")
+    with pytest.raises(sp.DataError, match="not a saved map"):
+        keep_map(b"id,time\n1,2")
