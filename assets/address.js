@@ -14,14 +14,30 @@
   }
   const encode = (value) => (typeof value === "string" && decode(value) === value ? value : JSON.stringify(value));
 
+  // What must never be in an address, by study. The session store "tab" saves it; see components/tab.py.
+  let kept = decode(sessionStorage.getItem("tab")) ?? {};
+  function keep(values) {
+    const { study, tab } = survpath.read();
+    kept = values ? { ...kept, [study]: { ...tab, ...values } } : {};
+    window.dash_clientside.set_props("tab", { data: kept });
+    if (!values) window.dispatchEvent(new Event("tabcleared"));
+  }
+
   survpath.read = () => {
     const entries = [...new URLSearchParams(location.search)].map(([name, text]) => [name, decode(text)]);
-    return { ...Object.fromEntries(entries), path: location.pathname };
+    const address = Object.fromEntries(entries);
+    return { ...address, path: location.pathname, tab: Object.hasOwn(kept, address.study) ? kept[address.study] : null };
   };
 
   const watches = new Map(); // by store: its parameters, and what it last held
   const controls = { value: [], checked: [] }; // the ids of the bound controls, by property
-  const isMounted = (id) => window.dash_component_api.getLayout(id) !== undefined;
+  function isMounted(id) {
+    try {
+      return window.dash_component_api.getLayout(id) !== undefined;
+    } catch {
+      return false; // Dash throws for an id that it has forgotten
+    }
+  }
   const pick = (address, names) => Object.fromEntries(names.filter((name) => name in address).map((name) => [name, address[name]]));
 
   // Every callback makes Dash visit every component several times, so only what changed is told.
@@ -49,7 +65,7 @@
   }
 
   // null removes a parameter; "path" is the page; "fresh" drops every parameter that is not given.
-  function addressWith({ path = location.pathname, fresh = false, ...changes }) {
+  function addressWith({ path = location.pathname, fresh = false, tab: _neverInTheAddress, ...changes }) {
     const params = new URLSearchParams(fresh ? "" : location.search);
     for (const [name, value] of Object.entries(changes)) {
       if (value === null || same(value, []) || same(value, {})) params.delete(name);
@@ -60,9 +76,10 @@
 
   survpath.go = ({ reload = false, ...changes }) => {
     const next = addressWith(changes);
+    if ("tab" in changes) keep(changes.tab);
     if (reload) return location.assign(next);
-    if (next === addressWith({})) return;
-    history.pushState(null, "", next);
+    if (next !== addressWith({})) history.pushState(null, "", next);
+    else if (!("tab" in changes)) return;
     publish();
   };
 
