@@ -8,6 +8,7 @@ from components import length_checks, validate_form
 from components.address import Params, Watch, link
 from components.exhibit import exhibit_card
 from components.job_bar import Asked, JobBar
+from components.measure_ranking import RANKING_CARDS, RANKING_PARAMS, ranking_job, ranking_notes
 from components.page import Page
 from components.validating import VALIDATION_PARAMS, cross_job, outside_job, result_of, stability_job
 from components.view import MAP_PARAMS, map_of
@@ -16,20 +17,23 @@ from components.workbench import current_view, finding, problem, view_tabs, work
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
 from survpath.report.exhibits import Exhibits
+from survpath.report.similar_ranking import ranking_exhibits
 from survpath.report.validation_answers import Check
 from survpath.report.validation_exhibits import METRICS, stability_exhibits, validation_exhibits
-from survpath.validate.results import Metric
+from survpath.similar.ranking import Ranking
+from survpath.validate.results import ALL_SLICES, Metric, Validation
 from survpath.validate.stability import Stability
 from survpath.workspace.studies import Study
 
-_PARAMS = (*VALIDATION_PARAMS, "metric", "calibrate", length_checks.PARAM)
-_CHOICES = Watch("validate-choices", [*MAP_PARAMS, "view", "test"])
+_PARAMS = (*VALIDATION_PARAMS, *RANKING_PARAMS, "metric", "calibrate", length_checks.PARAM)
+_CHOICES = Watch("validate-choices", [*MAP_PARAMS, "view", "test", "saved_map"])
 _WATCH = Watch("validate", [*MAP_PARAMS, *_PARAMS, "view"])
 _VIEWS = {
     "accuracy": "Accuracy",
     "calibration": "Calibration",
     "stability": "Stability",
     "outside": "Other patients",
+    "similar": "Similar patients",
     length_checks.VIEW: "Length of survival",
 }
 _JOBS: dict[str, tuple[str, Any]] = {
@@ -37,10 +41,12 @@ _JOBS: dict[str, tuple[str, Any]] = {
     "calibration": ("Refitting the models without each fold of patients", cross_job),
     "stability": ("Refitting the map on resampled patients", stability_job),
     "outside": ("Testing the map on the other patients", outside_job),
+    "similar": ("Matching each fold of patients by each measure", ranking_job),
     length_checks.VIEW: ("Refitting without each fold of patients", length_checks.job),
 }
 _CARDS = {
     "accuracy": ("models", "by-slice", "scores", "slice-scores"),
+    "similar": RANKING_CARDS,
     "stability": ("forks", "cutoffs", "fork-table"),
     "outside": ("models", "calibration", "by-slice", "scores", "slice-scores", "calibration-table"),
 }
@@ -97,29 +103,38 @@ def show_validation(params: Params, _ended: Any) -> tuple[Any, Any]:
             [*finding("How far can this map be trusted?" if asked else _NOTHING_CHOSEN, [], None), tabs]
         ), None
     notes = [caution for caution in result.cautions if caution not in model.phrases.cautions]
-    action = None
+    sentence, action = result.finding, None
     if isinstance(result, Stability):
         action = link("See on the map", "/", {"view": None, "model": None}, "button")
         notes += ["A risk map has no forks; this is the survival path of the same visits."] * (
             not isinstance(model, SurvivalPath)
         )
+    elif isinstance(result, Ranking):
+        notes = [*ranking_notes(result, params), *notes]
     else:
         notes.insert(0, result.design)
+        sentence = result.calibration_finding(_slice(result, params)) if view == "calibration" else sentence
     found = _exhibits(result, params)
     keys = _CARDS.get(view) or [key for key in found if key.startswith("calibration")]
     halves = {"calibration", "by-slice"} if view == "outside" else set(keys[:-1]) if view == "calibration" else set()
     cards = [exhibit_card(found, key, half=key in halves) for key in keys]
-    return static([*finding(result.finding, notes, action), tabs]), cards
+    return static([*finding(sentence, notes, action), tabs]), cards
 
 
-def _result(params: Params) -> Check | None:
-    found: Check | None = result_of(_JOBS[current_view(_VIEWS, params)][1], params)
+def _result(params: Params) -> Check | Ranking | None:
+    found: Check | Ranking | None = result_of(_JOBS[current_view(_VIEWS, params)][1], params)
     return found
 
 
-def _exhibits(result: Check | None, params: Params) -> Exhibits:
+def _exhibits(result: Check | Ranking | None, params: Params) -> Exhibits:
+    if isinstance(result, Ranking):
+        return ranking_exhibits(result)
     if result is None or isinstance(result, Stability):
         return stability_exhibits(result) if result else {}
     metric: Metric = next((key for key in METRICS if key == params.get("metric")), "harrell")
+    return validation_exhibits(result, metric, _slice(result, params))
+
+
+def _slice(result: Validation, params: Params) -> int:
     chosen = params.get("calibrate") if current_view(_VIEWS, params) == "calibration" else None
-    return validation_exhibits(result, metric, next((s.slice for s in result.sizes if chosen == f"slice-{s.slice}"), 0))
+    return next((size.slice for size in result.sizes if chosen == f"slice-{size.slice}"), ALL_SLICES)

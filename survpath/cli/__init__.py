@@ -8,9 +8,11 @@ from survpath.cli.check import check
 from survpath.cli.compare import compare
 from survpath.cli.fit import fit
 from survpath.cli.output import show
+from survpath.cli.profiles import profiles
 from survpath.cli.prognosis import prognosis
 from survpath.cli.report import report
 from survpath.cli.serve import serve
+from survpath.cli.similar import similar
 from survpath.cli.validate import validate
 from survpath.errors import DataError
 
@@ -22,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, check, fit, compare, validate, prognosis, report):
+for command in (serve, check, fit, compare, validate, similar, profiles, prognosis, report):
     app.command()(command)
 
 

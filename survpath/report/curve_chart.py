@@ -74,6 +74,7 @@ class CurveChart:
     horizon: float | None = None
     chosen_unit: Unit | None = None
     until: float | None = None
+    shading: str = "95% confidence intervals"
 
     @property
     def last_day(self) -> float:

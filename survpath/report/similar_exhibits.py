@@ -17,7 +17,7 @@ from survpath.similar.neighbours import Neighbours, in_words
 from survpath.similar.settings import METHODS
 from survpath.similar.stsm import Area
 
-_NOT_ADVICE = "Doctors chose these treatments for reasons that the data may not hold. They are not advice."
+_NOT_ADVICE = "This is a record of what was given, not advice: the reasons may not be in the data."
 _MEANINGS = {
     "cox": "Each variable counts for as much as it changes the hazard in a Cox model.",
     "kernel": "The weights are those under which near patients best predict the time lived.",
@@ -186,7 +186,8 @@ def _area(area: Area) -> Exhibit:
         f"cross, it counts against itself. Between those who lived and those who died it is {text.months(area.norm)}, "
         f"so the weight is {area.weight:.2f}."
     )
-    return Exhibit(title, CurveChart(series, origin=best.clock, until=area.until), caption)
+    chart = CurveChart(series, origin=best.clock, until=area.until, shading="the area between the curves")
+    return Exhibit(title, chart, caption)
 
 
 def _similarities(area: Area) -> Exhibit:

@@ -40,10 +40,10 @@ def _measures(result: Ranking) -> Exhibit:
 
 def _scores(result: Ranking) -> Exhibit:
     rows = [
-        [rank, METHODS[score.method], _figures(score.c), _figures(score.lead, "+") if score.lead else "reference"]
-        for rank, score in enumerate(result.scores, 1)
+        [METHODS[score.method], _figures(score.c), _figures(score.lead, "+") if score.lead else "reference"]
+        for score in result.scores
     ]
-    table = pd.DataFrame(rows, columns=["Rank", "Measure", "Harrell's C (95% CI)", "Difference (95% CI)"])
+    table = pd.DataFrame(rows, columns=["Measure", "Harrell's C (95% CI)", "Difference (95% CI)"])
     return Exhibit("The ranking in figures", table, "A difference whose interval includes 0 may be chance.")
 
 

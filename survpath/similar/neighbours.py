@@ -122,6 +122,18 @@ class Neighbours:
         return [column.label.text for column, lacks in zip(self.pool.sample.columns, lacking, strict=True) if lacks]
 
     @property
+    def unshared(self) -> list[str]:
+        """The patient's findings that none of the neighbours has, in words, bar those that the user left out."""
+        variables = zip(
+            self.pool.sample.columns, self.values.tolist(), self.their_values.T, self.pool.factors, strict=True
+        )
+        return [
+            column.phrase(value)
+            for column, value, theirs, factor in variables
+            if column.is_discrete and factor and len(theirs) and not np.isnan(value) and value not in theirs
+        ]
+
+    @property
     def warnings(self) -> list[str]:
         """What must stand beside these patients wherever they are shown."""
         found, whole = [], len(self.everyone)
@@ -143,6 +155,8 @@ class Neighbours:
                 else "The match rests on the other values."
             )
             found.append(f"Not known for this patient: {text.listing(self.unknown)}. {effect}")
+        if self.unshared:
+            found.append(f"None of them shares this with the patient: {'; '.join(self.unshared)}.")
         if self.identical_in is None and 2 * len(self) > whole:
             found.append(f"These are {len(self):,} of only {whole:,} patients, so many are not close. Ask for fewer.")
         return found

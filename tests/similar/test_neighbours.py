@@ -67,6 +67,12 @@ def test_an_unknown_value_is_named(model):
     assert warning.startswith("Not known for this patient: Age. This favours")
 
 
+def test_a_finding_that_nobody_had_is_not_passed_over(random_table, loaded):
+    model = sp.SimilarPatients().fit(loaded(random_table(missing=0).assign(spread=0)))
+    result = model.neighbours(model.cohort.variables.head(1).assign(spread=1), 20)
+    assert result.warnings[-1] == "None of them shares this with the patient: spread: Yes."
+
+
 def test_identical_cases(model, colon):
     values = colon.variables
     same = (values["nodes"] == 5) & (values["sex"] == 1)

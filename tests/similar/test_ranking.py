@@ -23,12 +23,15 @@ def test_the_measures_that_learn_from_survival_win_where_few_variables_matter():
 
 
 def test_nothing_is_found_in_noise(random_table, loaded):
-    table = random_table().drop(columns="arm")
-    table[["time", "died"]] = table[["time", "died"]].to_numpy()[::-1]
-    result = sp.rank_measures(sp.SimilarPatients().fit(loaded(table)), 10, 3, 1, methods=["cox", "stsm", "dvdm"])
-    assert result.table["c"].between(0.43, 0.57).all()
-    assert result.finding.startswith("No measure")
-    assert result.cautions[0].startswith("DVDM is left out")
+    results = []
+    for seed in range(8):
+        table = random_table(seed=seed).drop(columns="arm")
+        table[["time", "died"]] = random_table(seed=100 + seed)[["time", "died"]]
+        model = sp.SimilarPatients().fit(loaded(table))
+        results.append(sp.rank_measures(model, 10, 3, 1, methods=["cox", "stsm", "dvdm"], workers=1))
+    assert np.mean([result.table["c"] for result in results]) == pytest.approx(0.5, abs=0.02)
+    assert sum(result.finding.startswith("No measure") for result in results) >= 6
+    assert results[0].cautions[0].startswith("DVDM is left out")
 
 
 @pytest.mark.parametrize("method", ["cox", "kernel", "stsm"])

@@ -45,7 +45,7 @@ def draw(sheet: Sheet, chart: CurveChart, options: FigureOptions) -> None:
         so_far = ", and deaths and censorings so far" if chart.full_table else ""
         sheet.paragraph(f"Number at risk{so_far}", Style(6, bold=True))
     if any(series.band for series in chart.series):
-        sheet.key = "Shading shows 95% confidence intervals."
+        sheet.key = f"Shading shows {chart.shading}."
     for series in counted:
         _count_rows(sheet, series, days, x, chart.full_table, beside)
 
