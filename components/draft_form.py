@@ -10,6 +10,8 @@ from dash import ALL, Input, State, callback, ctx, html, set_props
 from components.address import ADDRESS, Params
 from components.column_form import ROLE_NAMES
 from survpath.cohort.intake import Column
+from survpath.cohort.reading.dates import ORDERS
+from survpath.cohort.reading.delimited import ENCODINGS
 from survpath.cohort.reading.options import ORIGINS
 from survpath.errors import DataError
 from survpath.stats.times import DAYS_PER
@@ -51,7 +53,7 @@ def form(draft: Draft) -> list[Any]:
     def roles(*options: str) -> html.Div:
         return html.Div([box(dmc.Select, role, ROLE_NAMES[role], names, "None") for role in options], className="stack")
 
-    encoding = box(dmc.Select, "encoding", "Text encoding", ["utf-8", "cp1252", "cp1251", "gb18030", "cp932", "cp949"])
+    encoding = box(dmc.Select, "encoding", "Text encoding", ENCODINGS)
     if not names:
         return [encoding] if "encoding" in given else []
     codes = _values(columns, draft.options.event)
@@ -63,7 +65,7 @@ def form(draft: Draft) -> list[Any]:
         box(dmc.Select, "unit", "Unit of survival time", list(DAYS_PER)),
         box(dmc.Select, "time_from", "Survival time counts from", origins),
         box(dmc.Select, "visit_unit", "Unit of visit numbers", list(DAYS_PER)),
-        box(dmc.Select, "date_format", "Order of dates", []),
+        box(dmc.Select, "date_format", "Order of dates", ORDERS),
         box(dmc.Select, "decimal", "Decimal mark", _DECIMALS),
         box(dmc.TagsInput, "missing", "Values that mean unknown", [], "Such as 999"),
         encoding,

@@ -50,7 +50,10 @@ def steps(draft: Draft) -> list[Any]:
 
 
 def notes(sentences: tuple[str, ...], most: int = 200) -> html.Section:
-    shown = [*(_OPTION_ADVICE.sub(".", each) for each in sentences[:most]), *[f"And {len(sentences) - most:,} more."] * (len(sentences) > most)]
+    shown = [
+        *(_OPTION_ADVICE.sub(".", each) for each in sentences[:most]),
+        *[f"And {len(sentences) - most:,} more."] * (len(sentences) > most),
+    ]
     items = html.Ul([html.Li(sentence) for sentence in shown or ["Nothing odd was found."]], className="notes")
     head = html.Div(html.H2("Noted when the file was read"), className="exhibit-head")
     return html.Section([head, items], id="reading-notes", className="exhibit")

@@ -23,7 +23,12 @@ def panel() -> list[Any]:
 
 def dialog() -> list[Any]:
     name = dmc.TextInput(
-        id="group-name", label="Name", size="xs", inputProps={"maxLength": LONGEST_NAME}, **{"data-autofocus": "true"}
+        id="group-name",
+        label="Name",
+        size="xs",
+        debounce=True,
+        inputProps={"maxLength": LONGEST_NAME},
+        **{"data-autofocus": "true"},
     )
     parts = [
         name,
@@ -60,7 +65,8 @@ def show_saved(params: Params, _edited: Any) -> Any:
 
 
 @callback(
-    Output("group-dialog", "opened"), Output("group-name", "value"), Output("group-name-hint", "children"),
+    Output("group-dialog", "opened"), Output("group-name", "value"), Output("group-name", "placeholder"),
+    Output("group-name-hint", "children"),
     Input("saved-group-new", "data"), State(ADDRESS, "data"), prevent_initial_call=True,
 )  # fmt: skip
 def ask_for_name(request: Params | None, address: Params) -> Any:
@@ -68,22 +74,20 @@ def ask_for_name(request: Params | None, address: Params) -> Any:
         return no_update
     is_example = study_of(address).is_example
     hint = "This makes your own copy of the example." if is_example else "A group of the same name is replaced."
-    return True, request["name"], hint
+    return True, "", request["name"], hint
 
 
 @callback(
-    Output("group-dialog", "opened", allow_duplicate=True), Output("group-name", "error"),
+    Output("group-dialog", "opened", allow_duplicate=True),
     Input("save-group", "n_clicks"), Input("group-name", "n_submit"),
     State("group-name", "value"), State("saved-group-new", "data"), State(ADDRESS, "data"), prevent_initial_call=True,
 )  # fmt: skip
 def save(clicks: int | None, submits: int | None, name: str, request: Params, address: Params) -> Any:
     if not (clicks or submits):
         return no_update
-    if not name.strip():
-        return True, "Give the group a name."
     study = study_of(address)
-    announce(study, edits.save_group(study, name, parse_specs([request["spec"]])[0]))
-    return False, None
+    announce(study, edits.save_group(study, name.strip() or request["name"], parse_specs([request["spec"]])[0]))
+    return False
 
 
 @callback(Input("saved-group-forget", "data"), State(ADDRESS, "data"), prevent_initial_call=True)

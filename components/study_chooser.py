@@ -1,22 +1,22 @@
 """The list of cohorts in the masthead, and what keeps a study and the address in step."""
 
 import time
-from contextlib import suppress
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, dcc, no_update, set_props
 
 from components.address import GO, Params, Watch
-from components.view import SETTING_PARAMS, saved_params, settings_of, study_of
+from components.view import SAVED_PARAMS, saved_params, setting_defaults, settings_of, study_of
 from survpath.errors import DataError
+from survpath.paths.settings import Settings
 from survpath.workspace import edits, store
 from survpath.workspace.studies import Study, example_titles, open_study
 
 EDITED = Input("study-edited", "data")  # this tab changed a study
 LOOKED = Input("studies-looked-at", "data")  # another tab may have; `assets/studies.js` sets it
 _STUDY = Watch("chooser", ["study"])
-_SETTINGS = Watch("saving", ["study", *SETTING_PARAMS])
+_SETTINGS = Watch("saving", ["study", *SAVED_PARAMS])
 
 
 def chooser() -> list[Any]:
@@ -67,10 +67,11 @@ def choose(chosen: str | None, params: Params | None, *_signals: Any) -> Any:
 @callback(Output("settings-of", "data"), _SETTINGS.input, State("settings-of", "data"), prevent_initial_call=True)
 def remember_settings(params: Params, earlier: str | None) -> Any:
     """Only a change made in this tab is saved: opening an old bookmark is not one."""
-    study = settings = None
     if params.get("study") == earlier:
-        with suppress(DataError):  # settings that give no map; the page says why
-            settings = (study := study_of(params)).fit(**settings_of(params)).settings
-    if study and settings:
-        edits.remember_settings(study, settings)
+        try:
+            study, settings = study_of(params), Settings.checked(**settings_of(params))
+        except DataError:
+            return no_update  # the page says what is wrong
+        tiers = params.get("tiers", setting_defaults(study)["tiers"])
+        edits.remember_settings(study, settings, model=params.get("model", "paths"), tiers=tiers)
     return params.get("study")

@@ -52,7 +52,7 @@ def layout(study: Study) -> html.Div:
     reading = workbench(
         "Which column is which?",
         [html.P(draft_steps.discard_button()), html.Div(id="draft-form", className="stack")],
-        [html.P(id="draft-busy", className="notice", role="status"), html.Div(id="draft-steps", className="exhibits")],
+        [html.Div(id="draft-steps", className="exhibits")],
     )
     return html.Div(
         [
@@ -121,7 +121,6 @@ def show_either(params: Params | None) -> tuple[bool, bool]:
     Output("draft-steps", "children"),
     _DRAFT.input,
     draft_form.ANSWERED,
-    running=[(Output("draft-busy", "children"), "Reading the file…", None)],
 )
 def show_draft(params: Params | None, answered: Params | None) -> Any:
     if not params:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from survpath.cohort.reading.limits import check_expanded
+from survpath.cohort.reading.limits import MAX_EXPANDED_BYTES, check_expanded
 from survpath.disk import new_file
 from survpath.errors import DataError
 from survpath.workspace import store
@@ -50,7 +50,7 @@ def unpack(file: Path | IO[bytes], folder: Path) -> Record:
         with archive.open(_member(archive, store.RECORD)) as packed:
             record = Record.parse(packed.read(_MAX_JSON[store.RECORD]))
         members = {name: _member(archive, name) for name in store.data_files(record)}
-        check_expanded(sum(member.file_size for member in members.values()))
+        check_expanded(sum(member.file_size for member in members.values()), MAX_EXPANDED_BYTES)
         for name, member in members.items():
             with archive.open(member) as packed, new_file(folder / name) as target:
                 shutil.copyfileobj(packed, target)  # zipfile stops at the declared size

@@ -130,8 +130,7 @@ def finish(key: str, name: str) -> str:
             cohort = replace(cohort, notes=(f"The earlier roles and restriction were not kept. {error}", *cohort.notes))
     study = store.create(record, cohort, draft.path)
     discard(key)
-    with suppress(DataError):  # the Map page says what is wrong
-        edits.remember_settings(open_study(study), settings)
+    edits.remember_settings(open_study(study), settings)
     return study
 
 

@@ -10,9 +10,10 @@ from survpath import text
 from survpath.cohort.cohort import Cohort, Label
 from survpath.cohort.conditions import Condition
 from survpath.cohort.known import values_of
-from survpath.compare.specs import EveryoneElse, GroupSpec
+from survpath.compare.specs import EveryoneElse, GroupSpec, ListedGroup
 from survpath.errors import DataError
-from survpath.paths.settings import Settings
+from survpath.paths.settings import MapSettings, Settings
+from survpath.patient.entry import TypedVisit
 from survpath.workspace import store
 from survpath.workspace.record import Record, Role
 from survpath.workspace.studies import Study
@@ -77,6 +78,8 @@ def save_group(study: Study, name: str, spec: GroupSpec) -> str:
     """A group of the same name is replaced."""
     if isinstance(spec, EveryoneElse):
         raise DataError("“Everyone else” depends on the other groups, so it cannot be saved by itself.")
+    if isinstance(spec, ListedGroup):
+        raise DataError("A list of patients cannot be saved with a study.")
     named = spec.model_copy(update={"name": name.strip()})
     return _edit(study, lambda record: {"groups": record.groups | {name.strip(): named}})
 
@@ -85,11 +88,29 @@ def forget_group(study: Study, name: str) -> str:
     return _edit(study, lambda record: {"groups": {key: spec for key, spec in record.groups.items() if key != name}})
 
 
-def remember_settings(study: Study, settings: Settings) -> None:
-    """Raises DataError for settings that give no map. Trying settings on an example saves nothing."""
-    if not study.is_example and settings != study.record.settings:
-        study.fit(**settings.model_dump())
-        store.update(study.key, lambda record: record.changed(settings=settings))
+def save_patient(study: Study, name: str, visits: Iterable[TypedVisit]) -> str:
+    """A patient of the same name is replaced."""
+    return _edit(study, lambda record: {"patients": record.patients | {name.strip(): tuple(visits)}})
+
+
+def forget_patient(study: Study, name: str) -> str:
+    return _edit(study, lambda record: {"patients": {key: own for key, own in record.patients.items() if key != name}})
+
+
+def remember_settings(study: Study, settings: Settings, **kind: Any) -> None:
+    """`kind` may give the record's `model` and `tiers`. Settings that give no map, or an example's, are not saved."""
+    if study.is_example:
+        return
+    try:
+        wanted = study.record.changed(settings=settings, **kind)
+        if wanted.model == "risk":
+            study.fit_risk(**settings.model_dump(include=set(MapSettings.model_fields)), tiers=wanted.tiers)
+        else:
+            study.fit(**settings.model_dump())
+    except DataError:
+        return  # the page that shows the map says why
+    if any(getattr(wanted, name) != getattr(study.record, name) for name in ("settings", *kind)):
+        store.update(study.key, lambda record: record.changed(settings=settings, **kind))
 
 
 def _relabel(study: Study, column: str, change: Callable[[Label], Label]) -> str:

@@ -13,7 +13,8 @@ from survpath.cohort.conditions import Condition
 from survpath.cohort.restriction import restrict
 from survpath.compare.specs import GroupSpec
 from survpath.errors import DataError
-from survpath.paths.settings import Settings
+from survpath.paths.settings import MAX_TIERS, RiskSettings, Settings
+from survpath.patient.entry import MOST_VISITS, TypedVisit
 
 FORMAT = 1
 LONGEST_NAME = 80
@@ -43,7 +44,10 @@ class Source(BaseModel):
 
 
 class Record(BaseModel):
-    """`defaults` is what an address means by leaving a setting out, and never changes; `settings` is the last map."""
+    """`defaults` is what an address means by leaving a setting out, and never changes.
+
+    `settings`, `model` and `tiers` give the last map.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -56,7 +60,10 @@ class Record(BaseModel):
     restriction: tuple[Condition, ...] = ()
     defaults: Settings = Settings()
     settings: Settings = Settings()
+    model: Literal["paths", "risk"] = "paths"
+    tiers: int = Field(default=RiskSettings().tiers, ge=2, le=MAX_TIERS)
     groups: dict[Name, GroupSpec] = {}
+    patients: dict[Name, Annotated[tuple[TypedVisit, ...], Field(min_length=1, max_length=MOST_VISITS)]] = {}
 
     @classmethod
     def parse(cls, content: bytes) -> Self:

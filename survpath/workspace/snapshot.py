@@ -20,6 +20,7 @@ COLUMNS, CELLS = "columns.json", "cells.bin"
 _TABLES = ("visits", "variables", "treatments", "extras")
 _VISITS = {"id": "text", "day": "number", "time": "number", "cause": "text"}
 _NUMBER = np.dtype("<f8")
+_FOUND_DAMAGED: set[Path] = set()
 _EPOCH, _MILLISECOND = pd.Timestamp(0), pd.Timedelta(milliseconds=1)
 
 
@@ -71,7 +72,9 @@ def read_snapshot(folder: Path) -> Cohort:
         visits, *others = (pd.DataFrame(table, pd.RangeIndex(contents.rows)) for table in tables.values())
         _check(contents.columns, visits)
     except (OSError, ValueError, OverflowError):
+        _FOUND_DAMAGED.add(folder)
         raise DamagedError("data") from None
+    _FOUND_DAMAGED.discard(folder)
     visits["id"] = visits["id"].astype(object)
     visits.insert(3, "event", visits["cause"] == DEATH)
     about = {name: getattr(contents, name) for name in ("notes", "exclusions", "credit", "simulated")}
@@ -79,10 +82,11 @@ def read_snapshot(folder: Path) -> Cohort:
 
 
 def looks_whole(folder: Path) -> bool:
-    """Whether the cells have the size that they should."""
+    """Whether the cells have the size that they should, and no reading of them has failed."""
     try:
         size = (folder / CELLS).stat().st_size
-        return size == _expected_size(folder / COLUMNS, (folder / COLUMNS).stat().st_mtime_ns)
+        expected = _expected_size(folder / COLUMNS, (folder / COLUMNS).stat().st_mtime_ns)
+        return size == expected and folder not in _FOUND_DAMAGED
     except (OSError, ValueError):
         return False
 

@@ -1,0 +1,199 @@
+"""A clinician's own spreadsheet, from the drop to the next day."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from survpath.cohort.intake import MAX_BYTES
+from tests.browser.driver import card, choose, downloaded, press, running
+from tests.workspace.messy import MARKER, STAGE, STAGES, TREATMENT, TREATMENTS, write_workbook
+from tests.workspace.test_archive import FIXTURE
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("studies")
+
+
+@pytest.fixture(scope="module")
+def own_server(home):
+    """Apart from the other tests' server, which must go on opening on an example."""
+    with running(SURVPATH_HOME=home, SURVPATH_HCC=None) as address:
+        yield address
+
+
+def upload(page, path):
+    expect(page.locator("#drop-zone")).to_be_visible()
+    with page.expect_file_chooser() as asked:
+        page.locator("#drop-zone").press("Enter")
+    asked.value.set_files(path)
+
+
+def imported(page, server, name):
+    """The fixture, as a study of this name."""
+    page.goto(f"{server}/data?study=colon")
+    upload(page, FIXTURE)
+    expect(page.locator("#finding")).to_contain_text("136 patients")
+    type_in(page, "Name of the study", name)
+    expect(page.get_by_role("textbox", name="Cohort")).to_have_value(name)
+    return params(page)["study"]
+
+
+def type_in(page, box, words):
+    page.get_by_role("textbox", name=box, exact=True).fill(words)
+    page.keyboard.press("Tab")
+
+
+def visit(page, title):
+    page.get_by_role("navigation").get_by_role("link", name=title, exact=True).click()
+
+
+def params(page):
+    return {name: value for name, (value,) in parse_qs(urlsplit(page.url).query).items()}
+
+
+def saving(page):
+    """Waits for the answer to the request that saves the map's settings."""
+    return page.expect_response(lambda response: '"output":"settings-of.data"' in (response.request.post_data or ""))
+
+
+def test_a_messy_workbook_reaches_its_map_and_is_there_after_a_restart(page, tmp_path):
+    workbook, addresses = write_workbook(tmp_path / "Liver unit.xlsx"), []
+    page.on("request", lambda request: addresses.append(request.url))
+    page.on("framenavigated", lambda frame: addresses.append(frame.url))
+    with running(SURVPATH_HOME=tmp_path / "home", SURVPATH_HCC=None) as server:
+        page.goto(f"{server}/data")
+        upload(page, workbook)
+        press(page, "Cancel, or use another file")
+        upload(page, workbook)
+        expect(page.get_by_role("textbox", name="Survival time", exact=True)).to_have_value("OS days")
+        expect(page.locator("#exhibit-preview-0")).to_contain_text(STAGES[0])
+
+        expect(page.locator("#draft-step")).to_contain_text("Which values of Status mean that the patient died?")
+        page.get_by_role("radiogroup", name="2 (117 patients)").get_by_label("Died").check()
+        press(page, "Continue")
+        expect(page.locator("#draft-unanswered")).to_have_text("Give an answer on every line.")
+        page.get_by_role("radiogroup", name="1 (43 patients)").get_by_label("Alive").check()
+        press(page, "Continue")
+        assert "Patients,6,OS days,003," in downloaded(page, "Download CSV: Contradictions").read_text("utf-8")
+        page.reload()
+        press(page, "Leave out 1 patient and go on")
+        expect(page.locator("#echo")).to_have_text("159 patients, 116 died, median follow-up 37.7 months, 544 visits.")
+        expect(page.locator("#inferences")).to_contain_text("'OS days' counts from the patient's first visit")
+        expect(page.locator("#exhibit-unmatched")).to_contain_text("999")
+        press(page, "Confirm and draw the map")
+        expect(card(page, "1B")).to_contain_text("79 patients")
+
+        press(page, "Settings")
+        with saving(page):
+            type_in(page, "Slices", "3")
+        visit(page, "Compare")
+        page.get_by_role("button", name=re.compile("^Save 1B")).click()
+        page.get_by_role("dialog").get_by_role("textbox").fill("Late <stage>")
+        page.keyboard.press("Enter")
+        expect(page.locator("#saved-groups")).to_contain_text("Late <stage>")
+        page.goto("about:blank")
+    assert not [address for address in addresses if "Liver" in address or "=003" in address]
+
+    with running(SURVPATH_HOME=tmp_path / "home", SURVPATH_HCC=None) as server:
+        page.goto(server)
+        expect(card(page, "1B")).to_contain_text("79 patients")
+        expect(page.get_by_role("textbox", name="Cohort")).to_have_value("Liver unit")
+        assert params(page) | {"study": ""} == {"study": "", "period": "180", "slices": "3"}
+        visit(page, "Compare")
+        press(page, "Remove all")
+        page.get_by_role("tab", name="Saved").click()
+        press(page, "Add Late <stage>")
+        expect(page.locator("#group-list li")).to_have_text([re.compile("Late <stage>79 patients")])
+        page.goto("about:blank")
+
+
+def test_names_and_values_show_as_typed_on_every_page(page, own_server):
+    key = imported(page, own_server, "<u>As typed</u>")
+
+    def shows(selector, *texts):
+        for text in texts:
+            expect(page.locator(selector)).to_contain_text(text)
+        assert page.locator('main :is(img, i, u, a[*|href="//x"])').count() == 0
+
+    press(page, "Columns")
+    shows("#data-cards", MARKER, STAGE, TREATMENT, *STAGES, *TREATMENTS)
+    address = f"?study={key}&period=180"
+    page.goto(f"{own_server}/{address}")
+    shows("#page", f"{STAGE}: {STAGES[0]}", f"{STAGE}: {STAGES[1]}", f"{MARKER} >")
+    visit(page, "Compare")
+    press(page, "How they differ")
+    shows("#exhibit-baseline", MARKER, STAGES[0], TREATMENT, TREATMENTS[1])
+    press(page, "Distributions")
+    shows("#exhibit-distribution .js-plotly-plot", MARKER, STAGES[0])
+    visit(page, "Treatments")
+    shows("#treatment-cards", TREATMENT, MARKER)
+
+
+def test_two_tabs_on_two_studies_stay_apart(page, own_server):
+    other = page.context.new_page()
+    first, second = imported(page, own_server, "First"), imported(other, own_server, "Second")
+    press(page, "Restrict")
+    choose(page, "Condition on", "Age at entry")
+    expect(page.get_by_role("textbox", name="Value")).not_to_have_value("")
+    type_in(page, "Value", "60")
+    press(page, "Restrict the cohort")
+    expect(page.locator("#cautions")).to_contain_text("Age at entry > 60 years")
+    expect(page.locator("#finding")).to_contain_text("64 patients")
+    with saving(other):
+        type_in(other, "Period (days)", "200")
+    other.reload()
+    expect(other.locator("#finding")).to_contain_text("136 patients")
+    assert (params(page)["study"], params(page)["period"], params(other)["study"]) == (first, "180", second)
+
+    other.goto(f"{own_server}/data?study={second}")  # an old bookmark: the fixed defaults, and nothing is saved
+    expect(other.get_by_role("textbox", name="Period (days)")).to_have_value("90")
+    choose(page, "Cohort", "Second")
+    expect(page.get_by_role("textbox", name="Period (days)")).to_have_value("200")
+    press(page, "Use a period of 180 days")
+    expect(page.locator("#suggestion")).to_contain_text("The period of 180 days suits them.")
+
+
+def test_an_example_is_copied_when_changed_and_deleting_can_be_undone(page, own_server):
+    page.goto(f"{own_server}/data?study=pbc&view=columns")
+    type_in(page, "Label of bili", "Total bilirubin")
+    expect(page.get_by_role("textbox", name="Cohort")).to_have_value("Biliary cholangitis (PBC), my copy")
+    expect(page.get_by_role("textbox", name="Name of the study")).to_be_visible()
+    choose(page, "Role of albumin", "Not on the map")
+    link = f"{own_server}/?study={params(page)['study']}"
+    with page.expect_download() as exported:
+        page.get_by_role("link", name="Export").click()
+    assert exported.value.suggested_filename == "Biliary-cholangitis-PBC-my-copy.survpath"
+
+    press(page, "Delete")
+    expect(page.get_by_role("button", name="Undo the deletion of Biliary")).to_be_visible()
+    page.goto(link)
+    expect(page.locator("#page")).to_contain_text("This study was deleted.")
+    press(page, "Undo the deletion")
+    expect(card(page, "1A")).to_contain_text("Total bilirubin ≤")
+    expect(page.locator(".card", has_text="Albumin")).to_have_count(0)
+
+
+def test_a_damaged_study_is_listed_and_a_bad_file_is_refused(page, own_server, home, tmp_path):
+    key = imported(page, own_server, "Damaged")
+    page.goto("about:blank")
+    (home / "studies" / key / "study.json").write_text("{")
+    page.goto(f"{own_server}/data")
+    expect(page.locator(".studies .damaged")).to_contain_text("This study is damaged")
+    expect(page.locator("#finding")).to_contain_text("patients")
+
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    sent = []
+    page.on("request", lambda request: request.url.endswith("/uploads") and sent.append(request))
+    upload(page, tmp_path / "huge.csv")
+    expect(page.locator("#upload")).to_contain_text("over the limit of 512 MB")
+    assert sent == []
+
+    dropped = page.evaluate_handle(
+        "() => { const d = new DataTransfer(); d.items.add(new File([], 'a.csv')); return d }"
+    )
+    page.dispatch_event("#drop-zone", "drop", {"dataTransfer": dropped})
+    expect(page.locator("#draft-step")).to_contain_text("This file cannot be read")
