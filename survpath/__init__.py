@@ -39,6 +39,7 @@ from survpath.report.document import html_report
 from survpath.report.exhibits import Exhibit, map_exhibits
 from survpath.report.export import save
 from survpath.report.patient_exhibits import patient_exhibits
+from survpath.report.profile_exhibits import profile_exhibits
 from survpath.report.questions import CompareQuestion, TreatmentQuestion
 from survpath.report.similar_exhibits import similar_exhibits, weight_exhibits
 from survpath.report.similar_ranking import ranking_exhibits
@@ -110,6 +111,7 @@ __all__ = [
     "out_of_range",
     "overview_exhibits",
     "patient_exhibits",
+    "profile_exhibits",
     "profile_rules",
     "rank_measures",
     "rank_profiles",

@@ -56,7 +56,16 @@ class EveryoneElse(_Spec):
     slice: int | None = Field(default=None, ge=1)
 
 
-GroupSpec = Annotated[NodeGroup | FilterGroup | LevelGroups | EveryoneElse, Field(discriminator="kind")]
+class ListedGroup(_Spec):
+    """Patients by id at one slice, such as someone's neighbours. Only its kind is ever written out."""
+
+    kind: Literal["listed"] = "listed"
+    ids: tuple[str, ...] = Field(default=(), exclude=True, repr=False)
+    slice: int = Field(default=1, ge=1, exclude=True)
+    name: str = Field(default="Listed patients", max_length=80, exclude=True)
+
+
+GroupSpec = Annotated[NodeGroup | FilterGroup | LevelGroups | ListedGroup | EveryoneElse, Field(discriminator="kind")]
 _SPECS = TypeAdapter(list[GroupSpec])
 
 
@@ -104,7 +113,9 @@ def node_group(model: Map, key: str) -> Group:
     return replace(node.group, name=model.phrases.title(node), moment=model.phrases.visit(node.slice))
 
 
-def _resolve(model: Map, spec: NodeGroup | FilterGroup | LevelGroups) -> list[Group]:
+def _resolve(model: Map, spec: NodeGroup | FilterGroup | LevelGroups | ListedGroup) -> list[Group]:
+    if isinstance(spec, ListedGroup):
+        return [_listed(model, spec)]
     if isinstance(spec, FilterGroup):
         return [_filtered(model, spec)]
     groups = [node_group(model, spec.node)] if isinstance(spec, NodeGroup) else _by_level(model, spec)
@@ -132,6 +143,16 @@ def _filtered(model: Map, spec: FilterGroup) -> Group:
     number = spec.slice or 1
     whole = _whole_slice(model, number)
     return whole.subset(spec.name or _dated(words, model, number), meeting(conditions, whole.slices, whole.entries))
+
+
+def _listed(model: Map, spec: ListedGroup) -> Group:
+    if not spec.ids:
+        raise DataError("A listed group needs the ids of its patients.")
+    whole = _whole_slice(model, spec.slice)
+    found = model.cohort.visits["id"].iloc[whole.rows].isin(spec.ids).to_numpy()
+    if absent := len(set(spec.ids)) - found.sum():
+        raise DataError(f"{absent:,} of the listed patients are not in this map at {whole.moment}.")
+    return whole.subset(_dated(spec.name, model, spec.slice), found)
 
 
 def _levels(model: Map, spec: LevelGroups) -> tuple[Group, Floats, Floats]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from survpath.cohort.conditions import Condition
 from survpath.cohort.examples import EXAMPLES
-from survpath.compare.specs import NodeGroup
+from survpath.compare.specs import ListedGroup, NodeGroup
 from survpath.paths.base import Map
 from survpath.report.questions import Question
 
@@ -61,6 +61,8 @@ def _parts(arguments: Iterable[Any], keywords: Iterable[tuple[str, Any]]) -> lis
 def _literal(value: Any) -> str:
     if isinstance(value, NodeGroup) and not value.name:
         return _literal(value.node)
+    if isinstance(value, ListedGroup):  # a report holds no id
+        return f"sp.ListedGroup(ids=[...], slice={value.slice}, name={_literal(value.name)})"
     if isinstance(value, Condition):
         return f"sp.Condition({', '.join(_parts([value.column, value.operator, value.levels or value.value], ()))})"
     if isinstance(value, BaseModel):

@@ -1,0 +1,120 @@
+"""All that the cohort says about one patient."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from survpath import text
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.patient import OutOfRange
+from survpath.compare import cells
+from survpath.concepts.matching import Match
+from survpath.paths.phrases import Phrases
+from survpath.patient.course import Course
+from survpath.patient.estimates import FEWEST_TO_LEAD, Survival
+from survpath.patient.standing import Standing
+from survpath.prognosis.outlook import Outlook
+from survpath.similar.neighbours import Neighbours
+from survpath.stats.kaplan_meier import Estimate
+
+Part = Literal["course", "standing", "length", "neighbours", "profiles"]
+DISAGREEMENT = 0.15  # between two estimates of the share alive
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PatientAnswer:
+    """A part that could not be given is None, and `refusals` says why. `str` gives the answer in plain words."""
+
+    patient: Cohort
+    phrases: Phrases
+    course: Course | None
+    standing: Standing | None
+    length: Outlook | None
+    neighbours: Neighbours | None
+    profiles: list[Match] | None
+    out_of_range: tuple[OutOfRange, ...]
+    refusals: Mapping[Part, str]
+
+    def __str__(self) -> str:
+        return "\n".join([self.finding, self.basis, *self.phrases.cautions, *self.cautions])
+
+    @cached_property
+    def estimates(self) -> list[Survival]:
+        """Every estimate of the share alive at the horizon. An earlier node's is never among them."""
+        found, horizon = [], self.phrases.settings.horizon
+        if self.course and (node := self.course.node):
+            basis = self.course.model.phrases.sentence(node)
+            found.append(Survival.of("node", f"Path node {node.name}", basis, node.group, horizon))
+        if self.standing:
+            found.append(self.standing.survival)
+        if self.length:
+            basis = "A formula over every value and its trend, learned from the whole cohort. It has no interval."
+            estimate = Estimate(min(max(self.length.survival, 0.01), 0.99), math.nan, math.nan)
+            found.append(Survival("model", "Length-of-survival model", basis, estimate, self.length.n_patients))
+        if self.neighbours is not None:
+            group = self.neighbours.group
+            basis = f"The patients whose values were most like these at {group.clock}."
+            found.append(Survival.of("neighbours", group.name, basis, group, horizon))
+        return found
+
+    @cached_property
+    def lead(self) -> Survival | None:
+        """The one to quote: the node if the path reaches the latest visit and the tier agrees, else the tier.
+
+        The tier weighs every finding, and ranks unseen patients better than a node does.
+        """
+        known = {each.source: each for each in self.estimates if each.is_known}
+        node, tier = known.get("node") if self.course and not self.course.stop else None, known.get("tier")
+        is_firm = self.standing and self.standing.is_sure and self.standing.survival.patients >= FEWEST_TO_LEAD
+        return tier if node is None or (tier and is_firm and _disagree(node, tier)) else node
+
+    @property
+    def alive_of_100(self) -> int | None:
+        """Never none or all, which no cohort can promise."""
+        return min(max(round(100 * self.lead.estimate.value), 1), 99) if self.lead else None
+
+    @property
+    def finding(self) -> str:
+        if self.lead is None:
+            return f"The maps cannot tell this patient's chance of being alive in {self.phrases.horizon}."
+        return (
+            f"Of 100 patients like this one, about {self.alive_of_100} were alive {self.phrases.horizon} after "
+            "such a visit."
+        )
+
+    @property
+    def basis(self) -> str:
+        """The lead's interval and patients, and why it leads."""
+        stop = self.course.stop.sentence if self.course and self.course.stop else self.refusals.get("course", "")
+        if self.lead is None:
+            too_few = f"Too few patients in this tier were followed for {self.phrases.horizon}."
+            return f"{stop} {self.refusals.get('standing', too_few)}".strip()
+        value, lower, upper = self.lead.estimate
+        interval = "" if math.isnan(lower) else f" (95% interval {text.percent(lower)} to {text.percent(upper)})"
+        among = f"{text.count(self.lead.patients, 'patient')} in {text.mid_sentence(self.lead.name)}"
+        figures = f"{text.percent(value)}{interval}, from {among}."
+        if not stop and self.lead.source == "tier":
+            return f"{figures} The tier is quoted because it weighs all the findings; the node knows only its forks."
+        return f"{figures} {stop} So the outlook is from the risk map, on the latest visit." if stop else figures
+
+    @property
+    def cautions(self) -> list[str]:
+        """What must be read beside the lead. Each other part has its own."""
+        found = [*map(str, self.out_of_range), *self.patient.notes]
+        if self.standing and self.lead is self.standing.survival:
+            found += self.standing.cautions
+        if lead := self.lead:
+            apart = [each for each in self.estimates if _disagree(each, lead)]
+            others = [f"{cells.share(each.estimate)} from the {each.name[0].lower()}{each.name[1:]}" for each in apart]
+            if others:
+                found.append(
+                    f"Other estimates differ: {text.listing(others)}. This patient's outlook is less sure than the "
+                    "interval suggests."
+                )
+        return found
+
+
+def _disagree(one: Survival, other: Survival) -> bool:
+    return abs(one.estimate.value - other.estimate.value) > DISAGREEMENT

@@ -1,0 +1,119 @@
+"""Follow one patient down a survival-path map for as long as their own values decide the way."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from survpath import text
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.known import latest_known, per_cohort, values_of
+from survpath.cohort.slices import slice_visits, windows
+from survpath.paths.model import SurvivalPath
+from survpath.paths.tree import Node
+from survpath.patient.estimates import FEWEST_TO_LEAD, can_lead
+from survpath.stats.times import SAME_TIME
+
+Reason = Literal["missing value", "no branch", "missed window", "path ended", "later visit", "small node"]
+
+
+class Stop(NamedTuple):
+    """Why the last node reached does not give the patient's outlook."""
+
+    reason: Reason
+    sentence: str
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """`nodes` runs from the root; `rows` holds the patient's visit, from 0, for each node after it."""
+
+    model: SurvivalPath
+    nodes: tuple[Node, ...]
+    rows: tuple[int, ...]
+    stop: Stop | None
+
+    @property
+    def node(self) -> Node | None:
+        """The node of the latest visit, if it has one."""
+        return self.nodes[-1] if self.stop is None or self.stop.reason == "small node" else None
+
+    @property
+    def ahead(self) -> list[Node]:
+        """Where the next visit can lead; nowhere once the patient has left the map."""
+        still_on = self.node is not None or (self.stop is not None and self.stop.reason == "later visit")
+        return list(self.nodes[-1].children) if still_on else []
+
+    @property
+    def next_window(self) -> str:
+        return window_words(self.model, self.nodes[-1].slice + 1)
+
+
+def follow(model: SurvivalPath, patient: Cohort) -> Course:
+    settings, phrases = model.settings, model.phrases
+    # Whatever the map does with a missed window, this patient is never carried over one.
+    rows = slice_visits(patient, settings.period, settings.slices + 1, settings.window, "stop").row.tolist()
+    nodes, stop = [model.tree[0]], None
+    for row in rows:
+        step = _step(model, nodes[-1], patient, row)
+        if isinstance(step, Stop):
+            stop = step
+            break
+        nodes.append(step)
+    node = nodes[-1]
+    if stop is None and rows[-1] < len(patient.day) - 1:
+        stop = _after_last_slice(model, node, float(patient.day[-1]))
+    elif stop is None and not can_lead(node.group, settings.horizon):
+        lack = f"holds only {text.count(len(node.group), 'patient')}, and an outlook needs {FEWEST_TO_LEAD}"
+        lack = lack if len(node.group) < FEWEST_TO_LEAD else f"was not followed for {phrases.horizon}"
+        stop = Stop("small node", f"Node {node.name} {lack}.")
+    return Course(model, tuple(nodes), tuple(rows[: len(nodes) - 1]), stop)
+
+
+def window_words(model: SurvivalPath, number: int) -> str:
+    opens, closes = (text.number(days[-1]) for days in windows(model.settings.period, number, model.settings.window))
+    return f"day {opens} to {closes}"
+
+
+def _step(model: SurvivalPath, node: Node, patient: Cohort, row: int) -> Node | Stop:
+    if not node.children:
+        return _ended(model, node)
+    if (rule := node.children[0].rule) is None:
+        return node.children[0]
+    branches, label = rule.branch_of(patient), model.phrases.variable(rule)
+    if _never_changes(model.cohort, rule.variable):
+        branches = latest_known(patient, branches)
+    at = f"{_stops_at(node)}: the fork at {model.phrases.moment(node.slice + 1)}"
+    if np.isnan(branches[row]) and patient.variables[rule.variable].isna().iloc[row]:
+        return Stop("missing value", f"{at} needs {label}, which visit {row + 1} lacks.")
+    child = next((child for child in node.children if child.branch == branches[row]), None)
+    return child or Stop("no branch", f"{at} has no branch for this patient's {label}.")
+
+
+def _after_last_slice(model: SurvivalPath, node: Node, day: float) -> Stop:
+    settings, phrases = model.settings, model.phrases
+    if day <= windows(settings.period, node.slice + 1, settings.window)[1][-1] + SAME_TIME:
+        return Stop(
+            "later visit",
+            f"Node {node.name} describes {phrases.visit(node.slice)}. The latest visit, on day {text.number(day)}, came "
+            "after that one and too early for the map's next step.",
+        )
+    if not node.children:
+        return _ended(model, node)
+    missed = f"{phrases.moment(node.slice + 1)} ({window_words(model, node.slice + 1)})"
+    return Stop("missed window", f"{_stops_at(node)}: there was no visit for {missed}.")
+
+
+def _ended(model: SurvivalPath, node: Node) -> Stop:
+    return Stop("path ended", model.explain(node.id).summary.replace("The path stops here", _stops_at(node)))
+
+
+def _stops_at(node: Node) -> str:
+    return f"The path stops at node {node.name}" if node.parent else "The path stops at the start"
+
+
+@per_cohort
+def _never_changes(cohort: Cohort, name: str) -> bool:
+    """Such as sex: once known, it is no gap at a later visit."""
+    values = values_of(cohort, name).by_visit
+    return not (np.abs(np.diff(values))[np.diff(cohort.patient) == 0] > 0).any()

@@ -1,0 +1,135 @@
+"""The models that answer for one patient, each fitted when it is first needed."""
+
+import threading
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import pandas as pd
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.patient import cohort_patient, out_of_range, typed_patient
+from survpath.concepts.matching import matching_profiles
+from survpath.errors import DataError
+from survpath.paths.model import SurvivalPath
+from survpath.paths.phrases import Phrases
+from survpath.paths.risk import RiskMap
+from survpath.paths.settings import RECOMMENDED, MapSettings, RiskSettings, Settings
+from survpath.patient.answer import Part, PatientAnswer
+from survpath.patient.course import follow
+from survpath.patient.estimates import can_lead
+from survpath.patient.standing import stand
+from survpath.prognosis.model import LengthOfSurvival
+from survpath.similar.model import SimilarPatients
+from survpath.similar.settings import Method, SimilarSettings
+
+NEIGHBOURS = 50
+_OPENING_SLICE, _OPENING_TRIES, _PROFILES = 3, 30, 3
+_Result = TypeVar("_Result")
+
+
+def guarded(**settings: Any) -> Settings:
+    return Settings.checked(**settings | RECOMMENDED)
+
+
+class PatientGuide:
+    """Answers for one patient at a time from one cohort.
+
+    Takes the settings of `SurvivalPath`, and `tiers`. Those that decide a fork are always the recommended ones.
+    """
+
+    def __init__(self, cohort: Cohort, *, tiers: int = RiskSettings().tiers, **settings: Any) -> None:
+        self.cohort, self.settings = cohort, guarded(**settings)
+        self._slicing = self.settings.model_dump(include=set(MapSettings.model_fields))
+        self.risk_settings = RiskSettings.checked(**self._slicing, tiers=tiers)
+        self._fits: dict[str, Any] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def paths(self) -> SurvivalPath:
+        return self._once("paths", self._fit_paths)
+
+    @property
+    def risk(self) -> RiskMap:
+        return self._once("risk", self._fit_risk)
+
+    @property
+    def length(self) -> LengthOfSurvival:
+        return self._once("length", lambda: LengthOfSurvival(self.settings.horizon).fit(self.cohort))
+
+    def similar(self, method: Method = "cox", weights: Mapping[str, float] | None = None) -> SimilarPatients:
+        SimilarSettings.checked(method=method)
+        search = self._once(method, lambda: SimilarPatients(method, **self._slicing).fit(self.cohort))
+        return search.with_weights(weights) if weights else search
+
+    def answer(
+        self,
+        patient: Cohort | pd.DataFrame,
+        *,
+        k: int = NEIGHBOURS,
+        method: Method = "cox",
+        weights: Mapping[str, float] | None = None,
+        identical: bool | list[str] = False,
+    ) -> PatientAnswer:
+        """`patient` is from `cohort_patient`, or a table as for `typed_patient`. The rest is for `SimilarPatients`."""
+        if isinstance(patient, pd.DataFrame):
+            patient = typed_patient(self.cohort, patient, period=self.settings.period)
+        if not isinstance(patient, Cohort) or patient.n_patients != 1:
+            raise DataError("Give one patient: a table of their visits, or cohort_patient(cohort, id).")
+        refusals: dict[Part, str] = {}
+
+        def attempt(part: Part, work: Callable[[], _Result]) -> _Result | None:
+            try:
+                return work()
+            except DataError as error:
+                refusals[part] = str(error)
+                return None
+
+        return PatientAnswer(
+            patient,
+            Phrases(self.cohort, self.settings),
+            attempt("course", lambda: follow(self.paths, patient)),
+            attempt("standing", lambda: stand(self.risk, patient)),
+            attempt("length", lambda: self.length.outlook(patient)),
+            attempt("neighbours", lambda: self.similar(method, weights).neighbours(patient, k, identical=identical)),
+            attempt("profiles", lambda: matching_profiles(self.paths, patient, count=_PROFILES)),
+            tuple(out_of_range(self.cohort, patient)),
+            refusals,
+        )
+
+    @cached_property
+    def example(self) -> tuple[str, int]:
+        """The id and visit of a patient who is a few steps down the busiest path, and whose answer is plain."""
+        cohort, ids = self.cohort, self.cohort.visits["id"].to_numpy()
+        try:
+            nodes = [
+                n for n in self.paths.tree if n.slice <= _OPENING_SLICE and can_lead(n.group, self.settings.horizon)
+            ]
+        except DataError:
+            nodes = []
+        busiest = max(nodes, key=lambda node: (node.slice, len(node.group)), default=None)
+        for row in np.sort(busiest.group.rows)[:_OPENING_TRIES].tolist() if busiest else []:
+            visit = row - int(cohort.first_row[cohort.patient[row]]) + 1
+            answer = self.answer(cohort_patient(cohort, ids[row], visit))
+            if answer.lead and answer.lead.source == "node" and not answer.cautions:
+                return ids[row], visit
+        return ids[0], 1
+
+    def _fit_paths(self) -> SurvivalPath:
+        return SurvivalPath(**self.settings.model_dump()).fit(self.cohort)
+
+    def _fit_risk(self) -> RiskMap:
+        return RiskMap(**self.risk_settings.model_dump()).fit(self.cohort)
+
+    def _once(self, name: str, fit: Callable[[], _Result]) -> _Result:
+        """A refusal is remembered too, as its message."""
+        with self._lock:
+            if name not in self._fits:
+                try:
+                    self._fits[name] = fit()
+                except DataError as error:
+                    self._fits[name] = str(error)
+        if isinstance(self._fits[name], str):
+            raise DataError(self._fits[name])
+        return cast(_Result, self._fits[name])
