@@ -66,8 +66,8 @@ def link(label: Any, path: str, changes: Params | None = None, class_name: str =
 
 
 def install() -> list[dcc.Store]:
-    """The stores that the shell must hold: the address, changes to it, and whether it was read."""
-    return [dcc.Store(ADDRESS), dcc.Store("go"), dcc.Store("started")]
+    """The stores that the shell must hold: the address, changes to it, whether it was read, and the tab's own."""
+    return [dcc.Store(ADDRESS), dcc.Store("go"), dcc.Store("started"), dcc.Store("tab", storage_type="session")]
 
 
 def _script(name: str) -> ClientsideFunction:

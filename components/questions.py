@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from components.address import Params
+from components.tab import filled_in
 from components.view import nodes_of, selection_of, with_siblings
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.conditions import Condition
@@ -28,7 +29,7 @@ def groups_param(specs: Sequence[GroupSpec]) -> Params:
 
 def listed_specs(params: Params) -> list[GroupSpec]:
     given = params.get("groups", _NO_GROUPS)
-    return [] if given == _NO_GROUPS else parse_specs(json.dumps(given))
+    return [] if given == _NO_GROUPS else filled_in(parse_specs(json.dumps(given)), params)
 
 
 def group_specs(model: Map, params: Params) -> list[GroupSpec]:

@@ -7,6 +7,7 @@ from dash import Dash, Input, Output, State, html
 
 from components.address import ADDRESS, Params, Watch, go_button
 from components.downloads import FILE, download
+from components.tab import filled_in
 from components.validating import finished_checks
 from components.view import map_of, study_of
 from survpath.errors import DataError
@@ -51,12 +52,19 @@ def install(app: Dash, question_at: Callable[[Params], list[Question]]) -> None:
         kinds: dict[Any, type[Question]] = {"treatment": TreatmentQuestion}
         questions = [kinds.get(each.get("kind"), CompareQuestion).checked(**each) for each in _chosen(address)]
         try:
+            questions = [_with_patients(question, address) for question in questions]
             asked, checks = questions or question_at(address), finished_checks(address)
             report = html_report(model, asked, checks=checks, source=study_of(address).source)
         except DataError as error:
             remedy = " A comparison in the report may date from other settings: clear the list." if questions else ""
             raise DataError(f"The report could not be written. {error}{remedy}") from None
         return download(report.encode(), "survpath-report.html")
+
+
+def _with_patients(question: Question, address: Params) -> Question:
+    if not isinstance(question, CompareQuestion):
+        return question
+    return question.model_copy(update={"groups": tuple(filled_in(question.groups, address))})
 
 
 def _chosen(params: Params) -> list[Params]:

@@ -17,10 +17,11 @@ from components.view import MAP_PARAMS, map_of, study_of
 from components.widgets import notice
 from survpath.cohort.hcc import download_hcc
 from survpath.errors import DataError
+from survpath.paths.settings import RECOMMENDED
 from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, hcc_at_hand, opening_study
 
 _ROUTE = Watch("route", ["path", "study"])
-_MAP = Watch("shell-map", MAP_PARAMS)
+_MAP = Watch("shell-map", [*MAP_PARAMS, "path"])
 _GET_HCC = "Get the real HCC cohort (145 kB)"
 _THEME = {"fontFamily": FONT, "primaryColor": "blue", "primaryShade": 9, "defaultRadius": "sm"}
 
@@ -49,6 +50,8 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
 
     @app.callback(Output("cautions", "children"), Output("get-hcc", "hidden"), _MAP.input, study_chooser.EDITED)
     def show_cautions(params: Params, _edited: Any) -> tuple[list[Any], bool]:
+        if params and not by_path.get(params["path"], pages[0]).shows_the_map:
+            params = params | RECOMMENDED | {"start": []}
         try:
             said: list[Any] = list(map_of(params).phrases.cautions)
         except DataError:

@@ -13,6 +13,7 @@ from components.page import Page
 from components.questions import COMPARE_PARAMS, compare_question, listed_specs
 from components.reporting import report_toggle
 from components.settings_form import TYPING_PAUSE
+from components.tab import TAB
 from components.view import MAP_PARAMS, column_options, map_of
 from components.widgets import notice, static
 from components.workbench import current_view, finding, problem, view_tabs, workbench
@@ -25,7 +26,7 @@ from survpath.report.questions import CompareQuestion, Question
 from survpath.workspace.studies import Study
 
 _OWN_PARAMS = (*COMPARE_PARAMS, "view", "column", "counts")
-_WATCH = Watch("compare", [*MAP_PARAMS, *_OWN_PARAMS, "report"])
+_WATCH = Watch("compare", [*MAP_PARAMS, *_OWN_PARAMS, "report", TAB])
 _VIEWS = {
     "survival": "Survival",
     "ratios": "Hazard ratios",

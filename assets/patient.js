@@ -1,0 +1,116 @@
+// The form for a typed patient, whose visits live in the tab's storage; and the one-page print.
+(() => {
+  const survpath = (window.survpath ??= {});
+  const TYPING_PAUSE = 220; // milliseconds
+  const PAPER_HEIGHT = 970; // pixels inside the margins of A4, and of US Letter
+  const LARGEST_FILE = 1e6;
+  let form = null; // its root and fields, the visits as typed, and the one on view
+
+  function make(tag, props = {}, ...children) {
+    const element = Object.assign(document.createElement(tag), props);
+    element.append(...children);
+    return element;
+  }
+  const button = (label, onclick, props = {}) => make("button", { type: "button", className: "button", onclick, ...props }, label);
+  const stored = () => JSON.stringify(survpath.read().tab?.typed ?? [{ when: "0", values: {} }]);
+  const read = (text) => window.dash_clientside.set_props("patient-request", { data: { do: "paste", text, click: Date.now() } });
+
+  function save() {
+    clearTimeout(form.timer);
+    form.timer = null;
+    form.saved = JSON.stringify(form.visits);
+    if (document.querySelector("#patient-status .notice")) window.dash_clientside.set_props("patient-status", { children: null });
+    survpath.go({ tab: { typed: JSON.parse(form.saved) } });
+  }
+
+  function control({ label, options, range }, value, change) {
+    const box = options
+      ? make("select", {}, ...[["", "Not known"], ...options].map(([code, words]) => new Option(words, code)))
+      : make("input", { placeholder: range, autocomplete: "off", maxLength: 40, spellcheck: false });
+    Object.assign(box, { value: value ?? "", ariaLabel: label });
+    box.oninput = () => {
+      change(box.value);
+      clearTimeout(form.timer);
+      form.timer = setTimeout(save, options ? 0 : TYPING_PAUSE);
+    };
+    box.onblur = () => form.timer && save(); // so that a click on Save or Print has the last keystroke
+    return make("label", {}, make("span", {}, label), box);
+  }
+
+  // A new visit is as long after the last as that was after the one before; at first, the user says when.
+  function nextDay() {
+    const [before, last] = form.visits.slice(-2).map(({ when }) => (when.trim() ? Number(when) : NaN));
+    return Number.isFinite(last - before) ? String(2 * last - before) : "";
+  }
+
+  function show(position, focus) {
+    form.position = Math.max(0, Math.min(position, form.visits.length - 1));
+    const { root, fields, visits } = form;
+    const visit = visits[form.position];
+    const edit = (change, at) => () => (change(), save(), show(at, "input"));
+    const chips = visits.map((_, at) =>
+      button(String(at + 1), () => show(at, "[aria-pressed=true]"), { ariaLabel: `Visit ${at + 1}`, ariaPressed: at === form.position }),
+    );
+    const add = button("Add a visit", edit(() => visits.push({ when: nextDay(), values: {} }), visits.length));
+    add.disabled = visits.length >= root.dataset.most;
+    const remove = button("Remove this visit", edit(() => visits.splice(form.position, 1), form.position), { className: "link" });
+    const when = control({ label: "Day or date", range: "90, or 2024-03-25" }, visit.when, (value) => (visit.when = value));
+    const boxes = (treatment) =>
+      fields.filter((field) => field.treatment === treatment).map((field) => control(field, visit.values[field.name], (value) => (visit.values[field.name] = value)));
+    const treatments = boxes(true);
+    const file = make("input", { type: "file", accept: ".csv,.tsv,.txt", hidden: true });
+    file.onchange = async () => (read(await file.files[0].slice(0, 4 * LARGEST_FILE).text()), (file.value = ""));
+    root.replaceChildren(
+      make("div", { className: "actions" }, ...chips, add),
+      make("div", { className: "fields" }, when, visits.length > 1 ? remove : make("span"), ...boxes(false)),
+      ...(treatments.length ? [make("h3", {}, "Treatment at this visit"), make("div", { className: "fields" }, ...treatments)] : []),
+      make("p", { className: "hint" }, "Or paste rows from a spreadsheet, with their header, into any box; or ", button("open a CSV file", () => file.click(), { className: "link" }), ".", file),
+    );
+    if (focus) root.querySelector(focus).focus();
+  }
+
+  function sync() {
+    const root = document.getElementById("patient-form");
+    if (!root) return;
+    if (form?.root !== root) {
+      form = { root, fields: JSON.parse(root.dataset.fields) };
+      root.addEventListener("paste", (event) => {
+        const text = event.clipboardData.getData("text");
+        if (!/[\t\n]/.test(text.trim())) return;
+        event.preventDefault();
+        read(text);
+      });
+    }
+    if (form.saved === stored()) return;
+    form.visits = JSON.parse((form.saved = stored()));
+    show(Infinity);
+  }
+
+  window.addEventListener("addresschange", sync);
+  new MutationObserver(() => document.getElementById("patient-form") !== (form?.root ?? null) && sync()).observe(document.documentElement, { subtree: true, childList: true });
+
+  window.addEventListener("tabcleared", () => {
+    if (!document.getElementById("patient-form")) return;
+    const { set_props } = window.dash_clientside;
+    for (const id of ["patient-search", "patient-name"]) if (document.getElementById(id)) set_props(id, { value: "" });
+    set_props("patient-status", { children: null });
+    set_props("patient-request", { data: null });
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.target.id === "patient-search") document.querySelector("#patient-matches button")?.focus();
+  });
+
+  // The sheet is laid out at the paper's width, measured, and shrunk if it would run over.
+  document.addEventListener("click", (event) => event.target.closest("[data-print]") && window.print());
+  window.addEventListener("beforeprint", () => {
+    const sheet = document.getElementById("patient-sheet")?.parentElement;
+    if (!sheet) return;
+    document.documentElement.classList.add("patient-paper");
+    for (let zoom = 1.09; zoom > 0.3; zoom -= 0.03) {
+      sheet.style.setProperty("--zoom", zoom);
+      if (sheet.getBoundingClientRect().height <= PAPER_HEIGHT) break;
+    }
+  });
+  window.addEventListener("afterprint", () => document.documentElement.classList.remove("patient-paper"));
+})();

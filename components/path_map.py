@@ -1,0 +1,56 @@
+"""A small, still map with one patient's path lit. It fits any width, and so paper too."""
+
+from collections import Counter
+from typing import Any
+from urllib.parse import quote
+
+from dash import html
+
+from survpath.paths.tree import Node
+from survpath.patient.course import Course
+from survpath.report.map_cards import card, column_heading
+from survpath.report.map_layout import CARD_HEIGHT, Edge, as_tree
+from survpath.report.palette import GROUP_COLOURS, tint
+from survpath.report.patient_exhibits import around
+
+_PILL = 19  # pixels high
+_TALLEST, _WIDEST = 14, 11  # nodes and columns; a larger map shows only what lies around the path
+
+
+def path_map(course: Course) -> html.Div:
+    model, columns = course.model, Counter(node.slice for node in course.model.tree)
+    layout = as_tree(model.tree if max(columns.values()) <= _TALLEST and len(columns) <= _WIDEST else around(course))
+    (width, height), ahead = layout.size, course.ahead
+
+    def placed(x: float, y: float | None = None) -> dict[str, str]:
+        across = {"left": f"{x / width:.2%}", "width": f"{layout.box[0] / width:.2%}"}
+        return across if y is None else across | {"top": f"{y / height:.2%}", "height": f"{_PILL}px"}
+
+    def pill(node: Node) -> html.Span:
+        words = card(model, node)
+        role = "here" if node is course.node else "lit" if node in course.nodes else "ahead" if node in ahead else ""
+        # An earlier node's survival is stale, and would be read as the patient's.
+        figure = "" if role == "lit" else words.brief
+        tip: dict[str, Any] = {"data-tip": f"{model.phrases.title(node)}. {words.outlook}. {words.detail}."}
+        style = placed(*layout.corners[node]) | {"background": tint(words.colour, 0.25)}
+        return html.Span([html.B(node.name), f" {figure}"], className=f"pill {role}", style=style, **tip)
+
+    def line(edge: Edge) -> str:
+        x0, y0, x1, y1 = (round(value) for value in edge.ends)
+        lit = f'stroke="{GROUP_COLOURS[0]}" stroke-width="{3 if edge.target in course.nodes else 1.5}"'
+        style = lit if edge.target in course.nodes else f'{lit} stroke-dasharray="3"' if edge.target in ahead else ""
+        shape = f"M{x0},{y0}C{(x0 + x1) / 2},{y0} {(x0 + x1) / 2},{y1} {x1},{y1}"
+        return f'<path d="{shape}" vector-effect="non-scaling-stroke" {style}/>'
+
+    edges = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" preserveAspectRatio="none" '
+        f'fill="none" stroke="#c5ccd5">{"".join(map(line, layout.edges))}</svg>'
+    )
+    headings = [html.Span(column_heading(model, k)[0], style=placed(x)) for k, (x, _) in layout.columns.items()]
+    picture = [html.Img(src=f"data:image/svg+xml,{quote(edges)}", alt=""), *map(pill, layout.corners)]
+    described: dict[str, Any] = {"aria-label": "The map, with this patient's path lit. The text below gives its steps."}
+    size = {"height": f"{height * _PILL / CARD_HEIGHT:.0f}px"}
+    return html.Div(
+        [html.Div(headings, className="path-headings"), html.Div(picture, className="path-nodes", style=size)],
+        className="path-map", role="img", style={"maxWidth": f"{130 * len(headings)}px"}, **described,
+    )  # fmt: skip

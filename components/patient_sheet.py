@@ -1,0 +1,124 @@
+"""One patient's summary: plain HTML, which is also the printed page."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from dash import html
+
+from components.address import go_button, link
+from components.downloads import figure_button
+from components.exhibit import exhibit_card
+from components.path_map import path_map
+from components.profile_view import PATH, profile_link
+from components.widgets import figure_tile, notice
+from survpath import text
+from survpath.cohort.patient import NEW_PATIENT
+from survpath.patient.answer import PatientAnswer
+from survpath.report.exhibits import Exhibits
+from survpath.report.patient_exhibits import treatments_given
+from survpath.report.similar_exhibits import similar_finding
+
+_PRINTED_VISITS = 8  # as in `assets/patient.css`
+
+
+def heading(answer: PatientAnswer, remarks: Sequence[str]) -> list[Any]:
+    """Who this is, and the one figure to quote."""
+    patient, lead = answer.patient, answer.lead
+    id, day = patient.visits["id"].iloc[0], round(float(patient.day[-1]))
+    who = [id if id == NEW_PATIENT else f"Patient {id}", f"visit {len(patient.day)}, day {day:,}"]
+    who += [f"node {node.name}"] if answer.course and (node := answer.course.node) else []
+    who += [answer.standing.words] if answer.standing else []
+    printing: dict[str, Any] = {"data-print": ""}
+    cautions = [html.Li(caution) for caution in [*answer.cautions, *remarks]]
+    source = f"survpath · cohort: {answer.phrases.cohort.name} · {date.today().isoformat()}"
+    words = [
+        html.P(" · ".join(who), className="eyebrow", id="patient-who"),
+        html.P(answer.finding, id="finding"),
+        html.P(answer.basis, id="patient-basis"),
+        html.Ul(cautions, id="patient-cautions", className="notice caution") if cautions else None,
+    ]
+    parts = [html.Div(words), _icons(answer) if lead else None, html.Button("Print", className="button", **printing)]
+    on_paper = [html.P(source, className="hint"), *(notice(each, "caution") for each in answer.phrases.cautions)]
+    return [html.Div(on_paper, className="paper-only"), html.Div(parts, className="patient-lead")]
+
+
+def summary(answer: PatientAnswer, found: Exhibits) -> list[Any]:
+    def card(key: str, *, half: bool = False) -> Any:
+        return exhibit_card(found, key, half=half)
+
+    timeline = card("timeline")
+    if len(answer.patient.day) > _PRINTED_VISITS:
+        shown = f"The first visit and the latest {_PRINTED_VISITS - 1} are shown."
+        for name, given in treatments_given(answer).items():
+            shown += f" {name}: visit {', '.join(str(number) for number, had in enumerate(given, 1) if had)}."
+        timeline.children.append(html.P(shown, className="hint paper-only"))
+    left = [timeline, card("next-node"), card("next-tier")]
+    right = [card("patient-points"), _neighbours(answer), _profiles(answer)]
+    closing = "These figures describe past patients under the care that they received. They are not advice."
+    return [
+        _length(answer),
+        card("estimates"),
+        _path(answer, found),
+        html.Div([html.Div(left), html.Div(right)], className="patient-columns"),
+        html.P(closing, className="hint closing"),
+    ]
+
+
+def _section(key: str, title: str, body: list[Any], action: Any = None) -> html.Section:
+    head = html.Div([html.H2(title), action], className="exhibit-head")
+    return html.Section([head, *body], id=f"exhibit-{key}", className="exhibit")
+
+
+def _hint(*sentences: str) -> html.P:
+    return html.P(" ".join(sentences), className="hint")
+
+
+def _icons(answer: PatientAnswer) -> html.Div:
+    alive = answer.alive_of_100 or 0
+    icons = html.Div([html.I(className="alive" if n < alive else None) for n in range(100)], className="icons")
+    key = [html.Span([html.I(className="alive"), f"{alive} alive"]), html.Span([html.I(), f"{100 - alive} died"])]
+    return html.Div([icons, html.Div(key)], className="icon-array")
+
+
+def _length(answer: PatientAnswer) -> html.Section:
+    title, length = "Length of survival from this visit", answer.length
+    if length is None:
+        return _section("length", title, [_hint(answer.refusals["length"])])
+    tiles = html.Div([figure_tile(*scenario) for scenario in length.scenarios], className="tiles")
+    return _section("length", title, [tiles, _hint(length.median_sentence, length.basis, *length.cautions)])
+
+
+def _path(answer: PatientAnswer, found: Exhibits) -> html.Section:
+    exhibit = found["path"]()
+    if answer.course is None:
+        return _section("path", exhibit.title, [_hint(exhibit.caption)])
+    key = f"Percentages: alive {answer.phrases.horizon} after each node's visit."
+    key += " Dashed: where the next visit can lead." * bool(answer.course.ahead)
+    body = [path_map(answer.course), html.P([exhibit.caption, " ", html.Span(key, className="hint")])]
+    return _section("path", exhibit.title, body, figure_button("path", exhibit.title))
+
+
+def _neighbours(answer: PatientAnswer) -> html.Section:
+    title, found = "Similar patients", answer.neighbours
+    more = go_button("See them", {"view": "similar"}, "link")
+    if found is None:
+        return _section("neighbours", title, [_hint(answer.refusals["neighbours"])], more)
+    given = [f"{each.treatment} {each.given:,}" for each in found.treatments.itertuples() if each.given]
+    treated = [_hint(f"Treated at that visit: {', '.join(given)}.")] if given else []
+    warnings = [notice(" ".join(found.warnings), "caution")] if found.warnings else []
+    return _section("neighbours", title, [html.P(similar_finding(found)), *treated, *warnings], more)
+
+
+def _profiles(answer: PatientAnswer) -> html.Section:
+    title, items = "Best-matching profiles", []
+    if not answer.profiles:
+        none = "No profile that this patient fully meets has enough patients."
+        return _section("profiles", title, [_hint(answer.refusals.get("profiles", none))])
+    for match in answer.profiles:
+        profile = match.profile
+        changes = profile_link(profile) | dict.fromkeys(["start", "model", "view"])
+        detail = f"{text.count(len(profile), 'patient')} · {profile.outlook} · {match.shared} of {match.known} findings"
+        items.append(html.Li(html.Div([link(profile.words, PATH, changes, "link"), html.Small(detail)])))
+    clock = _hint(f"Patients at {answer.profiles[0].profile.group.clock} who share these findings.")
+    return _section("profiles", title, [html.Ul(items, className="groups"), clock])
