@@ -2,6 +2,7 @@
 
 import statistics
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -59,15 +60,14 @@ def against_peers(hcc: sp.Cohort) -> None:
     model, patient, terms = fit(hcc), cohort_patient(hcc, hcc.visits["id"][0]), Encoder(hcc).terms(hcc, DEFAULT).frame
     lifelines, sksurv = CoxPHFitter(penalizer=0.005), CoxPHSurvivalAnalysis(alpha=50, ties="efron")
     frame, outcome = pd.concat([terms, hcc.visits[["time", "event"]]], axis=1), Surv.from_arrays(hcc.event, hcc.time)
+
+    def curves(x: pd.DataFrame) -> list[Callable[[], object]]:
+        return [lambda: lifelines.predict_survival_function(x), lambda: sksurv.predict_survival_function(x)]
+
     races = {
         "Fit": (lambda: fit(hcc), lambda: lifelines.fit(frame, "time", "event"), lambda: sksurv.fit(terms, outcome)),
-        **{
-            title: (own, partial(lifelines.predict_survival_function, x), partial(sksurv.predict_survival_function, x))
-            for title, own, x in (
-                ("One patient", partial(model.outlook, patient), terms[:1]),
-                ("Every visit", partial(model.predict, hcc), terms),
-            )
-        },
+        "One patient": (partial(model.outlook, patient), *curves(terms[:1])),
+        "Every visit": (partial(model.predict, hcc), *curves(terms)),
     }
     print(f"\n{'HCC':<16}{'Engine':>12}{'lifelines':>12}{'sksurv':>12}{'Best peer / engine':>20}")
     for title, (own, *peers) in races.items():

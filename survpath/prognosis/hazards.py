@@ -42,12 +42,21 @@ def scores_without_self(
     pull = np.zeros((patient.max() + 1, len(beta)))
     np.add.at(pull, patient, residuals(time, event, x, beta).score)
     shift = np.linalg.solve(curvature, pull.T).T
-    return np.asarray(x @ beta - np.einsum("vt,vt->v", x, shift[patient]))
+    # The baseline would shift too, and to first order leave the hazard of the average death as it was.
+    return np.asarray(x @ beta - np.einsum("vt,vt->v", x - x[event].mean(axis=0), shift[patient]))
+
+
+def _jumps(time: Floats, event: Bools, risk: Floats) -> Floats:
+    """The baseline hazard at each time of death. Breslow's, without Efron's ties, is too hopeful on rounded times."""
+    _, first, step, deaths = np.unique(time[event], return_index=True, return_inverse=True, return_counts=True)
+    at_risk = risk[::-1].cumsum()[::-1][time.searchsorted(time[event])]
+    gone = (np.arange(len(step)) - first[step]) / deaths[step]
+    return np.asarray(np.bincount(step, 1 / (at_risk - gone * np.bincount(step, risk[event])[step])), np.float64)
 
 
 @dataclass(frozen=True, eq=False)
 class Hazards:
-    """In each period after the visit, the hazard is Breslow's baseline times exp(slope · score).
+    """In each period after the visit, the hazard is a baseline times exp(slope · score).
 
     Attributes
     ----------
@@ -65,7 +74,7 @@ class Hazards:
     @classmethod
     def fit(cls, time: Floats, event: Bools, score: Floats, periods: int) -> Self:
         """Periods hold equal numbers of deaths. Rows are sorted by time, and one at least is a death."""
-        times, deaths = np.unique(time[event], return_counts=True)
+        times = np.unique(time[event])
         ends = np.unique(np.quantile(time[event], np.arange(1, periods + 1) / periods, method="lower"))
         slopes, jumps = [], []
         for start, end in pairwise([-np.inf, *ends]):
@@ -73,8 +82,7 @@ class Hazards:
             own = np.minimum(time[alive], end), event[alive] & (time[alive] <= end), score[alive, None]
             # A score that misleads is ignored, not reversed. The penalty only keeps the fit finite.
             slopes.append(float(np.clip(ridge_cox(*own, np.array([1e-3]))[0][0], 0, _STEEPEST)))
-            at_risk = np.exp(slopes[-1] * score)[::-1].cumsum()[::-1]
-            jumps.append(deaths[inside] / at_risk[time.searchsorted(times[inside])])
+            jumps.append(_jumps(time, event, np.exp(slopes[-1] * score))[inside])
         baseline = np.concatenate(jumps).cumsum()
         return cls(times, baseline, np.array(slopes), np.append(0.0, baseline[times.searchsorted(ends)]))
 

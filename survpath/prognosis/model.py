@@ -23,6 +23,7 @@ FEWEST_PATIENTS = 50
 FEWEST_DEATHS = 25
 _ROUGH_BELOW = 100  # deaths
 _MOST_PERIODS = 4
+_LEFT_OUT = 0.632  # left-out scores alone blur the patients’ differences, and fitted ones overstate them
 _LONGEST_HORIZON = 100_000
 # A trend adds little to the value itself, so it is held back harder.
 _RIDGE: dict[Kind, float] = {"value": 10.0, "count": 10.0, "clock": 10.0, "trend": 50.0}
@@ -63,7 +64,8 @@ class LengthOfSurvival:
         # A patient's visits repeat one outcome, so the likelihood overstates the evidence by about their number.
         penalty = np.array([_RIDGE[kind] for kind in kinds]) * len(time) / cohort.n_patients
         beta, curvature = ridge_cox(time, event, x, penalty)
-        score = scores_without_self(time, event, x, cohort.patient[order], beta, curvature)
+        left_out = scores_without_self(time, event, x, cohort.patient[order], beta, curvature)
+        score = _LEFT_OUT * left_out + (1 - _LEFT_OUT) * (x @ beta)
         self._fitted = _Fit(
             encoder=encoder,
             coefficients=pd.Series(beta, names),

@@ -29,7 +29,7 @@ def test_ridge_matches_lifelines_with_ties():
 
 
 def test_one_period_gives_the_curves_and_percentiles_of_lifelines():
-    time, event, x = ordered(2, n=200, columns=1, grain=10)
+    time, event, x = ordered(2, n=200, columns=1)
     hazards, peer, score = Hazards.fit(time, event, x[:, 0], 1), by_lifelines(time, event, x), x[::20, 0]
     curves = peer.predict_survival_function(pd.DataFrame(score))
     assert_allclose(hazards.survival(score, curves.index.to_numpy()[:, None]), curves, atol=1e-4)
@@ -38,10 +38,10 @@ def test_one_period_gives_the_curves_and_percentiles_of_lifelines():
         assert_allclose(hazards.quantile(score, share), expected)
 
 
-def test_without_a_score_the_curve_is_nelson_aalens():
+def test_without_a_score_the_curve_is_nelson_aalens_with_efrons_ties():
     hazards = Hazards.fit(*outcomes("0 2 2 3+ 4 5+"), np.zeros(6), 2)
     found = hazards.survival(np.array(0.0), np.array([0.0, 1, 2, 4]))
-    assert_allclose(-np.log(found), np.cumsum([1 / 6, 0, 2 / 5, 1 / 2]))
+    assert_allclose(-np.log(found), np.cumsum([1 / 6, 0, 1 / 5 + 1 / 4, 1 / 2]))
     assert_allclose([hazards.quantile(np.zeros(1), share)[0] for share in (0.1, 0.25, 0.5, 0.75)], [0, 2, 4, np.nan])
 
 
@@ -57,6 +57,7 @@ def test_percentiles_invert_the_curve_and_shorten_with_risk(seed, periods, grain
 
 def test_scores_without_self_are_close_to_refitting():
     time, event, x = ordered(3, n=120, columns=6)
+    x -= x[event].mean(axis=0)
     patient, penalty = np.arange(120) % 60, np.full(6, 20.0)
     beta, curvature = ridge_cox(time, event, x, penalty)
     refits = np.array([ridge_cox(time[k], event[k], x[k], penalty)[0] for k in patient != np.arange(60)[:, None]])
