@@ -29,7 +29,7 @@ def against_pyfim(name: str) -> tuple[float, float]:
     baskets = [np.flatnonzero(row).tolist() for row in context.to_numpy()]
     counts = everything(context)  # this also loads the compiled kernels
     miners = [partial(mine, baskets, target="c", supp=-1, zmin=0) for mine in (fim.eclat, fim.fpgrowth)]
-    if len(miners[0]()) != counts[0] - 1:  # pyfim leaves out the bottom, which has no objects
+    if len(miners[0]()) != counts[0] - 2:  # pyfim leaves out the top and the bottom
         sys.exit(f"{name}: pyfim lists {len(miners[0]()):,} closed sets and the engine {counts[0]:,}.")
     rival = min(seconds(mine, 21) for mine in miners)
     concepts = seconds(partial(sp.ConceptLattice.from_context, context), 21)

@@ -9,11 +9,15 @@ from dash import html
 from components import charts
 from components.curves import curve_figure, legend
 from components.downloads import figure_button, table_buttons
+from components.estimates import point_figure, row_figure
 from components.glossary import explanation_in
 from components.plots import graph
-from survpath.report.charts import BalanceChart, BarChart, FlowChart, ForestChart
+from components.profile_cards import diagram
+from survpath.report.charts import BalanceChart, BarChart, FlowChart, ForestChart, TimingChart
 from survpath.report.curve_chart import CurveChart
+from survpath.report.estimate_charts import PointChart, RowChart
 from survpath.report.exhibits import Exhibits
+from survpath.report.profile_chart import ProfileChart
 
 _MOST_ROWS = 400  # on screen; a download has them all
 
@@ -37,8 +41,16 @@ def exhibit_card(exhibits: Exhibits, key: str, *, half: bool = False) -> html.Se
             body = [graph(shown=charts.forest_figure(content))]
         case BarChart():
             body = [graph(shown=charts.bar_figure(content))]
+        case TimingChart():
+            body = [graph(shown=charts.timing_figure(content))]
         case BalanceChart():
             body = [graph(shown=charts.balance_figure(content))]
+        case RowChart():
+            body = [graph(shown=row_figure(content))]
+        case PointChart():
+            body = [graph(shown=point_figure(content))]
+        case ProfileChart():
+            body = [diagram(content)]
         case FlowChart():
             body = [graph(shown=charts.flow_figure(content))]
     head = html.Div([html.H2(exhibit.title), buttons], className="exhibit-head")

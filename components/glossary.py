@@ -50,6 +50,7 @@ _IN_HEADERS = {
     "follow-up,": "The median time for which patients would have been followed had they not died.",
     "median survival": "The time by which half the patients had died.",
     "alive at": "The Kaplan-Meier estimate of the share still alive.",
+    "allowing for the search": "How often any of the profiles searched is this extreme once outcomes are shuffled.",
     "holm": "The p-value after allowing for the number of pairs tested.",
     "χ²": "The test statistic: the larger, the further the groups lie apart.",
     "follow-up ended": TERMS["censored"],

@@ -21,6 +21,7 @@ from survpath.stats.arrays import Bools, Floats, Ints
 MAX_CONCEPTS = 200_000
 MAX_IMPLICATIONS = 20_000
 _HIGHEST_LIMIT = 50_000_000
+_TRIAL_WORK = 4_000_000_000  # concepts × cells of the table, in one trial of a minimum size
 Names = tuple[Hashable, ...]
 
 
@@ -67,8 +68,10 @@ class ConceptLattice:
         table = as_table(context)
         min_size, limit = whole("min_size", min_size, 0), whole("limit", limit, 1, _HIGHEST_LIMIT)
         packed = Packed.of(table)
-        find = partial(search.concepts, packed, limit=limit)
-        if (closed := find(min_size)) is None:
+        if (closed := search.concepts(packed, min_size, limit)) is None:
+            # On a large table, aiming below the limit keeps the refusal quick.
+            aim = min(limit, max(1_000, _TRIAL_WORK // (len(packed.rows) * table.shape[1])))
+            find = partial(search.concepts, packed, limit=aim)
             raise TooMany("profiles", limit, _size_that_fits(find, min_size, len(table)))
         return cls(context.index, context.columns, table, min_size, packed, closed)
 

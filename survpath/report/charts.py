@@ -12,6 +12,7 @@ from survpath.report.curve_chart import CurveChart
 from survpath.report.estimate_charts import PointChart, RowChart
 from survpath.report.palette import INK
 from survpath.report.points_card import CardChart
+from survpath.report.profile_chart import ProfileChart
 from survpath.stats.arrays import Floats, Ints
 from survpath.stats.cox import HazardRatio
 
@@ -173,6 +174,7 @@ class MapChart:
     model: Map
     nodes: tuple[Node, ...]
     by_survival: bool = False
+    fragile: frozenset[str] = frozenset()  # the ids of the nodes whose fork is dashed
 
 
 Chart = (
@@ -185,5 +187,6 @@ Chart = (
     | RowChart
     | PointChart
     | MapChart
+    | ProfileChart
     | CardChart
 )

@@ -7,25 +7,32 @@ from typing import Any
 
 import matplotlib as mpl
 
-from survpath.report.charts import BalanceChart, BarChart, Chart, FlowChart, ForestChart, MapChart
+from survpath.report.charts import BalanceChart, BarChart, Chart, FlowChart, ForestChart, MapChart, TimingChart
 from survpath.report.curve_chart import CurveChart
+from survpath.report.estimate_charts import PointChart, RowChart
 from survpath.report.figure_options import WIDTHS_MM, FigureOptions, Width
-from survpath.report.figures import bars, curves, flow, maps, rows
+from survpath.report.figures import bars, curves, estimates, flow, maps, points, profiles, rows, timing
 from survpath.report.figures.sheet import POINTS_PER_MM, Sheet
+from survpath.report.points_card import CardChart
+from survpath.report.profile_chart import ProfileChart
 
 _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = {
     CurveChart: (curves.draw, "medium"),
     ForestChart: (rows.draw_forest, "double"),
     BarChart: (bars.draw, "medium"),
+    TimingChart: (timing.draw, "double"),
     BalanceChart: (rows.draw_balance, "single"),
     FlowChart: (flow.draw, "medium"),
+    RowChart: (estimates.draw_rows, "double"),
+    PointChart: (estimates.draw_points, "medium"),
+    ProfileChart: (profiles.draw, "double"),
     MapChart: (maps.draw, "double"),
+    CardChart: (points.draw, "double"),
 }
 # Whatever style the user's own plots have, an export starts from matplotlib's defaults.
 _STYLE: Any = {key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if key != "backend"} | {
     "svg.fonttype": "none",
     "svg.hashsalt": "survpath",
-    "pdf.fonttype": 42,
     "text.parse_math": False,
     "text.hinting": "none",  # so that text is as wide in a PNG as it was measured
 }
