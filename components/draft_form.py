@@ -34,7 +34,7 @@ def answer(address: Params, changes: Params, *, redraw: bool = True) -> None:
 def form(draft: Draft) -> list[Any]:
     given = draft.options.to_dict()
     try:
-        columns, sheets = draft.file.columns(draft.options), draft.file.sheets(draft.options)
+        columns, sheets = draft.columns, draft.file.sheets(draft.options)
     except DataError:
         columns, sheets = [], {}  # the other side of the page says what is wrong
     names = list(dict.fromkeys(column.name for column in columns))

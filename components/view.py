@@ -23,6 +23,7 @@ _WINDOW = ("window_left", "window_right")
 SETTING_PARAMS = (*(name for name in Settings.model_fields if name != "window"), *_WINDOW)
 TIER_PARAMS = ("tiers",)
 MAP_PARAMS = ("study", "start", "model", *SETTING_PARAMS, *TIER_PARAMS)
+SAVED_PARAMS = ("model", *SETTING_PARAMS, *TIER_PARAMS)
 RISK = "risk"  # the value of `model` that asks for the risk map
 MOST_SELECTED = len(GROUP_COLOURS)
 
@@ -74,8 +75,9 @@ def setting_defaults(study: Study) -> Params:
 
 def saved_params(study: Study) -> Params:
     """The parameters that bring back the study's last map."""
-    saved, defaults = _as_params(study.record.settings.model_dump()), setting_defaults(study)
-    return {name: saved[name] for name in SETTING_PARAMS if saved[name] != defaults[name]}
+    record, defaults = study.record, setting_defaults(study) | {"model": "paths"}
+    saved = _as_params(record.settings.model_dump()) | {"model": record.model, "tiers": record.tiers}
+    return {name: saved[name] for name in SAVED_PARAMS if saved[name] != defaults[name]}
 
 
 def _as_params(settings: Mapping[str, Any]) -> Params:

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from cachetools import TTLCache, cached
 
-from survpath.cohort.intake import MAX_BYTES, DataFile, Loaded, Options
+from survpath.cohort.intake import MAX_BYTES, Column, DataFile, Loaded, Options
 from survpath.cohort.timing import suggested_period
 from survpath.disk import new_file, write_whole
 from survpath.errors import DataError
@@ -57,6 +57,10 @@ class Draft:
             return bool(self.file.sheets(self.options))
         except DataError:
             return False
+
+    @property
+    def columns(self) -> list[Column]:
+        return _columns(self)
 
     def attempt(self) -> Loaded | DataError:
         """The cohort, or the question, contradictions or fault that stand in its way."""
@@ -145,7 +149,7 @@ def finish_import(key: str) -> str:
 def discard(key: str) -> None:
     if store.is_on(store.DRAFTS, key):
         store.erase(key, store.DRAFTS)
-    for held in (_opened, _attempt, _proposed):
+    for held in (_opened, _columns, _attempt, _proposed):
         held.cache_clear()
 
 
@@ -166,7 +170,7 @@ def _write(folder: Path, name: str, options: Options | None, earlier: str | None
 def _with_columns_checked(draft: Draft) -> Draft:
     """Roles whose columns are gone are proposed afresh."""
     with suppress(DataError):  # `attempt` reports it
-        names = {column.name for column in draft.file.columns(draft.options)}
+        names = {column.name for column in draft.columns}
         gone = {role: None for role, column in draft.options.roles.items() if column not in names}
         treatments = [name for name in draft.options.treatments or () if name in names] or None
         draft = replace(draft, options=draft.file.propose(draft.options.updated(**gone, treatments=treatments)))
@@ -181,6 +185,16 @@ def _identity(draft: Draft) -> tuple[Path, str]:
 @cached(TTLCache(2, _HELD), condition=threading.Condition())
 def _opened(path: Path, name: str) -> DataFile:
     return DataFile(path, name)
+
+
+def _layout(draft: Draft) -> tuple[Any, ...]:
+    """What decides the columns. Roles only move the header, which shows in the number of rows."""
+    return draft.path, draft.options.sheet, draft.options.encoding, *draft.file.sheets(draft.options).items()
+
+
+@cached(TTLCache(8, _HELD), key=_layout, condition=threading.Condition())
+def _columns(draft: Draft) -> list[Column]:
+    return draft.file.columns(draft.options)
 
 
 @cached(TTLCache(8, _HELD), key=_identity, condition=threading.Condition())

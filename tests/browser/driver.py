@@ -22,7 +22,7 @@ def running(script=("app.py", "--no-browser", "--port", "0"), **environment):
         [sys.executable, *script], cwd=ROOT, env=variables, stdout=subprocess.PIPE, text=True
     ) as server:
         try:
-            yield re.search(r"http://[^/]+", server.stdout.readline())[0]
+            yield re.search(r"https?://[^/]+", server.stdout.readline())[0]
         finally:
             server.terminate()
 
