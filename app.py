@@ -10,18 +10,20 @@ import waitress
 from dash import Dash
 
 from components import access, shell
-from pages import compare, treatments
+from pages import compare, data, treatments
 from pages import map as map_page
 from survpath.cli import main
+from survpath.cohort.intake import MAX_BYTES
 from survpath.errors import DataError
 from survpath.folders import bundle_folder
+from survpath.workspace import store
 from survpath.workspace.studies import open_study, opening_study
 
 DEFAULT_PORT = 8050
-PAGES = (map_page.PAGE, compare.PAGE, treatments.PAGE)
+PAGES = (map_page.PAGE, compare.PAGE, treatments.PAGE, data.PAGE)
 
 
-def create_app(token: str | None = None) -> Dash:
+def create_app(token: str | None = None, public: str | None = None) -> Dash:
     """The dashboard. With no token it answers only to loopback names."""
     app = Dash(
         __name__,
@@ -32,21 +34,26 @@ def create_app(token: str | None = None) -> Dash:
         on_error=shell.report_failure,
     )
     shell.install(app, PAGES)
-    access.guard(app, token)
+    access.guard(app, token, public)
     return app
 
 
-def serve(host: str, port: int | None, *, open_browser: bool) -> None:
+def serve(host: str, port: int | None, *, open_browser: bool, public_url: str | None = None) -> None:
     first_study = opening_study()
-    token = None if access.is_loopback(host) else access.new_token()
-    listener = _listen(host, port)
-    server = waitress.create_server(create_app(token).server, sockets=[listener], threads=8, ident="survpath")
+    store.sweep()
+    public = access.public_origin(public_url) if public_url else None
+    token = None if access.is_loopback(host) and not public else access.new_token()
+    listener = _listen(host, DEFAULT_PORT if public and port is None else port)  # a proxy cannot follow a free port
+    server = waitress.create_server(
+        create_app(token, public).server, sockets=[listener], threads=8, ident="survpath",
+        max_request_body_size=MAX_BYTES + 1,
+    )  # fmt: skip
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load always queues a few requests
     # The first fit after installing compiles the kernels; it runs while the browser starts.
     threading.Thread(target=lambda: open_study(first_study).fit(), daemon=True).start()
 
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address = f"http://{name}:{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
+    address = (public or f"http://{name}:{listener.getsockname()[1]}") + (f"/?token={token}" if token else "/")
     print(f"survpath is running at {address} (Ctrl+C stops it)", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
