@@ -32,10 +32,9 @@ def show_scores(title: str, result: sp.Validation) -> bool:
     for key, name in result.models.items():
         found = result.find(key, "harrell", 0)
         target = f"{targets[key]:.2f} {_verdict(found.held_out.value >= targets[key])}" if key in targets else ""
+        held_out = "{:.3f} ({:.3f}–{:.3f})".format(*found.held_out)
         slices = " ".join(f"{result.score(key, slice=size.slice).value:.3f}" for size in result.sizes)
-        print(
-            f"{name:<22}{'{:.3f} ({:.3f}–{:.3f})'.format(*found.held_out):<24}{found.apparent:<10.3f}{target:<13}{slices}"
-        )
+        print(f"{name:<22}{held_out:<24}{found.apparent:<10.3f}{target:<13}{slices}")
     return all(result.score(key).value >= target for key, target in targets.items())
 
 

@@ -108,7 +108,8 @@ def layout(study: Study) -> html.Div:
 def exhibits(params: Params) -> Exhibits:
     model = map_of(params)
     shown, curves_of = tree.nodes_on_view(model, params), with_siblings(selection_of(model, params))
-    return map_exhibits(model, shown, by_survival=params.get("layout") == "survival", curves_of=curves_of)
+    by_survival = params.get("layout") == "survival"
+    return map_exhibits(model, shown, by_survival=by_survival, curves_of=curves_of, stability=stability.known(params))
 
 
 def questions(params: Params) -> list[Question]:

@@ -44,6 +44,7 @@ def validate(
     """Measure how well a map predicts patients that it has not seen."""
     if output:
         ending(output, "--output", ("html", "htm"))
+    results: list[Check]
     if saved_map:
         _refuse_beside_map(context)
         cohort = read_cohort(**{name: context.params[name] for name in signature(read_cohort).parameters})

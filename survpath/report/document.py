@@ -23,6 +23,7 @@ from survpath.report.questions import Question, TreatmentQuestion
 from survpath.report.recipe import recipe
 from survpath.report.table_cells import table_cells
 from survpath.report.validation_answers import Check, check_answer, check_lines, check_methods
+from survpath.validate.stability import Stability
 from survpath.version import __version__
 
 # These repeat in figures what the chart before them already prints.
@@ -61,7 +62,11 @@ def html_report(
     results, cohort, cautions = _results(model, questions), model.cohort, model.phrases.cautions
     numbers: Counter[str] = Counter()
     sections = []
-    for answer in [*_opening(model), *(answer_of(result, model) for result in results), *map(check_answer, checks)]:
+    for answer in [
+        *_opening(model, checks),
+        *(answer_of(result, model) for result in results),
+        *map(check_answer, checks),
+    ]:
         exhibits = (build() for key, build in answer.exhibits.items() if key not in _REPEATS)
         sections.append((answer, _items(exhibits, numbers, answer)))
     pages = jinja2.Environment(
@@ -94,8 +99,9 @@ def _results(model: Map, questions: Sequence[Question]) -> list[Result]:
     return results
 
 
-def _opening(model: Map) -> list[Answer]:
-    cohort, of_map = model.cohort, map_exhibits(model)
+def _opening(model: Map, checks: Sequence[Check]) -> list[Answer]:
+    stability = next((check for check in checks if isinstance(check, Stability)), None)
+    cohort, of_map = model.cohort, map_exhibits(model, stability=stability)
     size = (
         f"The cohort has {text.count(cohort.n_patients, 'patient')} with {text.count(len(cohort.visits), 'visit')}; "
         f"{cohort.n_events:,} died."

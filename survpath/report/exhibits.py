@@ -12,6 +12,7 @@ from survpath.paths.tree import Node
 from survpath.report.charts import Chart, MapChart
 from survpath.report.curve_chart import survival_chart
 from survpath.report.points_card import TIER_CAPTION, card_chart, flow_table
+from survpath.validate.stability import FRAGILE, Stability
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +42,17 @@ def map_exhibits(
     *,
     by_survival: bool = False,
     curves_of: Sequence[Node] = (),
+    stability: Stability | None = None,
 ) -> Exhibits:
     """The map with the `shown` nodes (by default all), its tables, and the curves of some nodes."""
     phrases, clock = model.phrases, "Survival counts from each node's own visit."
+
+    def drawn() -> Exhibit:
+        fragile = (
+            frozenset(fork.node for fork in stability.forks if fork.grade == "fragile") if stability else frozenset()
+        )
+        dashed = f" Dashed forks are fragile: they come back in under {FRAGILE:.0%} of refits." * bool(fragile)
+        return Exhibit(phrases.name, MapChart(model, tuple(shown or model.tree), by_survival, fragile), clock + dashed)
 
     def node_curves() -> Exhibit:
         numbers = {max(node.slice, 1) for node in curves_of}
@@ -53,7 +62,7 @@ def map_exhibits(
         return Exhibit("Survival by node", chart if chart.series else None)
 
     exhibits: Exhibits = {
-        "map": lambda: Exhibit(phrases.name, MapChart(model, tuple(shown or model.tree), by_survival), clock),
+        "map": drawn,
         "nodes": lambda: Exhibit("Nodes", _node_table(model), clock),
         "visits": lambda: Exhibit("Visits with their nodes", model.annotated()),
     }

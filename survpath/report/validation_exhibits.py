@@ -27,6 +27,7 @@ _MEANINGS: dict[Metric, str] = {
     "placed": "The share of patients whose path had not ended. The others are scored by their last node.",
 }
 _RANKINGS = ("harrell", "uno", "auc")
+_TESTED_ON = {"cross": "on unseen patients", "later": "in the later years", "external": "in another cohort"}
 _INTERVALS = "Intervals are 95%, from resampling patients."
 
 
@@ -94,7 +95,7 @@ def _untimed(result: Validation) -> str:
 
 
 def _models(result: Validation, metric: Metric) -> Exhibit:
-    title, rows = f"{_title(result, metric)} on unseen patients", []
+    title, rows = f"{_title(result, metric)} {_TESTED_ON[result.kind]}", []
     for model in _scored(result, metric):
         found = result.find(model, metric, ALL_SLICES)
         assert found is not None

@@ -31,6 +31,7 @@ NAMES = {
     "forest": "Random forest",
 }
 STAGING = "staging:"
+_STEPS = {"forest": 25}  # about how many other fits it lasts, so that progress is even
 
 Forecasts = dict[str, Forecast]
 
@@ -67,6 +68,11 @@ class Contest:
         staged = [STAGING + name for name in dict.fromkeys(self.plan.staging)]
         return ["path", "tiers", "cox", *["forest"] * self.plan.forest, *staged]
 
+    @property
+    def steps(self) -> int:
+        """Of progress, for each division."""
+        return sum(_STEPS.get(family, 1) for family in self.families)
+
     def name(self, key: str) -> str:
         return NAMES.get(key) or f"Staging: {self.model.cohort.label(key.removeprefix(STAGING)).text}"
 
@@ -77,7 +83,9 @@ class Contest:
         """Each division's forecasts for its test entries, and a sentence for each model that had to be left out."""
         results, cautions = [Forecasts() for _ in divisions], []
         for family in self.families:
-            found = runner.run([partial(self._attempt, family, division) for division in divisions])
+            found = runner.run(
+                [partial(self._attempt, family, division) for division in divisions], _STEPS.get(family, 1)
+            )
             if problem := next((each for each in found if isinstance(each, str)), None):
                 if family == self.subject:
                     raise DataError(f"The map cannot be refitted on a part of the patients. {problem}")

@@ -44,7 +44,7 @@ def cross_validate(
     plan = CrossPlan.checked(folds=folds, repeats=repeats, seed=seed, forest=forest, staging=staging)
     contest = Contest(model, plan)
     scoring = Scoring(contest.slices(model.cohort), model.settings.horizon)
-    runner = Runner((plan.folds * plan.repeats + 1) * len(contest.families) + len(scoring.batches), workers, progress)
+    runner = Runner((plan.folds * plan.repeats + 1) * contest.steps + len(scoring.batches), workers, progress)
     trials, apparent, left_out = cross_trials(contest, plan, runner)
     times = {1: "once", 2: "twice"}.get(plan.repeats, f"{plan.repeats} times")
     design = (

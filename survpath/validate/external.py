@@ -88,7 +88,7 @@ def validate_later(
     assert plan.split is not None
     division = as_known_on(model.cohort, plan.split)
     scoring = Scoring(contest.slices(division.cohort.keep(division.test, "Earlier")), model.settings.horizon)
-    runner = Runner(len(contest.families) + len(scoring.batches), workers, progress)
+    runner = Runner(contest.steps + len(scoring.batches), workers, progress)
     [forecasts], left_out = contest.run([division], runner)
     design = (
         f"The models were made from the {text.count(int(division.train.sum()), 'patient')} first seen before "

@@ -25,7 +25,7 @@ class Runner:
         if self._progress:
             self._progress(self._done, self._total)
 
-    def run(self, tasks: Sequence[Callable[[], _Result]]) -> list[_Result]:
+    def run(self, tasks: Sequence[Callable[[], _Result]], steps_each: int = 1) -> list[_Result]:
         from joblib import Parallel, delayed, effective_n_jobs
 
         results: list[_Result] = []
@@ -35,5 +35,5 @@ class Runner:
             for first in range(0, len(tasks), size):
                 batch = tasks[first : first + size]
                 results += parallel(delayed(task)() for task in batch)
-                self.advance(len(batch))
+                self.advance(steps_each * len(batch))
         return results

@@ -99,9 +99,7 @@ class Scoring:
                 )
                 for key, values in scores.items()
             ],
-            "leads": {
-                m: interval(scores[m, "harrell", ALL_SLICES] - own) for m in trials[0].forecasts if m != subject
-            },
+            "leads": {m: interval(scores[m, "harrell", ALL_SLICES] - own) for m in trials[0].forecasts if m != subject},
             "bins": [
                 each.model_copy(update={"observed": interval(seen)})
                 for (each, _), seen in zip(bins, observed, strict=True)
@@ -157,7 +155,7 @@ class Scoring:
             sizes = [size for size in self.sizes if (model, metric, size.slice) in scores]
             by_slice = np.ma.masked_invalid([scores[model, metric, size.slice] for size in sizes])
             weights = [size.patients if metric == "placed" else 1 for size in sizes]
-            scores[model, metric, ALL_SLICES] = np.ma.average(by_slice, 0, weights).filled(np.nan)
+            scores[model, metric, ALL_SLICES] = np.ma.filled(np.ma.average(by_slice, 0, weights), np.nan)
         return scores
 
     def _bins(self, trials: Sequence[Trial]) -> Iterator[tuple[CalibrationBin, Ints]]:

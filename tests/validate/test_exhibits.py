@@ -23,6 +23,14 @@ def test_no_table_shows_nan(checked):
                 assert "nan" not in table.to_csv(na_rep="nan").lower()
 
 
+def test_an_exported_map_dashes_its_fragile_forks(small_map):
+    stability = sp.fork_stability(small_map, 20)
+    fragile = [fork for fork in stability.forks if fork.grade == "fragile"]
+    drawn = export(sp.map_exhibits(small_map, stability=stability)["map"](), "svg").decode()
+    assert drawn.count("stroke-dasharray") == 2 * len(fragile) > 0
+    assert "Dashed forks are fragile" in drawn
+
+
 def test_the_report_has_the_sections_and_its_python_repeats_them(small, small_map, checked, capsys):
     checks = [checked, sp.validate_later(small_map), sp.fork_stability(small_map, 20)]
     page = html.unescape(sp.html_report(small_map, checks=checks, source="given"))

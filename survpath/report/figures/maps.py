@@ -110,7 +110,8 @@ def _edges(sheet: Sheet, chart: MapChart, layout: Layout, x: Scale, y: Scale, in
         ends = [end for end in (edge.source, edge.target) if isinstance(end, Node)]
         off_axis = chart.by_survival and any(math.isnan(map_layout.shown_survival(end, horizon)) for end in ends)
         xs, ys = x(x0 - inset + (x1 - x0 + 2 * inset) * along), y(y0 + (y1 - y0) * eased)
-        sheet.line(xs, ys, "#98a0ab", width, linestyle=(0, (1, 3)) if off_axis else "-", solid_joinstyle="round")
+        dashes = (0, (1, 3)) if off_axis else (0, (2 / width, 1.5 / width)) if edge.source.id in chart.fragile else "-"
+        sheet.line(xs, ys, "#98a0ab", width, linestyle=dashes, solid_joinstyle="round")
 
 
 def _cards(sheet: Sheet, chart: MapChart, layout: Layout, words: Wording, x: Scale, y: Scale, inset: float) -> None:
