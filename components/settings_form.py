@@ -29,7 +29,7 @@ def presets(study: Study, settings: MapSettings | None) -> list[html.Button]:
     buttons = []
     for label, preset in _PRESETS.items():
         changes = {name: None if value == study.settings[name] else value for name, value in preset.items()}
-        wanted = preset | {"cutoffs": {}}
+        wanted: Params = preset | {"cutoffs": {}}
         current = all(getattr(settings, key, None) == value for key, value in wanted.items())
         buttons.append(go_button(label, changes | {"cutoffs": None}, pressed=current))
     return buttons
