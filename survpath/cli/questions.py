@@ -8,7 +8,7 @@ from survpath.cli.conditions import read_conditions
 from survpath.cli.options import comma_list, fit_map, supplied_by
 from survpath.compare.specs import EveryoneElse, FilterGroup, GroupSpec, LevelGroups, NodeGroup
 from survpath.errors import DataError
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 from survpath.paths.tree import ROOT
 from survpath.report.questions import CompareQuestion, Question, TreatmentQuestion
 
@@ -18,14 +18,14 @@ _Texts = list[str] | None
 class Asked(NamedTuple):
     """With `every_node`, a treatment was named but no node, and its question is about the root."""
 
-    model: SurvivalPath
+    model: Map
     questions: list[Question]
     every_node: bool
 
 
 @supplied_by(fit_map, "model")
 def ask(
-    model: SurvivalPath,
+    model: Map,
     node: Annotated[_Texts, Option(help="A node as a group, by its name (1A) or id. Repeat it, or list names.")] = None,
     where: Annotated[_Texts, Option(help="A filter as a group, such as 'AFP>400 & Age<=60'. Repeat it.")] = None,
     levels: Annotated[str | None, Option(help="A group for each level of this column.")] = None,
@@ -78,7 +78,7 @@ def ask(
     return Asked(model, questions, bool(treatment and not at))
 
 
-def _node_keys(given: _Texts, model: SurvivalPath) -> list[str]:
+def _node_keys(given: _Texts, model: Map) -> list[str]:
     """An id may hold a comma."""
     return [key for typed in given or [] for key in ([typed] if typed in model else comma_list([typed]) or [typed])]
 

@@ -11,7 +11,7 @@ from survpath.compare.lineup import Shared
 from survpath.compare.overview import TreatmentOverview, treatment_overview
 from survpath.compare.specs import GroupSpec, NodeGroup, groups_of
 from survpath.errors import DataError
-from survpath.paths.model import SurvivalPath
+from survpath.paths.base import Map
 
 
 class _Question(BaseModel):
@@ -44,7 +44,7 @@ class CompareQuestion(_Question):
     def _read_node_names(cls, given: Any) -> list[Any]:
         return [NodeGroup(node=spec) if isinstance(spec, str) else spec for spec in _listed(given)]
 
-    def answer(self, model: SurvivalPath) -> Comparison:
+    def answer(self, model: Map) -> Comparison:
         return compare(groups_of(model, self.groups), **self.model_dump(exclude={"kind", "groups"}))
 
 
@@ -61,10 +61,10 @@ class TreatmentQuestion(_Question):
     def _read_flag_names(cls, given: Any) -> list[Any]:
         return [Condition(part, ">", 0) if isinstance(part, str) else part for part in _listed(given)]
 
-    def answer(self, model: SurvivalPath) -> TreatmentAssociation:
+    def answer(self, model: Map) -> TreatmentAssociation:
         return treatment_association(model, self.node, self.treatment, against=self.against or None)
 
-    def overview(self, model: SurvivalPath) -> TreatmentOverview:
+    def overview(self, model: Map) -> TreatmentOverview:
         return treatment_overview(model, self.treatment, against=self.against or None)
 
 
