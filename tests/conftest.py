@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import survpath as sp
+from survpath.cohort.hcc import hcc_file
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -12,11 +13,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _keep_out_of_the_users_folder(tmp_path_factory):
+    """No test reads or writes the user's own studies; a copy of HCC that they downloaded is still found."""
+    with pytest.MonkeyPatch.context() as patch:
+        if path := hcc_file():
+            patch.setenv("SURVPATH_HCC", str(path))
+        patch.setenv("SURVPATH_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def hcc_path():
     """The real HCC file, which is never committed."""
-    from survpath.cohort.hcc import hcc_file
-
     path = hcc_file()
     if path is None:
         pytest.skip("needs the real HCC cohort: set SURVPATH_HCC to DTSDHCC.RData, or run `survpath fit hcc` once")
