@@ -10,7 +10,7 @@ import waitress
 from dash import Dash
 
 from components import access, shell
-from pages import compare, data, treatments
+from pages import compare, data, patient, profiles, treatments, validate
 from pages import map as map_page
 from survpath.cli import main
 from survpath.cohort.intake import MAX_BYTES
@@ -20,7 +20,7 @@ from survpath.workspace import store
 from survpath.workspace.studies import open_study, opening_study
 
 DEFAULT_PORT = 8050
-PAGES = (map_page.PAGE, compare.PAGE, treatments.PAGE, data.PAGE)
+PAGES = (map_page.PAGE, compare.PAGE, treatments.PAGE, patient.PAGE, profiles.PAGE, validate.PAGE, data.PAGE)
 
 
 def create_app(token: str | None = None, public: str | None = None) -> Dash:
