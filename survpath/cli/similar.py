@@ -38,7 +38,9 @@ def search(
     window: Annotated[tuple[float, float] | None, Option(help="Periods before and after. Default: 0.5 0.5.")] = None,
     gaps: Annotated[str | None, Option(help="After an empty window: stop (default) or carry.")] = None,
     weights: Annotated[list[str] | None, Option(help="Factors on the learned weights, such as AFP=2,Age=0.")] = None,
-    skip_unknown: Annotated[bool, Option("--skip-unknown", help="Leave out what the patient lacks.")] = False,
+    skip_unknown: Annotated[
+        bool | None, Option(help="Leave out what the patient lacks. Default: yes, but not with --queries.")
+    ] = None,
     until: Annotated[float | None, Option(help="Day up to which kernel and stsm measure survival.")] = None,
     smoothing: Annotated[float | None, Option(help="Draws STSM's cutoffs to the median. Default: 2.")] = None,
     survival_weights: Annotated[bool, Option("--survival-weights", help="Weigh by STSM's weights.")] = False,

@@ -38,7 +38,8 @@ class SimilarPatients:
     weights
         A factor by variable on the weight that the method gives it: 2 doubles it, and 0 leaves it out.
     skip_unknown
-        Leave out a variable that the query lacks, in place of the method's rule for an unknown value.
+        Leave out a variable that the query lacks, in place of the method's rule for an unknown value. By default
+        `neighbours` does, since that rule biases their survival, and `query` does not.
     until
         The day up to which "kernel" and "stsm" measure survival. By default, the 90th percentile of follow-up.
     smoothing
@@ -58,7 +59,7 @@ class SimilarPatients:
         gaps: Gaps = _DEFAULT.gaps,
         variables: Iterable[str] | None = None,
         weights: Mapping[str, float] | None = None,
-        skip_unknown: bool = _DEFAULT.skip_unknown,
+        skip_unknown: bool | None = _DEFAULT.skip_unknown,
         until: float | None = None,
         smoothing: float = _DEFAULT.smoothing,
         survival_weights: bool = _DEFAULT.survival_weights,
@@ -156,7 +157,7 @@ class SimilarPatients:
         own, values = queries.own(pool.sample, np.arange(1)), queries.x[0, pool.lesson.selected]
         if np.isnan(values[pool.factors > 0]).all():
             raise DataError("None of the values that the match uses is known for this patient. Give at least one.")
-        found, distance = pool.nearest(queries.x, len(pool.sample), own)
+        found, distance = pool.nearest(queries.x, len(pool.sample), own, for_outlook=True)
         found, distance = found[found >= 0], distance[found >= 0]
         same, tied_out = None, 0
         if identical is False:

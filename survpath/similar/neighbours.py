@@ -86,7 +86,8 @@ class Neighbours:
     @cached_property
     def costs(self) -> Floats:
         """What each variable adds to each distance, before the measure's square root if it has one."""
-        return self.pool.measure.costs(self.values[None], self.their_values, self.settings.skip_unknown)[:, 0].T
+        skip = self.settings.outlook_skips_unknown
+        return self.pool.measure.costs(self.values[None], self.their_values, skip)[:, 0].T
 
     @property
     def table(self) -> pd.DataFrame:
@@ -148,7 +149,7 @@ class Neighbours:
                 f"latest values were compared with patients at {self.phrases.moment(self.slice)}."
             )
         if self.unknown and self.identical_in is None:
-            is_worst = self.pool.measure.scale == "sum" and not self.settings.skip_unknown
+            is_worst = self.pool.measure.scale == "sum" and not self.settings.outlook_skips_unknown
             effect = (
                 "This favours patients in the middle of the range, who may not be typical."
                 if is_worst

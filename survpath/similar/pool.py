@@ -102,8 +102,9 @@ class Pool:
         packed = self.measure.packed
         return np.asarray((packed.weight > 0) | packed.costs.any(axis=(1, 2)))
 
-    def nearest(self, queries: Floats, k: int, own: Ints) -> tuple[Ints, Floats]:
-        return self.tree.nearest(queries[:, self.lesson.selected], k, own, self.settings.skip_unknown)
+    def nearest(self, queries: Floats, k: int, own: Ints, *, for_outlook: bool = False) -> tuple[Ints, Floats]:
+        skip = self.settings.outlook_skips_unknown if for_outlook else bool(self.settings.skip_unknown)
+        return self.tree.nearest(queries[:, self.lesson.selected], k, own, skip)
 
     def remoteness(self, query: Floats, own: int) -> float:
         """The share of these patients whose closest are nearer than the query's, judged on the values that it has."""

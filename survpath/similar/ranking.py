@@ -144,7 +144,7 @@ def held_out_risks(model: SimilarPatients, method: Method, slices: Slices, held_
         whole = Group("Held out", slices, slices.entries(number))
         entries, pool = whole.entries[held_out[whole.patients]], refitted.pool(number)
         x = np.column_stack([values_of(cohort, name).at(slices, entries) for name in model.variables])
-        found, _ = pool.nearest(x, min(k, len(pool.sample) // 2), np.full(len(entries), -1))
+        found, _ = pool.nearest(x, min(k, len(pool.sample) // 2), np.full(len(entries), -1), for_outlook=True)
         time, event, until = pool.sample.group.time, pool.sample.group.event, pool.sample.until(model.settings.until)
         curves = (kaplan_meier(time[near], event[near]) for near in found)
         # Rounded, so that the same neighbours give a tie in whatever order they come.
