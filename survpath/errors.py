@@ -1,5 +1,29 @@
 """The one error that users can act on."""
 
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
 
 class DataError(ValueError):
     """Bad input. The message names the column, row, patient or setting, and the remedy."""
+
+
+class Problem(NamedTuple):
+    """The first thing that pydantic refused: the names leading to it, what was given, and why, as a clause."""
+
+    names: tuple[str, ...]
+    given: str
+    reason: str
+
+    @property
+    def located(self) -> str:
+        return ": ".join([*self.names, self.reason])
+
+
+def first_problem(error: ValidationError) -> Problem:
+    # Cut short, since any of it can come from a stranger's file.
+    found = error.errors()[0]
+    names = tuple(part[:80] for part in found["loc"] if isinstance(part, str))
+    reason = found["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
+    return Problem(names, f"{found['input']!r:.60}", reason[:200])

@@ -9,7 +9,7 @@ from typer import Context, Option
 from survpath.cli.options import Source, loading_line, supplied_by
 from survpath.cli.output import ending, write_file
 from survpath.cli.questions import Asked, ask
-from survpath.errors import DataError
+from survpath.errors import DataError, first_problem
 from survpath.report.document import html_report
 from survpath.report.questions import Question
 
@@ -35,6 +35,4 @@ def _read_questions(path: Path) -> list[Question]:
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from None
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = "".join(f"{part}: " for part in problem["loc"] if isinstance(part, str))
-        raise DataError(f"{path} is not a list of questions ({where}{problem['msg']}).") from None
+        raise DataError(f"{path} is not a list of questions ({first_problem(error).located}).") from None

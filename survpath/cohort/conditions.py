@@ -12,7 +12,7 @@ from survpath import text
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.known import SLICE, Values, values_of
 from survpath.cohort.slices import Slices
-from survpath.errors import DataError
+from survpath.errors import DataError, first_problem
 from survpath.stats.arrays import Bools, Floats, Ints
 
 Operator = Literal[">", ">=", "<", "<=", "=", "!=", "in", "not in"]
@@ -45,11 +45,8 @@ class Condition(BaseModel):
         try:
             super().__init__(column=column, operator=operator, value=value, **fields)
         except ValidationError as error:
-            problem = error.errors()[0]
-            reason = problem["msg"].replace("Input should", "it should")
-            raise DataError(
-                f"In the condition on {column!r}, the {problem['loc'][0]} cannot be {problem['input']!r}: {reason}."
-            ) from None
+            names, given, reason = first_problem(error)
+            raise DataError(f"In the condition on {column!r}, the {names[0]} cannot be {given}: {reason}.") from None
         if bool(self.levels) != takes_levels or (self.value is None) != takes_levels:
             needed = "a list of one or more levels" if takes_levels else "one value"
             raise DataError(f"The condition on {column!r} uses {operator!r}, which takes {needed}.")

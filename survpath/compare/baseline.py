@@ -82,7 +82,7 @@ def _characteristic(groups: Sequence[Group], name: str, tested: bool) -> Charact
         lines = [(f"{column.title}, median (IQR)", *(_quartiles(column, sample) for sample in samples))]
         if large and all(np.quantile(sample, 0.75) == 0 and sample.min() == 0 for sample in large):
             # "0 (0–0)" in every group would hide who has any.
-            lines = [(f"{column.title} above 0", *_level_line(column, 1.0, [(s > 0) * 1.0 for s in samples])[1:])]
+            lines = [(f"{column.title} above 0", *_level_line(column, 1.0, [np.sign(s) for s in samples])[1:])]
         differences, difference = [_largest(large)], compare_amounts(large) if tested else UNTESTED
     unknown = [len(group) - len(sample) for group, sample in zip(groups, samples, strict=True)]
     if any(unknown):

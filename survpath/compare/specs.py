@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from survpath.cohort.conditions import Condition, all_in_words, as_conditions, first_meeting, meeting
 from survpath.cohort.group import Group
 from survpath.cohort.known import values_of
-from survpath.errors import DataError
+from survpath.compare.searched import searched_sides
+from survpath.errors import DataError, first_problem
 from survpath.paths.base import Map
 from survpath.stats.arrays import Floats, Ints
 
@@ -80,10 +81,8 @@ def parse_specs(given: str | Iterable[GroupSpec | Mapping[str, Any] | str]) -> l
             return _SPECS.validate_json(given)
         return _SPECS.validate_python([NodeGroup(node=spec) if isinstance(spec, str) else spec for spec in given])
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = "".join(f"{part}: " for part in problem["loc"] if isinstance(part, str))
-        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        raise DataError(f"A group's description cannot be read ({where}{reason}). Choose the group again.") from None
+        problem = first_problem(error).located
+        raise DataError(f"A group's description cannot be read ({problem}). Choose the group again.") from None
 
 
 def groups_of(model: Map, specs: str | Iterable[GroupSpec | Mapping[str, Any] | str]) -> list[Group]:
@@ -139,9 +138,9 @@ def _filtered(model: Map, spec: FilterGroup) -> Group:
         entries = first_meeting(conditions, model.slices, np.arange(sum(model.slice_sizes)))
         name = spec.name or f"{words}, when first seen"
         moment = f"the first visit with {all_in_words(conditions, model.cohort, mid_sentence=True)}"
-        return Group(name, model.slices, entries, moment)
+        return Group(name, model.slices, entries, moment, searched_sides(model, conditions))
     number = spec.slice or 1
-    whole = _whole_slice(model, number)
+    whole = replace(_whole_slice(model, number), forks=searched_sides(model, conditions))
     return whole.subset(spec.name or _dated(words, model, number), meeting(conditions, whole.slices, whole.entries))
 
 

@@ -14,7 +14,7 @@ from pydantic import Field, TypeAdapter, ValidationError, model_validator
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.conditions import Condition
 from survpath.cohort.slices import Slices
-from survpath.errors import DataError
+from survpath.errors import DataError, first_problem
 from survpath.paths.card import PointsCard, Record
 from survpath.paths.phrases import Phrases
 from survpath.paths.rules import Cutoff, Levels, Rule, apply_rules
@@ -235,10 +235,7 @@ def load_map(source: str | bytes | PathLike[str]) -> FrozenMap:
     except TypeError:  # a condition is built by its own __init__
         raise DataError("This saved map is damaged (start: a condition cannot be read). Save it again.") from None
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(str(part) for part in problem["loc"][1:])[:80]
-        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")[:200]
-        raise DataError(f"This saved map is damaged ({where and where + ': '}{reason}). Save it again.") from None
+        raise DataError(f"This saved map is damaged ({first_problem(error).located}). Save it again.") from None
 
 
 def _read(path: Any) -> bytes:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from survpath.cohort.slices import Gaps
-from survpath.errors import DataError
+from survpath.errors import DataError, first_problem
 
 MAX_SLICES = 100
 MAX_BRANCHES = 8
@@ -33,10 +33,8 @@ class MapSettings(BaseModel):
         try:
             return cls(**values)
         except ValidationError as error:
-            problem = error.errors()[0]
-            name = " ".join(str(part) for part in problem["loc"] if isinstance(part, str))
-            reason = problem["msg"].replace("Input should", "it should")
-            raise DataError(f"The setting {name} cannot be {problem['input']!r}: {reason}.") from None
+            names, given, reason = first_problem(error)
+            raise DataError(f"The setting {' '.join(names)} cannot be {given}: {reason}.") from None
 
     @property
     def missing_guards(self) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from survpath import text
-from survpath.errors import DataError
+from survpath.errors import DataError, first_problem
 from survpath.report.curve_chart import Unit
 
 Width = Literal["single", "medium", "double"]
@@ -45,13 +45,12 @@ class FigureOptions(BaseModel):
         try:
             options = cls(**values)
         except ValidationError as error:
-            problem = error.errors()[0]
-            name, reason = problem["loc"][0], problem["msg"].replace("Input should", "it should")
+            (name, *_), given, reason = first_problem(error)
             if name not in cls.model_fields:
                 raise DataError(
                     f"A figure has no option {name!r}. Choose from: {', '.join(cls.model_fields)}."
                 ) from None
-            raise DataError(f"The figure's {name} cannot be {problem['input']!r:.60}: {reason}.") from None
+            raise DataError(f"The figure's {name} cannot be {given}: {reason}.") from None
         if options.y_max is not None:
             options.y_range(options.y_max)
         return options

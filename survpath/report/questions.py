@@ -10,7 +10,7 @@ from survpath.compare.comparison import Comparison, compare
 from survpath.compare.lineup import Shared
 from survpath.compare.overview import TreatmentOverview, treatment_overview
 from survpath.compare.specs import GroupSpec, NodeGroup, groups_of
-from survpath.errors import DataError
+from survpath.errors import DataError, first_problem
 from survpath.paths.base import Map
 
 
@@ -22,9 +22,8 @@ class _Question(BaseModel):
         try:
             return cls(**values)
         except ValidationError as error:
-            problem = error.errors()[0]
-            reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-            raise DataError(f"The choice of {problem['loc'][0]} cannot be read: {reason}.") from None
+            names, _, reason = first_problem(error)
+            raise DataError(f"The choice of {names[0]} cannot be read: {reason}.") from None
 
 
 class CompareQuestion(_Question):

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from survpath.errors import DataError
+from survpath.errors import DataError, first_problem
 
 
 class Plan(BaseModel):
@@ -19,11 +19,8 @@ class Plan(BaseModel):
         try:
             return cls(**{name: value for name, value in values.items() if value is not None})
         except ValidationError as error:
-            problem = error.errors()[0]
-            reason = problem["msg"].replace("Input should", "it should")
-            raise DataError(
-                f"The choice of {problem['loc'][0]} cannot be {problem['input']!r:.60}: {reason}."
-            ) from None
+            names, given, reason = first_problem(error)
+            raise DataError(f"The choice of {names[0]} cannot be {given}: {reason}.") from None
 
 
 class RivalsPlan(Plan):

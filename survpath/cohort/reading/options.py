@@ -9,7 +9,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from survpath.cohort.cohort import Label
 from survpath.cohort.reading.table import as_text, loose
-from survpath.errors import DataError
+from survpath.errors import DataError, first_problem
 
 Code = str | float | bool
 ORIGINS = {  # any other `time_from` is a column
@@ -60,8 +60,8 @@ class Options:
         try:
             return _adapter().validate_python(plain)
         except ValidationError as error:
-            first = error.errors()[0]
-            raise DataError(f"The option {first['loc'][0]} cannot be used. {first['msg']}.") from None
+            names, _, reason = first_problem(error)
+            raise DataError(f"The option {names[0]} cannot be used: {reason}.") from None
 
     def updated(self, **changes: Any) -> "Options":
         return self.from_dict({**vars(self), **changes})
