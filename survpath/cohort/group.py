@@ -20,7 +20,8 @@ class Group:
     moment
         That visit in words, such as "the month 3 visit", if whoever made the group knew them.
     forks
-        The ids of the nodes on the way here that a map split off for their survival. Tests across them are selected.
+        The ids of the nodes on the way here that a map split off for their survival, or the sides of its searched
+        cutoffs that a filter copies. Tests across them are selected.
     """
 
     name: str

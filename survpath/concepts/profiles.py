@@ -14,13 +14,13 @@ from survpath.cohort.conditions import Condition, meeting
 from survpath.cohort.group import Group
 from survpath.cohort.known import SLICE, values_of
 from survpath.compare import cells
+from survpath.compare.searched import rules_of, searched_sides
 from survpath.compare.specs import FilterGroup, groups_of
 from survpath.concepts.context import holders
 from survpath.concepts.findings import Bands, Finding, checked_bands, checked_columns, findings_of, in_words
 from survpath.concepts.lattice import MAX_CONCEPTS, ConceptLattice, whole
 from survpath.errors import DataError
 from survpath.paths.base import Map
-from survpath.paths.model import SurvivalPath
 from survpath.paths.rules import Cutoff
 from survpath.stats.arrays import Bools
 
@@ -171,7 +171,8 @@ class Profile:
 
     @cached_property
     def group(self) -> Group:
-        return self.among.everyone.subset(self.words, self.members)
+        group = self.among.everyone.subset(self.words, self.members)
+        return replace(group, forks=searched_sides(self.among.model, self.conditions))
 
     @property
     def outlook(self) -> str:
@@ -217,10 +218,7 @@ class Profile:
 
 
 def _cutoffs(model: Map) -> dict[str, Cutoff]:
-    """A risk map has no cutoffs of its own, so it lends those of a survival path."""
-    if not isinstance(model, SurvivalPath):
-        model = SurvivalPath(slices=1, horizon=model.settings.horizon).fit(model.cohort)
-    return {rule.variable: rule for rule in model.rules if isinstance(rule, Cutoff)}
+    return {rule.variable: rule for rule in rules_of(model) if isinstance(rule, Cutoff)}
 
 
 def _named_apart(findings: list[Finding]) -> list[Finding]:

@@ -148,6 +148,26 @@ def test_what_counts_as_selected(model):
     assert not sp.compare(sp.groups_of(model, [sp.LevelGroups(column="Resection", node="1A")])).overall.selected
 
 
+@pytest.mark.parametrize("kind", [sp.SurvivalPath, sp.RiskMap])
+def test_a_copy_of_a_searched_cutoff_is_selected(one_visit, kind):
+    rng = np.random.default_rng(0)
+    cohort = one_visit(rng.exponential(400, 300), np.ones(300), size=np.arange(300) % 50, drug=np.arange(300) % 2)
+    model, cut = kind(slices=1).fit(cohort), sp.SurvivalPath(slices=1).fit(cohort).cutoffs["size"]
+
+    def selected(model, *filters):
+        specs = [sp.FilterGroup(conditions=[sp.Condition(*each) for each in parts]) for parts in filters]
+        return sp.compare(sp.groups_of(model, [*specs, sp.EveryoneElse()][:2])).overall.selected
+
+    high = ("size", ">", cut)
+    assert selected(model, [high])
+    assert selected(model, [("size", ">=", cut + 1)], [("size", "<", cut + 0.5)])
+    assert not selected(model, [("size", ">", cut + 1)])
+    assert not selected(model, [high, ("drug", "=", 1)], [("drug", "=", 0), high])
+    assert not selected(sp.SurvivalPath(slices=1, cutoffs={"size": cut}, alpha=1e-9).fit(cohort), [high])
+    profiles = sp.Profiles(model)
+    assert sp.compare([profiles.profile(finding).group for finding in profiles.findings]).overall.selected
+
+
 def test_small_empty_and_deathless_groups(one_visit, rendered):
     cohort = one_visit(np.arange(1, 46) * 30, np.arange(45) % 2 * (np.arange(45) < 25), age=np.arange(45))
     dying, deathless, small, empty = groups_in(cohort, range(20), range(25, 45), range(20, 25), [])

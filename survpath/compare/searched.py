@@ -1,0 +1,43 @@
+"""Which conditions repeat a division that a map chose for the survival that it separates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.conditions import Condition
+from survpath.cohort.known import per_cohort, values_of
+from survpath.errors import DataError
+from survpath.paths.base import Map
+from survpath.paths.model import SurvivalPath
+from survpath.paths.rules import Cutoff, Rule
+
+
+def rules_of(model: Map) -> tuple[Rule, ...]:
+    """A risk map has no cutoffs of its own, so it lends those of a survival path."""
+    if isinstance(model, SurvivalPath):
+        return model.rules
+    return _lent(model.cohort, model.settings.horizon)
+
+
+def searched_sides(model: Map, conditions: Sequence[Condition]) -> tuple[str, ...]:
+    """The sides of searched cutoffs and of merged levels that the conditions copy, however they are written."""
+    cohort, found = model.cohort, set()
+    try:
+        rules = rules_of(model) if any(each.column in cohort.variables for each in conditions) else ()
+    except DataError:  # no cutoff can be searched at this horizon, so none was copied
+        return ()
+    for rule in rules:
+        if (rule.roc if isinstance(rule, Cutoff) else rule.unmerged_p) is None:
+            continue
+        for condition in (each for each in conditions if each.column == rule.variable):
+            branch = rule.branch_of(cohort)
+            known = ~np.isnan(branch)
+            met = condition.holds(cohort, values_of(cohort, rule.variable).by_visit[known])
+            found |= {rule.meaning(side) for side in range(len(rule.sides)) if (met == (branch[known] == side)).all()}
+    return tuple(sorted(found))
+
+
+@per_cohort
+def _lent(cohort: Cohort, horizon: float) -> tuple[Rule, ...]:
+    return SurvivalPath(slices=1, horizon=horizon).fit(cohort).rules
