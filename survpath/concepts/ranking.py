@@ -16,7 +16,7 @@ from survpath.concepts.lattice import ConceptLattice, TooMany, whole
 from survpath.concepts.profiles import CHOSEN_TREATMENT, MIN_SIZE, Profile, Profiles
 from survpath.errors import DataError
 from survpath.paths.cutoffs import with_median
-from survpath.stats.arrays import Floats, Ints
+from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.kaplan_meier import kaplan_meier
 from survpath.stats.roc import time_dependent_roc
 
@@ -145,7 +145,7 @@ def rank_profiles(profiles: Profiles, min_size: int = MIN_SIZE, *, shuffles: int
     """
     min_size, shuffles = whole("min_size", min_size, FEWEST_FOR_ESTIMATES), whole("shuffles", shuffles, 19)
     lattice, scores = profiles.lattice_within(min_size, MAX_RANKED), _scores(profiles.everyone)
-    z, random = _standardised(lattice, scores), np.random.default_rng(seed)
+    z, random = _standardised(lattice, scores, profiles.everyone.event), np.random.default_rng(seed)
     chance = np.sort(
         [_most_extreme(profiles, lattice, scores, random.permutation(len(scores))) for _ in range(shuffles)]
     )
@@ -159,10 +159,14 @@ def _scores(everyone: Group) -> Floats:
     return np.asarray(everyone.event - np.cumsum(curve.deaths / curve.at_risk)[curve.times.searchsorted(everyone.time)])
 
 
-def _standardised(lattice: ConceptLattice, scores: Floats) -> Floats:
-    n = len(scores)
-    spread = np.sqrt(lattice.sizes * (n - lattice.sizes) / (n * max(n - 1, 1)) * (scores @ scores))
-    return np.asarray(np.divide(lattice.totals(scores), spread, out=np.zeros(len(lattice)), where=spread > 0))
+def _standardised(lattice: ConceptLattice, scores: Floats, event: Bools) -> Floats:
+    """The variance goes by deaths, not patients, or a profile that was followed for longer would stand out by chance.
+
+    Taking the mean of the observed and the expected deaths treats too many and too few alike.
+    """
+    inside, deaths = lattice.totals(event - scores / 2), int(event.sum())
+    spread = np.sqrt(np.maximum(inside * (deaths - inside), 0) / max(deaths, 1))
+    return np.asarray(np.divide(lattice.totals(scores), spread, out=np.zeros(len(lattice)), where=spread > 1e-3))
 
 
 def _most_extreme(profiles: Profiles, lattice: ConceptLattice, scores: Floats, shuffle: Ints) -> float:
@@ -180,7 +184,7 @@ def _most_extreme(profiles: Profiles, lattice: ConceptLattice, scores: Floats, s
             lattice = ConceptLattice.from_context(pd.DataFrame(table), lattice.min_size, 20 * MAX_RANKED)
         except TooMany:
             return math.inf  # so it counts against every profile
-    return float(np.abs(_standardised(lattice, scores[shuffle])).max(initial=0))
+    return float(np.abs(_standardised(lattice, scores[shuffle], everyone.event[shuffle])).max(initial=0))
 
 
 def _search_parts(search: str) -> list[str]:

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import survpath as sp
@@ -28,11 +29,22 @@ def test_noise_yields_no_striking_profile(colon_map):
     assert "none differs" in rankings[0].finding
 
 
+def test_longer_follow_up_alone_does_not_stand_out():
+    rng, early, alarms = np.random.default_rng(0), np.arange(600) < 120, 0
+    for _ in range(200):
+        death, lost = rng.exponential(1500, 600), rng.uniform(1, np.where(early, 4000, 700))
+        findings = pd.DataFrame(rng.integers(0, 2, (600, 4)), columns=list("abcd")).assign(early=early)
+        table = findings.assign(id=range(600), time=np.minimum(death, lost), died=death < lost)
+        cohort = sp.load(table, id="id", time="time", event="died", variables=list(findings))
+        alarms += sp.rank_profiles(sp.Profiles(sp.SurvivalPath(slices=1).fit(cohort)), shuffles=39).p.min() <= 0.05
+    assert alarms <= 16  # 10 are expected
+
+
 def test_a_real_difference_stands_out(ranking):
     (nodes,) = [each for each in ranking.listed("worst") if each.profile.words == "Over 4 positive nodes"]
     everyone = ranking.profiles.everyone
     assert (nodes.verdict, nodes.p, nodes.at_floor) == ("Worse", 0.005, True)
-    # The same score as the log-rank test's, over its variance under shuffling.
+    # The same score as the log-rank test's, over a simpler variance.
     assert nodes.z == pytest.approx(logrank(everyone.time, everyone.event, nodes.profile.members).chi2 ** 0.5, rel=0.2)
 
 
