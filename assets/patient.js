@@ -34,7 +34,8 @@
       form.timer = setTimeout(save, options ? 0 : TYPING_PAUSE);
     };
     box.onblur = () => form.timer && save(); // so that a click on Save or Print has the last keystroke
-    return make("label", {}, make("span", {}, label), box);
+    const isLong = options?.some(([, words]) => words.length > 16);
+    return make("label", { className: isLong ? "wide" : "" }, make("span", {}, label), box);
   }
 
   // A new visit is as long after the last as that was after the one before; at first, the user says when.

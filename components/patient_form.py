@@ -89,13 +89,13 @@ def _field(name: str, column: Values) -> dict[str, Any]:
         return field | {"options": [[level, level] for level in column.levels]}
     if column.is_discrete and len(column.distinct):
         codes = [0.0, 1.0] if column.is_flag else column.distinct.tolist()
-        return field | {"options": [[entry.as_typed(column, code), entry.in_brief(column, code)] for code in codes]}
+        return field | {"options": [[entry.as_typed(column, code), column.brief(code)] for code in codes]}
     ends = np.round(column.distinct[[0, -1]], 2).tolist() if len(column.distinct) else []
     return field | {"range": "–".join(map(text.number, ends))}
 
 
-def _open(visits: list[entry.TypedVisit]) -> Params:
-    return keep(source="typed", typed=[visit.model_dump() for visit in visits])
+def _open(visits: list[entry.TypedVisit], copy_of: str | None = None) -> Params:
+    return keep(source="typed", typed=[visit.model_dump() for visit in visits], copy_of=copy_of)
 
 
 def _checked(address: Params) -> Cohort:
@@ -123,7 +123,7 @@ def act(request: Params | None, address: Params) -> Any:
     cohort, name = study.cohort, str((request or {}).get("name"))
     try:
         if action == "copy":
-            return _open(entry.typed_visits(cohort, _checked(address))), None, no_update
+            return _open(entry.typed_visits(cohort, _checked(address)), picked_of(address)[0]), None, no_update
         if request and action == "paste":
             patient = entry.read_pasted(cohort, str(request["text"]), guide_of(address).settings.period)
             said = " ".join([f"Read {text.count(len(patient.day), 'visit')}.", *patient.notes])

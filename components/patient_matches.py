@@ -60,7 +60,7 @@ def similar_view(answer: PatientAnswer, found: Exhibits, params: Params) -> list
         actions.append(link("Send to Compare", "/compare", changes | keep_neighbours(neighbours), "button primary"))
     words = html.P(similar_finding(neighbours), id="similar-finding")
     head = [html.Div([words, html.Div(actions, className="actions")], className="finding")]
-    warnings = [notice(warning, "caution") for warning in neighbours.warnings]
+    warnings = [notice(warning, "caution") for warning in [*neighbours.warnings, *answer.carried]]
     return [
         html.Div(static([*head, *warnings]), className="wide"),
         exhibit_card(found, "similar-curves", half=True),

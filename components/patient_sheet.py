@@ -13,7 +13,6 @@ from components.path_map import path_map
 from components.profile_view import PATH, profile_link
 from components.widgets import figure_tile, notice
 from survpath import text
-from survpath.cohort.patient import NEW_PATIENT
 from survpath.patient.answer import PatientAnswer
 from survpath.report.exhibits import Exhibits
 from survpath.report.patient_exhibits import treatments_given
@@ -22,11 +21,10 @@ from survpath.report.similar_exhibits import similar_finding
 _PRINTED_VISITS = 8  # as in `assets/patient.css`
 
 
-def heading(answer: PatientAnswer, remarks: Sequence[str]) -> list[Any]:
+def heading(answer: PatientAnswer, name: str, remarks: Sequence[str]) -> list[Any]:
     """Who this is, and the one figure to quote."""
     patient, lead = answer.patient, answer.lead
-    id, day = patient.visits["id"].iloc[0], round(float(patient.day[-1]))
-    who = [id if id == NEW_PATIENT else f"Patient {id}", f"visit {len(patient.day)}, day {day:,}"]
+    who = [name, f"visit {len(patient.day)}, day {patient.day[-1]:,.0f}"]
     who += [f"node {node.name}"] if answer.course and (node := answer.course.node) else []
     who += [answer.standing.words] if answer.standing else []
     printing: dict[str, Any] = {"data-print": ""}
@@ -107,7 +105,9 @@ def _neighbours(answer: PatientAnswer) -> html.Section:
     given = [f"{each.treatment} {each.given:,}" for each in found.treatments.itertuples() if each.given]
     treated = [_hint(f"Treated at that visit: {', '.join(given)}.")] if given else []
     warnings = [notice(" ".join(found.warnings), "caution")] if found.warnings else []
-    return _section("neighbours", title, [html.P(similar_finding(found)), *treated, *warnings], more)
+    return _section(
+        "neighbours", title, [html.P(similar_finding(found)), *treated, *map(_hint, answer.carried), *warnings], more
+    )
 
 
 def _profiles(answer: PatientAnswer) -> html.Section:

@@ -9,11 +9,11 @@ from components.tab import TAB, kept
 from components.view import MAP_PARAMS, setting_defaults, settings_of, study_of
 from survpath import text
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.patient import cohort_patient
+from survpath.cohort.patient import NEW_PATIENT, cohort_patient
 from survpath.errors import DataError
 from survpath.paths.settings import RECOMMENDED
 from survpath.patient.answer import PatientAnswer
-from survpath.patient.entry import TypedVisit, read_typed
+from survpath.patient.entry import TypedVisit, read_typed, standing_for
 from survpath.patient.guide import NEIGHBOURS, PatientGuide
 from survpath.workspace.patients import guide_for
 
@@ -24,7 +24,7 @@ _VISITS = TypeAdapter(list[TypedVisit])
 
 def guide_of(params: Params) -> PatientGuide:
     study = study_of(params)
-    return guide_for(study, params.get("tiers", setting_defaults(study)["tiers"]), **settings_of(params))
+    return guide_for(study, (setting_defaults(study) | params)["tiers"], **settings_of(params))
 
 
 def is_typed(params: Params) -> bool:
@@ -47,9 +47,16 @@ def picked_of(params: Params) -> tuple[str, int]:
 def patient_of(params: Params) -> Cohort | None:
     """None while a typed patient has no value."""
     guide = guide_of(params)
-    if is_typed(params):
-        return read_typed(guide.cohort, typed_of(params), guide.settings.period)
-    return cohort_patient(guide.cohort, *picked_of(params))
+    if not is_typed(params):
+        return cohort_patient(guide.cohort, *picked_of(params))
+    patient, original = read_typed(guide.cohort, typed_of(params), guide.settings.period), kept(params).get("copy_of")
+    return standing_for(patient, str(original)) if patient and original else patient
+
+
+def name_of(params: Params) -> str:
+    if not is_typed(params):
+        return f"Patient {picked_of(params)[0]}"
+    return f"Edited copy of patient {original}" if (original := kept(params).get("copy_of")) else NEW_PATIENT
 
 
 def search_of(params: Params) -> dict[str, Any]:

@@ -7,7 +7,15 @@ from dash import Output, callback, html
 from components import patient_form, patient_matches, patient_sheet
 from components.address import Params, Watch
 from components.page import Page
-from components.patient_view import MATCH_PARAMS, PATIENT_PARAMS, answer_of, is_typed, patient_of, unlike_the_map
+from components.patient_view import (
+    MATCH_PARAMS,
+    PATIENT_PARAMS,
+    answer_of,
+    is_typed,
+    name_of,
+    patient_of,
+    unlike_the_map,
+)
 from components.tab import keep
 from components.view import SETTING_PARAMS
 from components.widgets import notice, static
@@ -77,7 +85,7 @@ def show_patient(params: Params) -> tuple[Any, ...]:
         cards = patient_matches.similar_view(answer, found, params)
     elif view == "weights":
         cards = patient_matches.weights_view(answer, params)
-    head = static([*patient_sheet.heading(answer, unlike_the_map(params)), view_tabs(_VIEWS, view)])
+    head = static([*patient_sheet.heading(answer, name_of(params), unlike_the_map(params)), view_tabs(_VIEWS, view)])
     # The summary is what prints, whichever view is open.
     sheet = html.Div(patient_sheet.summary(answer, found), className="exhibits" + " paper-only" * (view != "summary"))
     return *side, head, view == "summary", cards, static(sheet)

@@ -75,6 +75,12 @@ class Values:
             return self.label.values[value]
         return ("Yes" if value else "No") if self.is_flag and value in (0, 1) else text.number(value)
 
+    def brief(self, value: float) -> str:
+        """As `figure`, beside the column's name: "No" for "No metastasis"."""
+        if self.is_flag and self.label.values.get(0, "").startswith("No ") and value in (0, 1):
+            return "Yes" if value else "No"
+        return self.figure(value)
+
     def phrase(self, value: float) -> str:
         """One value in words that stand alone, such as "Sex: Female"."""
         if self.kind == "number" and value in self.label.values:

@@ -17,6 +17,7 @@ from survpath.patient.estimates import FEWEST_TO_LEAD, Survival
 from survpath.patient.standing import Standing
 from survpath.prognosis.outlook import Outlook
 from survpath.similar.neighbours import Neighbours
+from survpath.similar.settings import METHODS
 from survpath.stats.kaplan_meier import Estimate
 
 Part = Literal["course", "standing", "length", "neighbours", "profiles"]
@@ -55,7 +56,7 @@ class PatientAnswer:
             found.append(Survival("model", "Length-of-survival model", basis, estimate, self.length.n_patients))
         if self.neighbours is not None:
             group = self.neighbours.group
-            basis = f"The patients whose values were most like these at {group.clock}."
+            basis = f"Those {_likeness(self.neighbours)} at {group.clock}."
             found.append(Survival.of("neighbours", group.name, basis, group, horizon))
         return found
 
@@ -100,6 +101,13 @@ class PatientAnswer:
         return f"{figures} {stop} So the outlook is from the risk map, on the latest visit." if stop else figures
 
     @property
+    def carried(self) -> list[str]:
+        """To stand beside the neighbours and profiles, which are matched on the latest known values."""
+        known = self.patient.variables.notna()
+        labels = [self.patient.label(name).text for name in known if known[name].any() and not known[name].iloc[-1]]
+        return [f"Matched on an earlier visit's value: {text.listing(labels)}."] if labels else []
+
+    @property
     def cautions(self) -> list[str]:
         """What must be read beside the lead. Each other part has its own."""
         found = [*map(str, self.out_of_range), *self.patient.notes]
@@ -114,6 +122,13 @@ class PatientAnswer:
                     "interval suggests."
                 )
         return found
+
+
+def _likeness(found: Neighbours) -> str:
+    if found.identical_in is not None:
+        return f"with the same {text.listing([found.group.cohort.label(name).text for name in found.identical_in])}"
+    adjusted = ", with weights that were changed by hand," * bool(found.settings.weights)
+    return f"nearest by {METHODS[found.settings.method]}{adjusted}"
 
 
 def _disagree(one: Survival, other: Survival) -> bool:

@@ -1,6 +1,7 @@
 """A patient as a form holds them: text, in which nothing is checked until it is read."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -38,13 +39,6 @@ def as_typed(column: Values, value: float) -> str:
     return column.figure(value) if column.kind == "category" else np.format_float_positional(value, trim="-")
 
 
-def in_brief(column: Values, value: float) -> str:
-    """One value, to stand beside its column's name."""
-    if column.is_flag and column.label.values.get(0, "").startswith("No ") and value in (0, 1):
-        return "Yes" if value else "No"
-    return column.figure(value)
-
-
 def as_numbers(column: pd.Series) -> pd.Series:
     """A file marks text that starts with a minus sign, so numbers must be written as numbers."""
     numbers = pd.to_numeric(column, errors="coerce")
@@ -76,6 +70,11 @@ def read_typed(cohort: Cohort, visits: Sequence[TypedVisit], period: float) -> C
         return typed_patient(cohort, table, period=period, decimal=".")
     except DataError as error:
         raise DataError(_in_form_words(str(error), cohort, table.index.tolist())) from None
+
+
+def standing_for(patient: Cohort, id: str) -> Cohort:
+    """An edited copy of one of the cohort's patients, who would otherwise be their own nearest neighbour."""
+    return replace(patient, visits=patient.visits.assign(id=id))
 
 
 def typed_visits(cohort: Cohort, patient: Cohort) -> list[TypedVisit]:

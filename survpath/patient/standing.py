@@ -67,7 +67,7 @@ def stand(model: RiskMap, patient: Cohort) -> Standing:
     cautions = _filled(model, lines, low, high)
     if reached > number:
         cautions.append(
-            f"This visit is later than the maps go ({model.phrases.moment(number)}), so the tier's figure is from earlier visits."
+            f"The maps end at {model.phrases.moment(number)}, so the tier's figure is from earlier visits than this."
         )
     return Standing(
         model, tuple(totals.tolist()), tuple(tiers), lines, nodes.get(reached), possible, survival, tuple(cautions)

@@ -14,7 +14,7 @@ from survpath.paths.base import Map
 from survpath.paths.tree import Node
 from survpath.patient.answer import PatientAnswer
 from survpath.patient.course import Course
-from survpath.patient.entry import in_brief, recorded
+from survpath.patient.entry import recorded
 from survpath.report.charts import MapChart
 from survpath.report.exhibits import Exhibit, Exhibits, with_cautions
 from survpath.report.similar_exhibits import similar_exhibits
@@ -27,6 +27,8 @@ def patient_exhibits(answer: PatientAnswer) -> Exhibits:
         "estimates": _estimates, "path": _path, "next-node": _next_node, "next-tier": _next_tier,
         "patient-points": _points, "timeline": _timeline,
     }  # fmt: skip
+    if len(answer.phrases.cohort.day) == answer.phrases.cohort.n_patients:  # nobody had a next visit
+        del builders["next-node"], builders["next-tier"]
     own: Exhibits = {key: partial(build, answer) for key, build in builders.items()}
     similar = {} if answer.neighbours is None else similar_exhibits(answer.neighbours)
     return with_cautions(own, [*answer.phrases.cautions, *answer.cautions]) | similar
@@ -127,7 +129,7 @@ def _timeline(answer: PatientAnswer) -> Exhibit:
     rows: list[Sequence[str]] = [["Day", *map(text.number, patient.day.round(1).tolist())]]
     for name in cohort.variables:
         column = values_of(cohort, name)
-        shown = [cells.BLANK if math.isnan(value) else in_brief(column, value) for value in recorded(patient, name)]
+        shown = [cells.BLANK if math.isnan(value) else column.brief(value) for value in recorded(patient, name)]
         rows.append([column.title, *(words + " (!)" * ((name, row) in flagged) for row, words in enumerate(shown))])
     rows += [[name, *given] for name, given in treatments_given(answer).items()]
     if answer.course:

@@ -170,4 +170,4 @@ class Neighbours:
 def in_words(column: Values, value: float) -> str:
     if np.isnan(value):
         return "unknown"
-    return column.figure(float(value)) if column.is_discrete else cells.amount(float(value))
+    return column.brief(float(value)) if column.is_discrete else cells.amount(float(value))

@@ -1,0 +1,8 @@
+import pytest
+
+import survpath as sp
+
+
+@pytest.fixture(scope="session")
+def guide(simulated):
+    return sp.PatientGuide(simulated)

@@ -1,0 +1,172 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from lifelines import KaplanMeierFitter
+
+import survpath as sp
+from survpath.cohort.examples import EXAMPLES
+
+WELL = {
+    "Age": 55, "Lesions": 1, "Largest lesion": 30, "New lesion": 0, "Vascular invasion": 0,
+    "Lymph node metastasis": 0, "Distant metastasis": 0, "Child-Pugh score": 5, "AFP": 10,
+}  # fmt: skip
+SPREAD = {"Distant metastasis": 1}
+
+
+def visits(*days, changes=None):
+    """`changes` is by day."""
+    return pd.DataFrame([{"day": day, **WELL, **(changes or {}).get(day, {})} for day in days])
+
+
+def names(answer):
+    return [node.name for node in answer.course.nodes[1:]]
+
+
+def shown(answer):
+    """Every word and figure of an answer."""
+    exhibits = [build() for build in sp.patient_exhibits(answer).values()]
+    tables = [each.content.to_csv() for each in exhibits if isinstance(each.content, pd.DataFrame)]
+    profiles = [match.profile.words for match in answer.profiles or []]
+    return [str(answer), str(answer.length), *tables, *(each.caption for each in exhibits), *profiles]
+
+
+def test_a_patient_on_the_path_is_given_their_node(guide):
+    answer = guide.answer(visits(0, 90, 180))
+    assert (names(answer), answer.course.stop) == (["1A", "2A", "3A"], None)
+    group = guide.paths.node("3A").group
+    fitted = KaplanMeierFitter().fit(group.time, group.event)
+    expected = [fitted.predict(365), *fitted.confidence_interval_.loc[:365].iloc[-1]]
+    assert answer.lead.estimate == pytest.approx(expected)
+    assert answer.finding == "Of 100 patients like this one, about 85 were alive 1 year after such a visit."
+    assert answer.basis.endswith("from 441 patients in path node 3A.")
+    onward = sp.patient_exhibits(answer)["next-node"]()
+    assert onward.content.iloc[:, :2].to_numpy().tolist() == [
+        ["4A · AFP ≤ 409.34 ng/mL", "282 (91%)"], ["4B · AFP > 409.34 ng/mL", "28 (9%)"],
+    ]  # fmt: skip
+    assert onward.caption.startswith("For month 9 (day 225 to 315). Of 441 patients here, 310 were seen then")
+
+
+@pytest.mark.parametrize(
+    ("table", "path", "reason", "words"),
+    [
+        (visits(0, changes={0: {"Largest lesion": None}}), [], "missing value", "needs Largest lesion, which visit 1"),
+        # The earlier visit has the value, and it is not borrowed.
+        (visits(0, 90, 180, changes={180: {"Lesions": None}}), ["1A", "2A"], "missing value", "month 6 needs Lesions"),
+        (visits(0, 180), ["1A"], "missed window", "no visit for month 3 (day 45 to 135)"),
+        (visits(0, 30), ["1A"], "later visit", "The latest visit, on day 30, came after"),
+        (visits(0, 60, 120), ["1A", "2A"], "later visit", "Node 2A describes the month 3 visit"),
+        (visits(0, 90, 180, 270, changes={90: SPREAD}), ["1A", "2B", "3C"], "path ended", "a path needs 15 to go on"),
+        (visits(*range(0, 900, 90)), [f"{k}A" for k in range(1, 9)], "path ended", "the map ends at month 21"),
+        (visits(0, 90, 180, changes={90: SPREAD}), ["1A", "2B", "3C"], "small node", "holds only 23 patients"),
+    ],
+)
+def test_after_a_stop_the_outlook_is_the_latest_visits_tier(guide, table, path, reason, words):
+    answer = guide.answer(table)
+    assert (names(answer), answer.course.stop.reason) == (path, reason)
+    assert words in answer.course.stop.sentence
+    assert answer.course.stop.sentence in answer.basis
+    assert answer.lead.name == f"Risk tier {guide.risk.score(answer.patient)['tier'].iloc[-1]}"
+    assert [each.source for each in answer.estimates].count("node") == (reason == "small node")
+    assert bool(answer.course.ahead) == (reason == "later visit")
+
+
+def test_a_level_without_a_branch_stops_the_path_and_a_fixed_value_is_no_gap():
+    rng = np.random.default_rng(0)
+    kind = np.repeat(["a", "b"], 100)
+    time = 100 + rng.exponential(np.where(kind == "a", 2000, 200))
+    first = pd.DataFrame({"id": range(200), "day": 0, "time": time, "dead": 1, "kind": kind})
+    first["wide"] = rng.random(200) < 0.5
+    first["time"] += 600 * first["wide"]
+    later = first.assign(day=90, time=first["time"] - 90)
+    later.loc[0, "kind"] = "c"
+    cohort = sp.load(pd.concat([first, later]), id="id", visit="day", time="time", event="dead", unit="days")
+    guide = sp.PatientGuide(cohort, horizon=800)
+    assert guide.answer(pd.DataFrame({"kind": ["c"], "wide": [1]})).course.stop.reason == "no branch"
+    course = guide.answer(pd.DataFrame({"kind": ["b", "b"], "wide": [1, None]})).course
+    assert [(node.rule.variable, node.side) for node in course.nodes[1:]] == [("kind", "b"), ("wide", "high")]
+
+
+def test_a_missed_window_is_not_carried_over(simulated):
+    assert sp.PatientGuide(simulated, gaps="carry").answer(visits(0, 180)).course.stop.reason == "missed window"
+
+
+def test_a_tier_pooled_over_slices_counts_each_patient_once_from_their_first_visit_in_it(guide):
+    ill = {"Lesions": 9, "Largest lesion": 120, "Vascular invasion": 1, "AFP": 90_000, "Child-Pugh score": 9} | SPREAD
+    lead = guide.answer(visits(0, 630, changes={0: ill, 630: ill})).lead
+    assert lead.name == "Risk tier 6"
+    assert "each counted once" in lead.basis
+    pooled = guide.risk.tier_groups[5]
+    table = pd.DataFrame({"patient": pooled.patients, "slice": pooled.slices.number[pooled.entries]})
+    table = table.assign(time=pooled.time, event=pooled.event).sort_values("slice")
+    firsts = [table[table["slice"] >= k].drop_duplicates("patient") for k in range(8, 0, -1)]
+    expected = next(each for each in firsts if len(each) >= 30)
+    assert lead.patients == len(expected) == len(set(lead.group.patients))
+    assert lead.estimate.value == pytest.approx(KaplanMeierFitter().fit(expected.time, expected.event).predict(365))
+
+
+def test_a_node_that_the_tier_contradicts_does_not_lead(guide):
+    ill = {"Lesions": 9, "Vascular invasion": 1, "AFP": 90_000, "Child-Pugh score": 9} | SPREAD
+    answer = guide.answer(visits(0, changes={0: ill}))
+    assert (answer.course.node.name, answer.lead.source) == ("1A", "tier")
+    assert "76% (74–78) from the path node 1A" in answer.cautions[-1]
+
+
+def test_assumed_values_are_named_and_never_overrule_a_node(guide):
+    answer = guide.answer(pd.DataFrame({"Largest lesion": [30], "Child-Pugh score": [20]}))
+    assert (answer.lead.name, answer.standing.is_sure) == ("Path node 1A", False)
+    assert "scored as the cohort's typical value" in answer.standing.cautions[0]
+    assert answer.standing.lines["points"].sum() == answer.standing.points
+    assert answer.cautions[0].startswith("Child-Pugh score: 20 is above the cohort's")
+    assert "20 (!)" in sp.patient_exhibits(answer)["timeline"]().content["1"].tolist()
+
+
+def test_the_guards_cannot_be_turned_off(guide, simulated):
+    assert sp.PatientGuide(simulated, **sp.PUBLISHED).paths.nodes.equals(guide.paths.nodes)
+
+
+def test_nothing_changes_when_a_later_visit_or_the_outcome_does(guide, simulated):
+    for patient in np.flatnonzero(np.diff(simulated.first_row) >= 5)[:4]:
+        start, end = simulated.first_row[patient : patient + 2]
+        id, variables, outcomes = simulated.visits["id"][start], simulated.variables.copy(), simulated.visits.copy()
+        variables.iloc[start + 2 : end] = variables.max().to_numpy()
+        outcomes.loc[start : end - 1, "event"] = ~simulated.event[start]
+        outcomes.loc[start : end - 1, "time"] += 500
+        changed = replace(simulated, variables=variables, visits=outcomes)
+        before, after = (guide.answer(sp.cohort_patient(cohort, id, 2)) for cohort in (simulated, changed))
+        assert shown(before) == shown(after)
+        assert id not in before.neighbours.ids
+        assert shown(guide.answer(sp.cohort_patient(changed, id, 3))) != shown(before)
+
+
+def test_one_refusal_leaves_the_other_parts(simulated):
+    few = simulated.keep(np.arange(simulated.n_patients) < 45, "Few")
+    answer = sp.PatientGuide(few).answer(visits(0), k=10)
+    assert list(answer.refusals) == ["length"]
+    assert "at least 50 patients" in answer.refusals["length"]
+    assert (answer.lead.patients > 0, len(answer.neighbours)) == (True, 10)
+
+
+def test_neighbours_make_a_group_whose_ids_are_never_written_out(guide):
+    found = guide.answer(visits(0, 90)).neighbours
+    spec = sp.ListedGroup(ids=found.ids, slice=found.slice)
+    listed, rest = sp.groups_of(guide.paths, [spec, sp.EveryoneElse()])
+    assert (sorted(listed.rows), len(rest)) == (sorted(found.group.rows), guide.paths.slice_sizes[1] - 50)
+    question = sp.CompareQuestion(groups=[spec, sp.EveryoneElse()])
+    assert question.model_dump(mode="json")["groups"][0] == {"kind": "listed"}
+    with pytest.raises(sp.DataError, match="1 of the listed patients"):
+        sp.groups_of(guide.paths, [sp.ListedGroup(ids=["nobody"])])
+
+
+@pytest.mark.parametrize("name", ["hcc", "pbc", "colon"])
+def test_the_examples_open_on_a_whole_answer_and_agree_with_predict(name, request):
+    cohort = sp.load(name) if name == "colon" else request.getfixturevalue(name)
+    guide = sp.PatientGuide(cohort, **EXAMPLES[name].settings)
+    opening = guide.answer(sp.cohort_patient(cohort, *guide.example))
+    assert (opening.refusals, opening.lead.source, len(opening.estimates)) == ({}, "node", 4)
+    predicted = guide.paths.predict(cohort).set_index(["id", "slice"])["node"]
+    for id in cohort.visits["id"].unique()[:15]:
+        answer = guide.answer(sp.cohort_patient(cohort, id))
+        assert all(predicted[id, node.slice] == node.id for node in answer.course.nodes[1:])
+        assert "nan" not in " ".join(shown(answer)).replace(",", " ").split()
