@@ -94,7 +94,10 @@ def test_the_slice_is_that_of_the_latest_visit(pbc, days, reached):
     assert (result.reached, result.slice) == (reached, min(reached, last))
     assert result.values[[0, 6]].tolist() == [50, visits["bili"].iloc[-1]]
     assert ("later than the cohort can match" in " ".join(result.warnings)) == (reached > last)
-    assert model.query(visits.assign(id="new"), 10)["id"].tolist() == result.ids
+    skipping, strict = (sp.SimilarPatients(**YEARLY, skip_unknown=skip).fit(pbc) for skip in (True, False))
+    assert skipping.query(visits.assign(id="new"), 10)["id"].tolist() == result.ids
+    by_the_paper = strict.neighbours(sp.typed_patient(pbc, visits), 10)
+    assert model.query(visits.assign(id="new"), 10)["id"].tolist() == by_the_paper.ids
     assert model.query(visits.ffill().tail(1), 10)["id"].tolist() == result.ids
 
 
