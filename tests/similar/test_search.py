@@ -98,7 +98,7 @@ def test_the_slice_is_that_of_the_latest_visit(pbc, days, reached):
     assert skipping.query(visits.assign(id="new"), 10)["id"].tolist() == result.ids
     by_the_paper = strict.neighbours(sp.typed_patient(pbc, visits), 10)
     assert model.query(visits.assign(id="new"), 10)["id"].tolist() == by_the_paper.ids
-    assert model.query(visits.ffill().tail(1), 10)["id"].tolist() == result.ids
+    assert model.query(visits.ffill().tail(1), 10)["id"].tolist() == by_the_paper.ids
 
 
 def test_a_slice_with_few_deaths_borrows_earlier_weights(pbc):
