@@ -9,6 +9,7 @@ import pandas as pd
 import survpath as sp
 
 FOLDS, REPEATS = 5, 2
+PBC_REPEATS = 10  # with 312 patients, the mean of two repeats moves by 0.01 from seed to seed
 TARGETS = {"HCC": {"tiers": 0.70, "points": 0.71}, "PBC": {"tiers": 0.83}}
 WORST_MISS = 0.05  # between predicted and observed survival, in any HCC tier
 
@@ -54,9 +55,9 @@ def _verdict(met: bool) -> str:
 def main() -> None:
     hcc_map = sp.RiskMap(period=90, slices=6, horizon=365).fit(with_stage(sp.load("hcc")))
     pbc_map = sp.RiskMap(period=365, slices=5, horizon=1826).fit(sp.load("pbc"))
-    print(f"{FOLDS} folds by patient, {REPEATS} repeats; every model has its default settings.")
+    print(f"{FOLDS} folds by patient, {REPEATS} repeats on HCC and {PBC_REPEATS} on PBC; default settings.")
     hcc = sp.cross_validate(hcc_map, FOLDS, REPEATS, forest=True, staging="BCLC-like")
-    pbc = sp.cross_validate(pbc_map, FOLDS, REPEATS, forest=True)
+    pbc = sp.cross_validate(pbc_map, FOLDS, PBC_REPEATS, forest=True)
     if not all([show_scores("HCC", hcc), show_calibration(hcc), show_scores("PBC", pbc)]):
         sys.exit("A target was missed.")
 

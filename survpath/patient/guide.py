@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -26,6 +26,7 @@ from survpath.similar.settings import Method, SimilarSettings
 
 NEIGHBOURS = 50
 _OPENING_SLICE, _OPENING_TRIES, _PROFILES = 3, 30, 3
+_REFIT_UP_TO = 5000  # patients; among more, one hardly moves a fit, and a refit would be too slow for a click
 _Result = TypeVar("_Result")
 
 
@@ -45,6 +46,7 @@ class PatientGuide:
         self.risk_settings = RiskSettings.checked(**self._slicing, tiers=tiers)
         self._fits: dict[str, Any] = {}
         self._lock = threading.Lock()
+        self._length_without = lru_cache(4)(self._fit_length)
 
     @property
     def paths(self) -> SurvivalPath:
@@ -54,9 +56,12 @@ class PatientGuide:
     def risk(self) -> RiskMap:
         return self._once("risk", self._fit_risk)
 
-    @property
-    def length(self) -> LengthOfSurvival:
-        return self._once("length", lambda: LengthOfSurvival(self.settings.horizon).fit(self.cohort))
+    def length(self, patient: Cohort) -> LengthOfSurvival:
+        """The model for this patient. Its many terms would echo a cohort patient's own fate, so it leaves them out."""
+        own = patient.visits["id"].iloc[0]
+        if self.cohort.n_patients <= _REFIT_UP_TO and (self.cohort.visits["id"] == own).any():
+            return self._length_without(own)
+        return self._once("length", self._fit_length)
 
     def similar(self, method: Method = "cox", weights: Mapping[str, float] | None = None) -> SimilarPatients:
         SimilarSettings.checked(method=method)
@@ -91,7 +96,7 @@ class PatientGuide:
             Phrases(self.cohort, self.settings),
             attempt("course", lambda: follow(self.paths, patient)),
             attempt("standing", lambda: stand(self.risk, patient)),
-            attempt("length", lambda: self.length.outlook(patient)),
+            attempt("length", lambda: self.length(patient).outlook(patient)),
             attempt("neighbours", lambda: self.similar(method, weights).neighbours(patient, k, identical=identical)),
             attempt("profiles", lambda: matching_profiles(self.paths, patient, count=_PROFILES)),
             tuple(out_of_range(self.cohort, patient)),
@@ -121,6 +126,9 @@ class PatientGuide:
 
     def _fit_risk(self) -> RiskMap:
         return RiskMap(**self.risk_settings.model_dump()).fit(self.cohort)
+
+    def _fit_length(self, without: str | None = None) -> LengthOfSurvival:
+        return LengthOfSurvival(self.settings.horizon).fit(self.cohort, without=without)
 
     def _once(self, name: str, fit: Callable[[], _Result]) -> _Result:
         """A refusal is remembered too, as its message."""

@@ -116,7 +116,7 @@ def test_names_and_values_show_as_typed_on_every_page(page, own_server):
     def shows(selector, *texts):
         for text in texts:
             expect(page.locator(selector)).to_contain_text(text)
-        assert page.locator('main :is(img, i, u, a[*|href="//x"])').count() == 0
+        assert page.locator('main :is(img[src="x"], i:not(:empty), u, a[*|href="//x"])').count() == 0
 
     press(page, "Columns")
     shows("#data-cards", MARKER, STAGE, TREATMENT, *STAGES, *TREATMENTS)
@@ -130,6 +130,12 @@ def test_names_and_values_show_as_typed_on_every_page(page, own_server):
     shows("#exhibit-distribution .js-plotly-plot", MARKER, STAGES[0])
     visit(page, "Treatments")
     shows("#treatment-cards", TREATMENT, MARKER)
+    for name in ("Patient", "Profiles"):
+        visit(page, name)
+        shows("#page", MARKER, STAGE)
+    visit(page, "Validate")
+    press(page, "Stability")
+    shows("#page", MARKER, STAGE)
 
 
 def test_two_tabs_on_two_studies_stay_apart(page, own_server):

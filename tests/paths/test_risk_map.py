@@ -53,8 +53,8 @@ def test_hcc_is_ranked_and_calibrated_held_out(hcc):
 
 
 def test_pbc_is_ranked_held_out(pbc):
-    found = [held_out(pbc, seed, period=365, slices=5) for seed in (20, 21)]
-    assert np.mean([mean_c(each, "risk") for each in found]) > 0.82
+    found = [held_out(pbc, seed, period=365, slices=5) for seed in range(20, 40)]
+    assert np.mean([mean_c(each, "risk") for each in found]) > 0.83
     assert np.mean([mean_c(each, "points") for each in found]) > 0.835
 
 

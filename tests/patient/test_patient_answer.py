@@ -140,6 +140,16 @@ def test_nothing_changes_when_a_later_visit_or_the_outcome_does(guide, simulated
         assert shown(guide.answer(sp.cohort_patient(changed, id, 3))) != shown(before)
 
 
+def test_a_patients_own_fate_never_enters_their_length_of_survival(pbc):
+    id, outcomes = pbc.visits["id"][0], pbc.visits.copy()
+    outcomes.loc[outcomes["id"] == id, "time"] += 3000
+    before, after = (
+        sp.PatientGuide(cohort, period=365).length(patient := sp.cohort_patient(cohort, id, 1)).outlook(patient)
+        for cohort in (pbc, replace(pbc, visits=outcomes))
+    )
+    assert (before.median, before.survival, before.n_patients) == (after.median, after.survival, 311)
+
+
 def test_one_refusal_leaves_the_other_parts(simulated):
     few = simulated.keep(np.arange(simulated.n_patients) < 45, "Few")
     answer = sp.PatientGuide(few).answer(visits(0), k=10)
