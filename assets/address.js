@@ -60,7 +60,7 @@
       }
     }
     markPage(address);
-    if (document.querySelector("#failure .notice")) window.dash_clientside.set_props("failure", { children: null });
+    for (const { id } of document.querySelectorAll(":is(#failure, .form-problem):has(.notice)")) set_props(id, { children: null });
     window.dispatchEvent(new Event("addresschange"));
   }
 
@@ -74,7 +74,35 @@
     return `${path}?${params}`;
   }
 
+  // What is typed in a data-typed box waits for a pause, or for the user's next act, which it must neither miss nor undo.
+  const TYPING_PAUSE = 250; // milliseconds
+  const typed = { changes: {}, timer: null };
+  function takeTyped() {
+    const { changes, timer } = typed;
+    clearTimeout(timer);
+    typed.changes = {};
+    return changes;
+  }
+  function enterTyped() {
+    const changes = takeTyped();
+    if (Object.keys(changes).length) survpath.go(changes);
+  }
+  // undefined takes back what was waiting.
+  survpath.type = (name, value) => {
+    const { [name]: _replaced, ...others } = takeTyped();
+    typed.changes = value === undefined ? others : { ...others, [name]: value };
+    typed.timer = setTimeout(enterTyped, TYPING_PAUSE);
+  };
+  document.addEventListener("click", enterTyped, true);
+  // A box that is left empty shows the value in force again.
+  document.addEventListener("focusout", ({ target }) => {
+    if (!target.matches("[data-typed]") || target.value !== "") return;
+    enterTyped();
+    publish();
+  });
+
   survpath.go = ({ reload = false, ...changes }) => {
+    enterTyped();
     const next = addressWith(changes);
     if ("tab" in changes) keep(changes.tab);
     if (reload) return location.assign(next);
@@ -83,7 +111,10 @@
     publish();
   };
 
-  window.addEventListener("popstate", publish);
+  window.addEventListener("popstate", () => {
+    takeTyped();
+    publish();
+  });
   document.addEventListener("click", (event) => {
     const source = event.target.closest("[data-go]");
     if (!source || source.disabled) return;
@@ -137,13 +168,15 @@
         const [name, value] = [paramOf(id), triggered[0].value];
         if (shown.has(name) && !same(shown.get(name), value)) {
           shown.set(name, value);
+          const wanted = same(value, defaultOf(id)) ? null : value;
           // An emptied number box is a number being retyped.
-          if (value === "" && typeof defaultOf(id) === "number") return values.map(skip);
-          survpath.go({ [name]: same(value, defaultOf(id)) ? null : value });
+          if (value === "" && typeof defaultOf(id) === "number") survpath.type(name, undefined);
+          else if (document.activeElement.matches("[data-typed]")) survpath.type(name, wanted);
+          else survpath.go({ [name]: wanted });
           return values.map(skip);
         }
       }
-      const address = survpath.read();
+      const address = { ...survpath.read(), ...typed.changes };
       return ids.map((id, index) => {
         const wanted = address[paramOf(id)] ?? defaultOf(id);
         shown.set(paramOf(id), wanted);

@@ -25,12 +25,12 @@
   const leftMargin = () => MARGIN.left + (tree.scene.axis ? AXIS_ROOM : 0) + (isFlow() ? tree.rows.offsetWidth - 10 : 0);
 
   function mount(root) {
-    const [world, headings, axis, rows] = ["tree-world", "tree-headings", "tree-axis", "tree-rows"].map((name) => make("div", name));
-    root.replaceChildren(axis, world, rows, headings);
-    tree = { root, world, headings, axis, rows, camera: survpath.panZoom(root, applyView) };
+    const [world, headings, axis, rows, remark] = ["world", "headings", "axis", "rows", "remark"].map((name) => make("div", `tree-${name}`));
+    root.replaceChildren(axis, remark, world, rows, headings);
+    tree = { root, world, headings, axis, rows, remark, camera: survpath.panZoom(root, applyView) };
     root.addEventListener("click", onClick);
     root.addEventListener("keydown", onKey);
-    new ResizeObserver(() => tree.root === root && root.isConnected && (tree.scene?.presenting || tree.scene?.rejoins) && open()).observe(root);
+    new ResizeObserver(() => tree.root === root && root.isConnected && (tree.scene?.presenting || tree.scene?.rejoins || tree.scene?.fitted) && open()).observe(root);
     root.addEventListener("focusin", (event) => event.target.matches(".card:focus-visible") && reveal(event.target.dataset.node));
     root.parentElement.addEventListener("click", (event) => zoomBy(event.target.closest("[data-zoom]")?.dataset.zoom));
   }
@@ -51,6 +51,7 @@
     tree.world.style.cssText = `--width: ${scene.box[0]}px; --height: ${scene.box[1]}px`;
     tree.headings.replaceChildren(...scene.columns.map(drawHeading));
     tree.axis.replaceChildren(...(scene.axis ? drawAxis(scene.axis) : []));
+    tree.remark.textContent = scene.axis ? "" : scene.remark;
     root.classList.toggle("pills", Boolean(scene.axis));
     root.classList.toggle("flow", isFlow());
     lightSelection();
@@ -173,7 +174,8 @@
       frame(Math.min(2.4, down, Math.max(whole, 1.3)));
       return reveal(tree.scene.cards.at(-1).id);
     }
-    if (isFlow()) frame(Math.max(whole, Math.min(down, READABLE)));
+    if (tree.scene.fitted) frame(whole);
+    else if (isFlow()) frame(Math.max(whole, Math.min(down, READABLE)));
     else frame(whole >= READABLE ? whole : Math.max(READABLE, Math.min(down, 0.9)));
     reveal(selection().at(-1));
   }

@@ -35,6 +35,11 @@ def bound(param: str, default: Any, prop: str = "value") -> dict[str, Any]:
     return {"id": {prop: param, "default": json.dumps(default).encode().hex()}, prop: default}
 
 
+def typed(param: str, default: Any) -> dict[str, Any]:
+    """`bound` for a box that is typed in: its value counts after a pause, or at the user's next click."""
+    return bound(param, default) | {"data-typed": "true"}
+
+
 def go(**changes: Any) -> dict[str, Any]:
     """Arguments that make any HTML element change the address when clicked. None removes a parameter."""
     return {"data-go": json.dumps(changes)}

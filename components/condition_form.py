@@ -8,6 +8,7 @@ from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 
 from components.address import ADDRESS, Params
 from components.view import column_options, conditions_of, study_of, whole_map_of
+from components.widgets import problem_slot, problems_in
 from survpath import text
 from survpath.cohort.conditions import Condition, all_in_words
 from survpath.cohort.known import values_of
@@ -24,6 +25,7 @@ class ConditionForm:
     """One row for a condition, and a list of those already set aside with "And…".
 
     A callback that takes `states` hands their values to `conditions`, and empties the form through `reset`.
+    `shows_problems` puts its errors under the form.
     """
 
     def __init__(self, name: str) -> None:
@@ -33,6 +35,7 @@ class ConditionForm:
             Output(self._id("kept"), "data", allow_duplicate=True),
             Output(self._id("column"), "value", allow_duplicate=True),
         ]
+        self.shows_problems = problems_in(self._id("problem"))
         self._connect()
 
     def layout(self, study: Study) -> html.Div:
@@ -58,6 +61,7 @@ class ConditionForm:
                 html.P(kept, id=self._id("summary"), className="notice", hidden=True),
                 column,
                 html.Div(values, id=self._id("values"), className="fields", hidden=True),
+                problem_slot(self._id("problem")),
                 dcc.Store(self._id("kept"), data=[]),
             ],
             className="stack",
@@ -100,6 +104,7 @@ class ConditionForm:
             *self.reset, Input(self._id("and"), "n_clicks"), Input(self._id("clear"), "n_clicks"),
             State(ADDRESS, "data"), *self.states, prevent_initial_call=True,
         )  # fmt: skip
+        @self.shows_problems
         def set_aside(_and: int, _clear: int, address: Params, *state: Any) -> Any:
             if not ctx.triggered[0]["value"]:
                 return no_update

@@ -10,7 +10,6 @@ from components import stability
 from components.address import ADDRESS, Params, Watch, bound, go_button
 from components.glossary import term
 from components.plots import AXIS, Figure, axis_title, blank, figure, graph
-from components.settings_form import TYPING_PAUSE
 from components.validating import STABILITY_PARAMS
 from components.view import MAP_PARAMS, RISK, paths_of
 from survpath import text
@@ -34,7 +33,7 @@ def form(study: Study) -> list[Any]:
         label="Variable", data=options, allowDeselect=False, searchable=True, size="xs",
         **bound("variable", _first_variable(study)),
     )  # fmt: skip
-    box = dmc.NumberInput(id="cutoff-value", label="High is above", size="xs", debounce=TYPING_PAUSE, hideControls=True)
+    box = dmc.NumberInput(id="cutoff-value", label="High is above", size="xs", hideControls=True)
     return [
         html.Div([chooser, box], className="fields"),
         html.P(id="cutoff-status", className="hint"),
@@ -63,8 +62,9 @@ def _chosen(model: SurvivalPath, params: Params) -> str | None:
     Output("cutoff-list", "children"),
     _WATCH.input,
     stability.TESTED,
+    State("cutoff-value", "value"),
 )
-def show_cutoff(params: Params | None, _tested: Any) -> Any:
+def show_cutoff(params: Params | None, _tested: Any, in_box: Any) -> Any:
     if not params or params.get("panel") != "settings" or params.get("model") == RISK:
         return no_update
     try:
@@ -86,7 +86,9 @@ def show_cutoff(params: Params | None, _tested: Any) -> Any:
     cutoff = model.cutoffs[variable]
     curve = _roc_figure(roc, cutoff, model) if roc else blank()
     status = [*_status(model, variable, roc), *stability.cutoff_range(params, variable)]
-    return cutoff, {"variable": variable, "cutoff": cutoff}, None, status, curve, chips
+    # An echo of what was typed would arrive late, and erase the digits typed since.
+    for_box = no_update if in_box == cutoff else cutoff
+    return for_box, {"variable": variable, "cutoff": cutoff}, None, status, curve, chips
 
 
 # The value is judged against the cutoff that arrived with it, so a quick change of variable cannot misfile it.
@@ -94,8 +96,11 @@ clientside_callback(
     """(typed, click, shown, address) => {
         const clicked = dash_clientside.callback_context.triggered_id === "roc";
         const value = clicked ? click?.points[0].customdata : typed;
-        if (!shown || typeof value !== "number" || value === shown.cutoff) return;
-        survpath.go({cutoffs: {...address.cutoffs, [shown.variable]: value}});
+        if (!shown || (clicked && value === undefined)) return;
+        const changed = typeof value === "number" && value !== (address.cutoffs?.[shown.variable] ?? shown.cutoff);
+        const cutoffs = changed ? {...address.cutoffs, [shown.variable]: value} : undefined;
+        if (!clicked) survpath.type("cutoffs", cutoffs);
+        else if (changed) survpath.go({cutoffs});
     }""",
     Input("cutoff-value", "value"),
     Input("roc", "clickData"),

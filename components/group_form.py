@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, html, no_update
+from dash import Input, Output, State, callback, html, no_update, set_props
 
 from components import saved_groups
 from components.address import ADDRESS, GO, Params, Watch, go_button
 from components.condition_form import ConditionForm
 from components.questions import group_specs, groups_param
 from components.view import MAP_PARAMS, column_options, map_of, node_options
-from components.widgets import swatch, two_lines
+from components.widgets import problem_slot, problems_in, swatch, two_lines
 from survpath import text
 from survpath.cohort.known import values_of
 from survpath.compare.comparison import Comparison
@@ -24,6 +24,7 @@ from survpath.workspace.studies import Study
 _FILTER = ConditionForm("filter")
 _MAP = Watch("group-form", MAP_PARAMS)
 _FIRST_MET = "first met"
+_PROBLEM = "group-problem"
 
 
 def form(study: Study) -> html.Div:
@@ -54,7 +55,7 @@ def form(study: Study) -> html.Div:
         ],
         value="Node",
     )
-    return html.Div([tabs, *saved_groups.dialog(), *_MAP.stores()])
+    return html.Div([tabs, problem_slot(_PROBLEM), *saved_groups.dialog(), *_MAP.stores()])
 
 
 def group_list(model: Map, specs: Sequence[GroupSpec], result: Comparison | None) -> list[Any]:
@@ -96,11 +97,13 @@ def offer_nodes_and_slices(params: Params) -> Any:
     return nodes, when, [{"group": "Slices", "items": everyone}, *nodes[1:]]
 
 
-@callback(
-    GO, Output("add-node", "value"), Input("add-node", "value"), State(ADDRESS, "data"), prevent_initial_call=True
-)
+@callback(GO, Input("add-node", "value"), State(ADDRESS, "data"), prevent_initial_call=True)
+@problems_in(_PROBLEM)
 def add_node(node: str | None, address: Params) -> Any:
-    return (_with(address, {"kind": "node", "node": node}), None) if node else no_update
+    if not node:
+        return no_update
+    set_props("add-node", {"value": None})  # a refused node too, so that it can be chosen again
+    return _with(address, {"kind": "node", "node": node})
 
 
 @callback(
@@ -112,6 +115,7 @@ def add_node(node: str | None, address: Params) -> Any:
     *_FILTER.states,
     prevent_initial_call=True,
 )
+@_FILTER.shows_problems
 def add_filter(clicks: int | None, when: str, address: Params, *state: Any) -> Any:
     if not clicks:
         return no_update
@@ -127,6 +131,7 @@ def add_filter(clicks: int | None, when: str, address: Params, *state: Any) -> A
     State(ADDRESS, "data"),
     prevent_initial_call=True,
 )
+@problems_in(_PROBLEM)
 def compare_levels(clicks: int | None, column: str | None, among: str, address: Params) -> Any:
     if not clicks:
         return no_update
@@ -137,6 +142,7 @@ def compare_levels(clicks: int | None, column: str | None, among: str, address: 
 
 
 @callback(GO, saved_groups.ADD, State(ADDRESS, "data"), prevent_initial_call=True)
+@problems_in(_PROBLEM)
 def add_saved(request: Params | None, address: Params) -> Any:
     if not request:
         return no_update

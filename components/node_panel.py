@@ -9,7 +9,7 @@ from dash import html
 
 from components.address import go_button, link
 from components.glossary import term
-from components.view import with_siblings
+from components.view import seen_once, with_siblings
 from components.widgets import figure_tile, notice, swatch, table, two_lines
 from survpath import text
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
@@ -119,6 +119,8 @@ def _side_by_side(model: Map, nodes: Sequence[Node]) -> html.Table:
 
 
 def _onward(model: Map, node: Node) -> list[Any]:
+    if node.parent and seen_once(model):
+        return []
     if node.parent:
         heading = f"Who went on to {model.phrases.moment(node.slice + 1)}, and who left"
     else:

@@ -26,6 +26,7 @@ def form(study: Study) -> html.Div:
 @callback(
     GO, *_FORM.reset, Input("personalise", "n_clicks"), State(ADDRESS, "data"), *_FORM.states, prevent_initial_call=True
 )
+@_FORM.shows_problems
 def personalise(clicks: int | None, address: Params, *state: Any) -> Any:
     if not clicks:
         return no_update

@@ -7,10 +7,9 @@ import dash_mantine_components as dmc
 from dash import html
 
 from components import band_form
-from components.address import bound
+from components.address import bound, typed
 from components.profile_view import ORDERS, usually_drawn
 from components.questions import commonest_treatment, treatments_by_key
-from components.settings_form import TYPING_PAUSE
 from components.widgets import static
 from survpath import text
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
@@ -49,8 +48,8 @@ def choices(among: Profiles) -> list[Any]:
 def view_options(among: Profiles, view: str) -> list[Any]:
     cohort = among.cohort
     size = dmc.NumberInput(
-        label="Minimum size", min=FEWEST_FOR_ESTIMATES, step=10, allowDecimal=False, debounce=TYPING_PAUSE, w=110,
-        **_SMALL, **bound("min_size", MIN_SIZE),
+        label="Minimum size", min=FEWEST_FOR_ESTIMATES, step=10, allowDecimal=False, w=110,
+        **_SMALL, **typed("min_size", MIN_SIZE),
     )  # fmt: skip
     if view == "ranking":
         orders = [{"value": key, "label": label} for key, label in ORDERS.items()]
@@ -58,8 +57,8 @@ def view_options(among: Profiles, view: str) -> list[Any]:
             dmc.Select(label="Rank by", data=orders, allowDeselect=False, w=150, **_SMALL, **bound("order", "size")),
             size,
             dmc.TextInput(
-                label="Search", placeholder="Findings, with commas between", debounce=TYPING_PAUSE, w=320, **_SMALL,
-                **bound("search", ""),
+                label="Search", placeholder="Findings, with commas between", w=320, **_SMALL,
+                **typed("search", ""),
             ),
         ]  # fmt: skip
     if view == "whole":

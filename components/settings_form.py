@@ -5,7 +5,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from components.address import Params, bound, go_button
+from components.address import Params, bound, go_button, typed
 from components.glossary import term
 from components.view import RISK, setting_defaults
 from survpath.paths.settings import MAX_BRANCHES, MAX_SLICES, MAX_TIERS, PUBLISHED, RECOMMENDED, MapSettings
@@ -75,6 +75,6 @@ def tier_fields(study: Study) -> html.Div:
 def _number(defaults: Params, name: str, label: str, explained_by: str = "", **limits: Any) -> dmc.NumberInput:
     # Out-of-range values are left as typed, so that the engine's message can say what is wrong with them.
     return dmc.NumberInput(
-        label=term(label, explained_by or name), size="xs", debounce=TYPING_PAUSE, clampBehavior="none",
-        **limits, **bound(name, defaults[name]),
+        label=term(label, explained_by or name), size="xs", clampBehavior="none",
+        **limits, **typed(name, defaults[name]),
     )  # fmt: skip

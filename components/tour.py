@@ -16,6 +16,7 @@ from survpath.paths.settings import PUBLISHED
 from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, opening_example
 
 _WATCH = Watch("tour", ["study", "tour"])
+_WHOLE_MAP = {"node": "root", "unfolded": True, "fit": True}
 _MANY_AND_LARGE = [
     {"column": "Amount.of.Hepatic.Lesions", "operator": ">", "value": 3},
     {"column": "Largest.Diameter.of.Hepatic.Lesions", "operator": ">", "value": 70},
@@ -79,12 +80,12 @@ def _personalised(model: Map, _address: Params) -> str:
 
 
 _STEPS = (
-    _Step("The map", {"path": "/", "node": "root"}, _the_map),
+    _Step("The map", {"path": "/", **_WHOLE_MAP}, _the_map),
     _Step("The first fork", {"path": "/"}, _first_fork),
     _Step("Comparing two nodes", {"path": "/compare"}, _comparison),
     _Step("Resection", {"path": "/treatments", "treatment": "Resection", "view": "arms"}, _resection),
     _Step("Embolization", {"path": "/treatments", "treatment": "Embolization"}, _embolization),
-    _Step("A personalised map", {"path": "/", "start": _MANY_AND_LARGE, "node": "root"}, _personalised),
+    _Step("A personalised map", {"path": "/", "start": _MANY_AND_LARGE, **_WHOLE_MAP}, _personalised),
 )
 
 
@@ -109,7 +110,7 @@ def show_step(params: Params | None) -> tuple[Any, bool]:
     buttons = [go_button("Back", _address(number - 2, study), keys="PageUp")] if number > 1 else []
     if number < len(_STEPS):
         buttons.append(go_button("Next", _address(number, study), "button primary", keys="PageDown"))
-    buttons.append(go_button("End the tour", {"tour": None}))
+    buttons.append(go_button("End the tour", {"tour": None, "fit": None}))
     said = html.Div([html.H2(f"{number} of {len(_STEPS)} · {step.title}"), html.P(words)], role="status")
     return [said, html.Div(buttons, className="actions")], False
 

@@ -6,7 +6,7 @@ from dash import ClientsideFunction, Input, clientside_callback, dcc, html
 
 from components.address import Params
 from components.presenting import revealed
-from components.view import MOST_SELECTED, nodes_of, opening_node
+from components.view import MOST_SELECTED, nodes_of, opening_node, seen_once
 from survpath import text
 from survpath.paths.base import Map
 from survpath.paths.fates import Exit
@@ -82,9 +82,12 @@ def scene(model: Map, params: Params) -> dict[str, Any]:
         descendants[node] = sum(1 + descendants[child] for child in node.children)
     on_the_way = focus.path[:-1] if focus else []
     width, height = layout.size
+    fit = bool(params.get("fit"))
     return {
         # A new framing starts the view afresh; anything else keeps the user's pan and zoom.
-        "framing": [model.cohort.digest, rejoins(model), by_survival, focus and focus.id, params.get("present")],
+        "framing": [model.cohort.digest, rejoins(model), by_survival, focus and focus.id, params.get("present"), fit],
+        "fitted": fit,
+        "remark": _remark(model),
         "presenting": revealed(model, params) is not None,
         "size": [width, max(height, map_layout.SURVIVAL_AXIS + layout.box[1]) if by_survival else height],
         "box": layout.box,
@@ -108,6 +111,15 @@ def scene(model: Map, params: Params) -> dict[str, Any]:
         "opening": opening_node(model).id,
         "colours": GROUP_COLOURS[:MOST_SELECTED],
     }
+
+
+def _remark(model: Map) -> str:
+    """Why a map is plainer than one would expect."""
+    if rejoins(model):
+        return ""
+    if not any(node.rule for node in model.tree):
+        return "With these settings no finding tells the patients apart, so the path never forks."
+    return "Each patient has one visit, so the map has one step." if seen_once(model) else ""
 
 
 def _card(model: Map, node: Node, layout: Layout, descendants: int) -> dict[str, Any]:

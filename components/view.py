@@ -94,6 +94,11 @@ def nodes_of(model: Map, value: Any) -> list[Node]:
     return [model.node(key) for key in listed(value) if key in model]
 
 
+def seen_once(model: Map) -> bool:
+    """With one row a patient, there is no next visit to go on to or to miss."""
+    return len(model.cohort.visits) == model.cohort.n_patients and len(model.slice_sizes) == 1
+
+
 def opening_node(model: Map) -> Node:
     root = model.tree[0]
     return root.children[0] if root.children else root

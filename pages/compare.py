@@ -6,13 +6,12 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 
 from components import group_form
-from components.address import Params, Watch, bound, go_button
+from components.address import Params, Watch, bound, go_button, typed
 from components.exhibit import exhibit_card
 from components.glossary import term
 from components.page import Page
 from components.questions import COMPARE_PARAMS, compare_question, listed_specs
 from components.reporting import report_toggle
-from components.settings_form import TYPING_PAUSE
 from components.tab import TAB
 from components.view import MAP_PARAMS, column_options, map_of
 from components.widgets import notice, static
@@ -49,7 +48,7 @@ def layout(study: Study) -> html.Div:
     times = dmc.TagsInput(label="Survival at (months)", placeholder="Automatic", size="xs", **bound("times", []))
     mean_to = dmc.NumberInput(
         label=term("Mean up to (months)", "restricted mean"), placeholder="Automatic", size="xs", hideControls=True,
-        debounce=TYPING_PAUSE, **bound("mean_to", ""),
+        **typed("mean_to", ""),
     )  # fmt: skip
     adjust_for = dmc.MultiSelect(
         label=term("Adjust for", "adjusted"), data=columns, searchable=True, clearable=True, size="xs",

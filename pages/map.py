@@ -36,7 +36,7 @@ from survpath.report.questions import Question
 from survpath.workspace.studies import Study
 
 _FOLDING = ("focus", "toggled", "unfolded")
-_DRAWING = Watch("drawing", [*MAP_PARAMS, *STABILITY_PARAMS, *_FOLDING, "layout", "present"])
+_DRAWING = Watch("drawing", [*MAP_PARAMS, *STABILITY_PARAMS, *_FOLDING, "layout", "present", "fit"])
 _SELECTION = Watch("selection", [*MAP_PARAMS, *STABILITY_PARAMS, *_FOLDING, "node"])
 _BY_KIND = html.Span([html.Span("Tree", className="paths-only"), html.Span("Flow", className="risk-only")])
 _LAYOUTS = [{"value": "tree", "label": _BY_KIND}, {"value": "survival", "label": "By survival"}]
@@ -81,13 +81,13 @@ def layout(study: Study) -> html.Div:
     node = [html.Div(id="node-summary"), graph("node-curves"), html.Div(id="node-details")]
     return html.Div(
         [
+            html.Div(toolbar, className="toolbar"),
             _side_panel("settings", "Settings", settings),
             _side_panel("personalise", "A personalised map", personalise_form.form(study)),
             _side_panel("download", "Download", _downloads()),
             _side_panel("about", "About this map", html.Div(id="about-map")),
             html.Section(
                 [
-                    html.Div(toolbar, className="toolbar"),
                     html.Div(id="map-problem"),
                     tree.canvas(view_controls),
                     html.Div(id="map-key", className="tree-key"),

@@ -3,19 +3,20 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Output, callback, html, no_update
+from dash import Output, State, callback, html, no_update
 
-from components.address import Params, Watch, bound
+from components.address import ADDRESS, Params, Watch, bound
 from components.exhibit import exhibit_card
 from components.page import Page
 from components.questions import TREATMENT_PARAMS, commonest_treatment, treatment_question, treatments_by_key
 from components.reporting import report_toggle
-from components.view import MAP_PARAMS, map_of, node_options, selection_of
+from components.view import MAP_PARAMS, map_of, node_options, nodes_of, seen_once, selection_of
 from components.widgets import static, swatch, two_lines
 from components.workbench import current_view, finding, problem, view_tabs, workbench
 from survpath import text
 from survpath.compare.association import TreatmentAssociation
 from survpath.errors import DataError
+from survpath.paths.base import Map
 from survpath.report.comparison_exhibits import named
 from survpath.report.exhibits import Exhibits
 from survpath.report.questions import Question
@@ -42,7 +43,7 @@ def layout(_study: Study) -> html.Div:
 def exhibits(params: Params) -> Exhibits:
     model = map_of(params)
     question = treatment_question(model, params)
-    if current_view(_VIEWS, params) == "overview":
+    if current_view(_views(model), params) == "overview":
         return overview_exhibits(question.overview(model))
     return treatment_exhibits(question.answer(model))
 
@@ -54,8 +55,8 @@ def questions(params: Params) -> list[Question]:
 PAGE = Page("/treatments", "Treatments", layout, exhibits, questions)
 
 
-@callback(Output("treatment-choices", "children"), _CHOICES.input)
-def offer_choices(params: Params) -> Any:
+@callback(Output("treatment-choices", "children"), _CHOICES.input, State(ADDRESS, "data"))
+def offer_choices(params: Params, address: Params) -> Any:
     try:
         model = map_of(params)
         opening = commonest_treatment(model)
@@ -64,9 +65,16 @@ def offer_choices(params: Params) -> Any:
     options = [
         {"value": key, "label": each.words(model.cohort)} for key, each in treatments_by_key(model.cohort).items()
     ]
+    nodes, at = node_options(model), address.get("at")
+    # The address may give a short name, or a node that these settings lack: the list must name the node in use.
+    in_use = (nodes_of(model, at) or selection_of(model, params))[0].id
+    known_as = {in_use: at} if isinstance(at, str) else {}
+    for option in (option for group in nodes for option in group["items"]):
+        option["value"] = known_as.get(option["value"], option["value"])
+    opening_node = selection_of(model, params)[0].id
     one: dict[str, Any] = {"size": "xs", "allowDeselect": False, "searchable": True}
     return [
-        dmc.Select(label="At node", data=node_options(model), **one, **bound("at", selection_of(model, params)[0].id)),
+        dmc.Select(label="At node", data=nodes, **one, **bound("at", opening_node)),
         dmc.Select(label="Treatment", data=options, **one, **bound("treatment", opening)),
         dmc.MultiSelect(
             label="Together with", data=options, size="xs", placeholder="Add for a combination", **bound("combined", [])
@@ -85,9 +93,9 @@ def offer_choices(params: Params) -> Any:
     _WATCH.input,
 )
 def show_treatment(params: Params) -> tuple[Any, ...]:
-    view = current_view(_VIEWS, params)
     try:
         model = map_of(params)
+        view = current_view(_views(model), params)
         question = treatment_question(model, params)
         result = question.answer(model)
         if view == "overview":
@@ -99,8 +107,12 @@ def show_treatment(params: Params) -> tuple[Any, ...]:
     except DataError as error:
         return None, problem(str(error), dict.fromkeys(TREATMENT_PARAMS)), None
     own_cautions = [caution for caution in cautions if caution not in model.phrases.cautions]
-    head = [*finding(sentence, own_cautions, report_toggle(question, params)), view_tabs(_VIEWS, view)]
+    head = [*finding(sentence, own_cautions, report_toggle(question, params)), view_tabs(_views(model), view)]
     return static(_arms(result)), static(head), cards
+
+
+def _views(model: Map) -> dict[str, str]:
+    return {view: name for view, name in _VIEWS.items() if view != "followed" or not seen_once(model)}
 
 
 def _arms(result: TreatmentAssociation) -> list[Any]:

@@ -69,6 +69,8 @@ class Phrases:
         """Who is in a node."""
         if node.parent is None:
             return f"Patients from {self.moment(1)}." if self.start else "All patients, from their first visit."
+        if node.slice == 1 and node.rule is None:
+            return f"All patients at {self.moment(1)}."
         steps = [
             f"{self._in_sentence(step)} at {self.moment(step.slice)}"
             for step in node.path[1:]

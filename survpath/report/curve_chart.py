@@ -14,6 +14,7 @@ from survpath.stats.times import DAYS_PER
 
 Unit = Literal["days", "months", "years"]
 DRAWN_STEPS = 600  # finer than a screen or a printed column can show
+_CONDITION_MET = "the first visit that met the condition"
 _TICK_STEPS = {
     "days": (1, 2, 5, 7, 14, 30, 60, 90, 180, 365, 730, 1825),
     "months": (1, 2, 3, 6, 12, 24, 36, 60, 120),
@@ -86,7 +87,9 @@ class CurveChart:
 
     @property
     def time_label(self) -> str:
-        return f"{self.unit.capitalize()} since {self.origin}"
+        # A long condition would overrun the axis; the cautions or the groups' names spell it out.
+        too_long = len(self.origin) > len(_CONDITION_MET) and self.origin.startswith("the first visit with ")
+        return f"{self.unit.capitalize()} since {_CONDITION_MET if too_long else self.origin}"
 
     def in_unit(self, days: Floats) -> Floats:
         return days / DAYS_PER[self.unit]
