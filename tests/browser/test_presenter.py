@@ -60,6 +60,18 @@ def test_full_screen_reveals_the_map_slice_by_slice(page, server):
     expect(card(page, "4A")).to_be_attached()
 
 
+def test_no_quick_press_of_a_clicker_is_lost(page, server):
+    for address, caption, first, fifth in (
+        ("/?present=0", "#presenter h2", "Liver cancer", "Month 9"),
+        ("/?tour=1", "#tour h2", "1 of 6", "5 of 6"),
+    ):
+        page.goto(server + address)
+        expect(page.locator(caption)).to_contain_text(first)
+        for _ in range(4):
+            page.keyboard.press("PageDown")
+        expect(page.locator(caption)).to_contain_text(fifth)
+
+
 def test_presenting_simulated_data_says_so(page, server_without_hcc):
     page.goto(f"{server_without_hcc}/?present=1")
     expect(page.locator("#presenter h2")).to_have_text("Month 0")
