@@ -39,7 +39,8 @@ def _band(among: Profiles, name: str) -> html.Li:
     cuts = text.listing([text.number(cut) for cut in among.cuts[name]])
     label, others = among.cohort.label(name), {other: each for other, each in among.bands.items() if other != name}
     reset = go_button("Reset", {"bands": others}, "link") if name in among.bands else None
-    return html.Li([html.Div(f"{label.text}: cut at {cuts} {label.unit}"), reset])
+    is_flag = list(among.cuts[name]) == [0] and set(label.values) == {0, 1}
+    return html.Li([html.Div(f"{label.text}: {'yes or no' if is_flag else f'cut at {cuts} {label.unit}'}"), reset])
 
 
 @callback(

@@ -24,7 +24,7 @@ def curve_figure(chart: CurveChart, plot_height: int = 200, ticks: int = 7) -> F
     height = plot_height + _AXIS_ROOM + table_height
     drawn = [series.thinned(chart.last_day) for series in chart.series]
     traces = [_band(chart, series) for series in drawn if series.band and len(drawn) <= _MOST_BANDS]
-    traces += [trace for series in drawn for trace in _line(chart, series)]
+    traces += [_line(chart, series) for series in drawn]
     traces += [_counts(chart, series, row, tick_days, full_table) for row, series in enumerate(counted, 1)]
 
     last = float(chart.in_unit(np.array(chart.last_day)))
@@ -62,7 +62,7 @@ def curve_figure(chart: CurveChart, plot_height: int = 200, ticks: int = 7) -> F
         yaxis=value_axis,
         yaxis2=table_axis,
         annotations=[heading] if counted else [],
-        shapes=_horizon_line(chart),
+        shapes=[*_horizon_line(chart), *(shape for series in drawn for shape in _censor_marks(chart, series))],
         hovermode="x",
         margin={"l": 56, "r": 36 if full_table else 12, "t": 8, "b": 4},
     )
@@ -82,10 +82,10 @@ def _band(chart: CurveChart, series: Series) -> dict[str, Any]:
     return outline | {"mode": "none", "fill": "toself", "fillcolor": f"{series.colour}24", "hoverinfo": "skip"}
 
 
-def _line(chart: CurveChart, series: Series) -> list[dict[str, Any]]:
+def _line(chart: CurveChart, series: Series) -> dict[str, Any]:
     style = {"color": series.colour, "width": 2, "shape": "hv" if chart.stepped else "linear"}
     hover = f"{plain(series.short_name or series.name)}: %{{y:{'.0%' if chart.shares else '.3~r'}}}"
-    line = {
+    return {
         "x": _short(chart.in_unit(series.days)),
         "y": _short(series.values),
         "mode": "lines",
@@ -93,13 +93,15 @@ def _line(chart: CurveChart, series: Series) -> list[dict[str, Any]]:
         "line": style,
         "hovertemplate": f"{hover}<extra></extra>",
     }
-    if series.censored_on is None:
-        return [line]
-    # All marks as one broken line: a marker each would be hundreds of elements to draw.
-    x, y = chart.in_unit(series.censored_on), series.value_on(series.censored_on)
-    strokes = np.column_stack([y - 0.012, y + 0.012, np.full(len(y), np.nan)]).ravel()
-    marks = {"x": _short(np.repeat(x, 3)), "y": _short(strokes), "mode": "lines", "hoverinfo": "skip"}
-    return [line, marks | {"line": {"color": series.colour, "width": 0.7}}]
+
+
+def _censor_marks(chart: CurveChart, series: Series) -> list[dict[str, Any]]:
+    """One shape for them all; as markers or a broken line, each would be an element to draw."""
+    if series.censored_on is None or not len(series.censored_on):
+        return []
+    marks = zip(chart.in_unit(series.censored_on).tolist(), series.value_on(series.censored_on).tolist(), strict=True)
+    path = "".join(f"M{x:.4f},{y - 0.012:.4f}V{y + 0.012:.4f}" for x, y in marks)
+    return [{"type": "path", "path": path, "line": {"color": series.colour, "width": 0.7}}]
 
 
 def _counts(chart: CurveChart, series: Series, row: int, tick_days: Floats, full: bool) -> dict[str, Any]:

@@ -25,7 +25,13 @@ _OPTIONS = {"export": ALL}
 
 
 def figure_button(key: str, title: str, label: str = "Download", class_name: str = "link") -> html.Button:
-    return _requesting("figure-wanted", {"key": key}, label, f"Download the figure: {title}", class_name)
+    return _requesting(
+        "figure-wanted",
+        {"key": key},
+        label,
+        f"Download the figure: {title}" + ("" if label == "Download" else f", as {label}"),
+        class_name,
+    )
 
 
 def table_buttons(key: str, title: str) -> html.Span:

@@ -5,11 +5,10 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from components.address import Params, bound, go_button, link
+from components.address import Params, bound, go_button, link, typed
 from components.exhibit import exhibit_card
 from components.patient_view import MATCH_PARAMS, guide_of, search_of
 from components.questions import COMPARE_PARAMS, groups_param
-from components.settings_form import TYPING_PAUSE
 from components.tab import keep_neighbours
 from components.widgets import notice, static, table
 from components.workbench import problem
@@ -31,8 +30,8 @@ def options(cohort: Cohort) -> list[Any]:
     return [
         dmc.Select(label="Measure", data=measures, allowDeselect=False, size="xs", **bound("measure", "cox")),
         dmc.NumberInput(
-            label="How many", min=1, step=10, allowDecimal=False, size="xs", debounce=TYPING_PAUSE,
-            **bound("neighbours", NEIGHBOURS),
+            label="How many", min=1, step=10, allowDecimal=False, size="xs",
+            **typed("neighbours", NEIGHBOURS),
         ),
         dmc.MultiSelect(
             label="Or everyone identical in", data=variables, placeholder="Choose variables", clearable=True, size="xs",

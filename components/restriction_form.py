@@ -36,6 +36,7 @@ def form(study: Study) -> html.Section:
 
 
 @callback(*_FORM.reset, Input("restrict", "n_clicks"), State(ADDRESS, "data"), *_FORM.states, prevent_initial_call=True)
+@_FORM.shows_problems
 def restrict(clicks: int | None, address: Params, *state: Any) -> Any:
     if not clicks:
         return no_update

@@ -23,7 +23,14 @@ from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, hcc_at_hand, ope
 _ROUTE = Watch("route", ["path", "study"])
 _MAP = Watch("shell-map", [*MAP_PARAMS, "path"])
 _GET_HCC = "Get the real HCC cohort (145 kB)"
-_THEME = {"fontFamily": FONT, "primaryColor": "blue", "primaryShade": 9, "defaultRadius": "sm"}
+_THEME = {
+    "fontFamily": FONT,
+    "primaryColor": "blue",
+    "primaryShade": 9,
+    "defaultRadius": "sm",
+    # A closed list need not draw its options.
+    "components": {"Combobox": {"defaultProps": {"keepMounted": False}}},
+}
 
 
 def install(app: Dash, pages: Sequence[Page]) -> None:

@@ -7,10 +7,9 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, dcc, html, no_update
 
 from components import length_checks
-from components.address import ADDRESS, GO, Params, bound, go_button
+from components.address import ADDRESS, GO, Params, bound, go_button, typed
 from components.downloads import FILE, download
 from components.measure_ranking import DEFAULT_NEIGHBOURS
-from components.settings_form import TYPING_PAUSE
 from components.validating import LATER, OTHER_STUDY
 from components.view import column_options, map_of, study_of
 from components.widgets import notice
@@ -59,8 +58,8 @@ def map_files() -> list[Any]:
 
 def _number(label: str, param: str, default: int, least: int, most: int) -> dmc.NumberInput:
     return dmc.NumberInput(
-        label=label, size="xs", min=least, max=most, allowDecimal=False, hideControls=True, debounce=TYPING_PAUSE,
-        **bound(param, default),
+        label=label, size="xs", min=least, max=most, allowDecimal=False, hideControls=True,
+        **typed(param, default),
     )  # fmt: skip
 
 

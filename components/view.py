@@ -95,8 +95,8 @@ def nodes_of(model: Map, value: Any) -> list[Node]:
 
 
 def seen_once(model: Map) -> bool:
-    """With one row a patient, there is no next visit to go on to or to miss."""
-    return len(model.cohort.visits) == model.cohort.n_patients and len(model.slice_sizes) == 1
+    """Carrying values gives even a one-visit cohort further slices."""
+    return model.cohort.seen_once and len(model.slice_sizes) == 1
 
 
 def opening_node(model: Map) -> Node:

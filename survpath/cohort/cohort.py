@@ -104,6 +104,11 @@ class Cohort:
         return len(self.first_row) - 1
 
     @property
+    def seen_once(self) -> bool:
+        """With one row a patient, there is no next visit to go on to or to miss."""
+        return len(self.visits) == self.n_patients
+
+    @property
     def n_events(self) -> int:
         return int(self.event[self.first_row[:-1]].sum())
 

@@ -54,9 +54,7 @@ class TreatmentOverview:
         return table if any(each.n_unknown for each in self.associations) else table.drop(columns="Treatment unknown")
 
 
-def treatment_overview(
-    model: Map, treatment: Treatment, *, against: Treatment | None = None
-) -> TreatmentOverview:
+def treatment_overview(model: Map, treatment: Treatment, *, against: Treatment | None = None) -> TreatmentOverview:
     """`treatment_association` at every node."""
     chosen = as_treatment(treatment, model.cohort)
     other = None if against is None else as_treatment(against, model.cohort)

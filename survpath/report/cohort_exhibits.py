@@ -20,7 +20,7 @@ def cohort_exhibits(model: Map) -> Exhibits:
         return Exhibit("Baseline characteristics", table, caption)
 
     def flow() -> Exhibit:
-        if len(model.cohort.visits) == model.cohort.n_patients and len(model.slice_sizes) == 1:
+        if model.cohort.seen_once and len(model.slice_sizes) == 1:
             return Exhibit("Patient flow", None, "Each patient has one visit, so nobody moves between slices.")
         caption = (
             "The last four columns tell where a slice's patients were when the next window closed, and sum to those "

@@ -21,9 +21,7 @@ _NO_CURVES = f"No group has the {FEWEST_FOR_ESTIMATES} patients that a curve nee
 _PER_100_YEARS = 100 * DAYS_PER["years"]
 
 
-def comparison_exhibits(
-    result: Comparison, model: Map | Phrases, column: str = "", *, shares: bool = True
-) -> Exhibits:
+def comparison_exhibits(result: Comparison, model: Map | Phrases, column: str = "", *, shares: bool = True) -> Exhibits:
     """`column` is the one whose distribution is shown, as shares or as counts."""
     phrases = model if isinstance(model, Phrases) else model.phrases
     exhibits: Exhibits = {

@@ -7,7 +7,7 @@ import numpy as np
 from survpath.paths.fates import Exit
 
 # After Okabe and Ito, with the pale ones darkened to read as text on white.
-GROUP_COLOURS = ("#0072b2", "#c44e00", "#007d5b", "#a8487f", "#8f6400", "#5b4bb5", "#2a7f99", "#33373d")
+GROUP_COLOURS = ("#0072b2", "#c44e00", "#007d5b", "#a8487f", "#8f6400", "#5b4bb5", "#7a1f2b", "#33373d")
 GREY = "#8a929c"
 INK = "#1c2530"
 EXIT_COLOURS = {Exit.PATH_ENDED: "#b9a7d6", Exit.DIED: INK, Exit.CENSORED: GREY, Exit.NO_VISIT: "#c9cfd6"}

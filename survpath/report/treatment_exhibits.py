@@ -24,9 +24,10 @@ def treatment_exhibits(result: TreatmentAssociation) -> Exhibits:
         "flow": partial(_flow, result),
         "transition-counts": lambda: Exhibit("Transitions, in patients", moves.count_table, moves.caption),
         "transition-shares": lambda: Exhibit("Transitions, in shares (95% CI)", moves.share_table, moves.caption),
-        **arm_exhibits(result),
     }
-    return with_cautions(exhibits, [where, *result.phrases.cautions, NOT_CAUSAL])
+    if result.phrases.cohort.seen_once and result.phrases.settings.gaps == "stop":
+        exhibits = {}
+    return with_cautions(exhibits | arm_exhibits(result), [where, *result.phrases.cautions, NOT_CAUSAL])
 
 
 def arm_exhibits(result: ArmAssociation) -> Exhibits:
