@@ -36,11 +36,12 @@ def exhibits(model, awkward, pbc):
     eight = sp.CompareQuestion(groups=[sp.LevelGroups(column=SITE)], adjust_for=[MARKER]).answer(awkward)
     resection = sp.TreatmentQuestion(node="1A", treatment="Resection")
     liver = sp.SurvivalPath(period=365, horizon=1826).fit(pbc)
+    carried = sp.SurvivalPath(slices=1, gaps="carry").fit(awkward.cohort)  # so that there is a flow to draw
     sets = {
         "two": sp.comparison_exhibits(two, model, "AFP"),
         "eight": sp.comparison_exhibits(eight, awkward, SITE),
         "arms": sp.treatment_exhibits(resection.answer(model)) | sp.overview_exhibits(resection.overview(model)),
-        "drug": sp.treatment_exhibits(sp.treatment_association(awkward, "root", "@drug")),
+        "drug": sp.treatment_exhibits(sp.treatment_association(carried, "root", "@drug")),
         "tree": sp.map_exhibits(model),
         "heights": sp.map_exhibits(model, by_survival=True),
         "small": sp.map_exhibits(awkward),

@@ -45,6 +45,10 @@ def test_it_runs_nothing_fetches_nothing_and_names_no_patient(awkward_report, aw
     assert not any(patient in awkward_report for patient in awkward_table["id"])
 
 
+def test_one_visit_a_patient_has_no_transitions(awkward_report):
+    assert "Survival by arm" in awkward_report and "Alive, no visit" not in awkward_report
+
+
 def test_eight_long_names_fit_the_printed_width(awkward_report):
     with chromium() as browser:
         page = browser.new_page(viewport={"width": round(183 / 25.4 * 96), "height": 1000})
