@@ -14,6 +14,7 @@ from pydantic import Field, TypeAdapter, ValidationError, model_validator
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.conditions import Condition
 from survpath.cohort.slices import Slices
+from survpath.disk import write_whole
 from survpath.errors import DataError, first_problem
 from survpath.paths.card import PointsCard, Record
 from survpath.paths.phrases import Phrases
@@ -114,10 +115,7 @@ class FrozenMap(Record):
         return self.model_dump_json(indent=1)
 
     def save(self, path: str | PathLike[str]) -> None:
-        try:
-            Path(path).write_text(self.to_json(), encoding="utf-8")
-        except OSError as error:
-            raise DataError(f"Cannot write {str(path)!r}: {error.strerror}. Choose another place.") from None
+        write_whole(Path(path), self.to_json().encode())
 
 
 class FrozenPaths(FrozenMap):

@@ -124,5 +124,5 @@ def test_a_missing_or_changed_column_is_named(saved, other):
 
 
 def test_saving_to_a_missing_folder_is_refused(saved, tmp_path):
-    with pytest.raises(sp.DataError, match="Cannot write"):
+    with pytest.raises(sp.DataError, match=r"map\.json cannot be written"):
         sp.load_map(saved).save(tmp_path / "absent" / "map.json")
