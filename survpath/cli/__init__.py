@@ -1,6 +1,7 @@
 """The `survpath` command."""
 
 import sys
+from functools import partial
 
 import typer
 
@@ -15,6 +16,9 @@ from survpath.cli.serve import serve
 from survpath.cli.similar import similar
 from survpath.cli.validate import validate
 from survpath.errors import DataError
+from survpath.stats.arrays import on_compiling
+
+COMPILING = "Compiling the numerical code for this computer. This can take a minute; later runs skip it."
 
 # Plain tracebacks, because decorated ones can print local variables, and so patient data.
 app = typer.Typer(
@@ -30,7 +34,8 @@ for command in (serve, check, fit, compare, validate, similar, profiles, prognos
 
 def main(arguments: list[str] | None = None) -> None:
     try:
-        app(arguments, prog_name="survpath")
+        with on_compiling(partial(show, COMPILING, err=True)):
+            app(arguments, prog_name="survpath")
     except DataError as error:
         show(f"Error: {error}", err=True)
         sys.exit(2)
