@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from survpath.stats.arrays import Bools, Floats, Ints, kernel
@@ -37,10 +38,16 @@ class Packed(NamedTuple):
 
     @classmethod
     def of(cls, table: Bools) -> Self:
-        order = np.count_nonzero(table, axis=0).argsort(kind="stable")
-        rows = pack(table[:, order])
-        distinct, row_of, weights = np.unique(as_keys(rows), return_inverse=True, return_counts=True)
-        return cls(distinct.view(np.int64).reshape(-1, rows.shape[1]), weights, row_of, order.argsort())
+        columns = np.ascontiguousarray(table.T)
+        order = np.array([np.count_nonzero(column) for column in columns], np.int64).argsort(kind="stable")
+        rows = np.zeros((len(table), max(1, -(-len(order) // 64))), np.int64)
+        _set_bits(rows, columns, order)
+        # Hashing is quicker than sorting, but takes only single words.
+        if rows.shape[1] == 1:
+            row_of, distinct = pd.factorize(rows[:, 0], sort=True, size_hint=1024)
+        else:
+            distinct, row_of = np.unique(as_keys(rows), return_inverse=True)
+        return cls(distinct.view(np.int64).reshape(-1, rows.shape[1]), np.bincount(row_of), row_of, order.argsort())
 
     @property
     def everything(self) -> Ints:
@@ -60,6 +67,14 @@ class Packed(NamedTuple):
         by_row, found = np.bincount(self.row_of, values, len(self.rows)).astype(np.float64), np.zeros(len(sets))
         _totals(sets, self.columns, by_row, np.empty(len(self.rows), np.int64), found)
         return found
+
+
+@kernel
+def _set_bits(rows: Ints, columns: Bools, order: Ints) -> None:
+    for bit in range(len(order)):
+        column = columns[order[bit]]
+        for row in range(len(rows)):
+            rows[row, bit >> 6] |= np.int64(column[row]) << (bit & 63)
 
 
 @kernel
@@ -109,5 +124,7 @@ def extend(
 @kernel
 def _totals(sets: Ints, columns: Ints, values: Floats, members: Ints, found: Floats) -> None:
     for index in range(len(sets)):
+        total = 0.0
         for position in range(rows_having(sets, index, columns, members)):
-            found[index] += values[members[position]]
+            total += values[np.uint64(members[position])]
+        found[index] = total

@@ -1,28 +1,26 @@
 """Rank profiles, allowing for the thousands that were searched."""
 
-import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-import pandas as pd
 
 from survpath import text
-from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
-from survpath.cohort.known import values_of
-from survpath.concepts.lattice import ConceptLattice, TooMany, whole
+from survpath.cohort.group import FEWEST_FOR_ESTIMATES
+from survpath.concepts.context import holders
+from survpath.concepts.lattice import ConceptLattice, whole
 from survpath.concepts.profiles import CHOSEN_TREATMENT, MIN_SIZE, Profile, Profiles
+from survpath.concepts.scores import Scores
 from survpath.errors import DataError
-from survpath.paths.cutoffs import with_median
-from survpath.stats.arrays import Bools, Floats, Ints
+from survpath.stats.arrays import Floats, Ints
 from survpath.stats.kaplan_meier import kaplan_meier
-from survpath.stats.roc import time_dependent_roc
 
 MAX_RANKED = 10_000
 SHUFFLES = 199
 LEVEL = 0.05
+_THREADS_FROM = 200_000  # patients × findings; below, threads would mostly wait for the GIL
 Order = Literal["size", "best", "worst"]
 
 
@@ -125,7 +123,7 @@ class Ranking:
         everyone, horizon = self.profiles.everyone, self.profiles.model.settings.horizon
         time, event, found = everyone.time, everyone.event, {}
         for number in np.flatnonzero(self.p <= LEVEL).tolist():
-            members = self.profiles.table[:, self.lattice.intents[number]].all(axis=1)
+            members = np.flatnonzero(holders(self.profiles.table, self.lattice.intents[number]))
             curve = kaplan_meier(time[members], event[members])
             value, lower, upper = curve.estimate_at(horizon)
             # At 0% and 100% the log-log interval is undefined, so the exact binomial limit stands in.
@@ -143,48 +141,16 @@ def rank_profiles(profiles: Profiles, min_size: int = MIN_SIZE, *, shuffles: int
     Its p is how often the most extreme of all profiles is as extreme once outcomes are shuffled (Westfall and Young).
     Each shuffle chooses the map's cutoffs anew, since they too were picked for survival.
     """
+    from joblib import Parallel, delayed
+
     min_size, shuffles = whole("min_size", min_size, FEWEST_FOR_ESTIMATES), whole("shuffles", shuffles, 19)
-    lattice, scores = profiles.lattice_within(min_size, MAX_RANKED), _scores(profiles.everyone)
-    z, random = _standardised(lattice, scores, profiles.everyone.event), np.random.default_rng(seed)
-    chance = np.sort(
-        [_most_extreme(profiles, lattice, scores, random.permutation(len(scores))) for _ in range(shuffles)]
-    )
-    as_extreme = shuffles - chance.searchsorted(np.abs(z) - 1e-9)
-    return Ranking(profiles, lattice, min_size, shuffles, z, (1 + as_extreme) / (1 + shuffles))
-
-
-def _scores(everyone: Group) -> Floats:
-    """Each patient's observed less expected deaths. They sum to 0."""
-    curve = everyone.curve
-    return np.asarray(everyone.event - np.cumsum(curve.deaths / curve.at_risk)[curve.times.searchsorted(everyone.time)])
-
-
-def _standardised(lattice: ConceptLattice, scores: Floats, event: Bools) -> Floats:
-    """The variance goes by deaths, not patients, or a profile that was followed for longer would stand out by chance.
-
-    Taking the mean of the observed and the expected deaths treats too many and too few alike.
-    """
-    inside, deaths = lattice.totals(event - scores / 2), int(event.sum())
-    spread = np.sqrt(np.maximum(inside * (deaths - inside), 0) / max(deaths, 1))
-    return np.asarray(np.divide(lattice.totals(scores), spread, out=np.zeros(len(lattice)), where=spread > 1e-3))
-
-
-def _most_extreme(profiles: Profiles, lattice: ConceptLattice, scores: Floats, shuffle: Ints) -> float:
-    """The largest |z| when each patient takes the outcome of the one that `shuffle` names."""
-    everyone, horizon = profiles.everyone, profiles.model.settings.horizon
-    if profiles.searched and 0 < everyone.curve.at(horizon) < 1:
-        table, time, event = profiles.table.copy(), everyone.time[shuffle], everyone.event[shuffle]
-        for name in profiles.searched:
-            sides = [position for position, each in enumerate(profiles.findings) if each.column == name]
-            if len(sides) == 2:
-                values = values_of(profiles.cohort, name).at(everyone.slices, everyone.entries)
-                cut = time_dependent_roc(time, event, with_median(values)[0], horizon).best
-                table[:, sides[0]], table[:, sides[1]] = values <= cut, values > cut
-        try:
-            lattice = ConceptLattice.from_context(pd.DataFrame(table), lattice.min_size, 20 * MAX_RANKED)
-        except TooMany:
-            return math.inf  # so it counts against every profile
-    return float(np.abs(_standardised(lattice, scores[shuffle], everyone.event[shuffle])).max(initial=0))
+    lattice, random = profiles.lattice_within(min_size, MAX_RANKED), np.random.default_rng(seed)
+    scores, n = Scores(profiles, lattice), len(profiles.everyone)
+    # The shuffles are drawn in turn, so the result does not depend on the threads.
+    tasks = (delayed(scores.most_extreme)(random.permutation(n)) for _ in range(shuffles))
+    chance = np.sort(Parallel(-1 if profiles.table.size > _THREADS_FROM else 1, require="sharedmem")(tasks))
+    as_extreme = shuffles - chance.searchsorted(np.abs(scores.z) - 1e-9)
+    return Ranking(profiles, lattice, min_size, shuffles, scores.z, (1 + as_extreme) / (1 + shuffles))
 
 
 def _search_parts(search: str) -> list[str]:

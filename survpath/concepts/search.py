@@ -71,6 +71,8 @@ def _walk(
     words, attributes = closed.shape
     ends, free, left = np.empty(len(path), np.int64), np.empty(words, np.int64), np.empty(attributes, np.int64)
     ends[0], ends[1] = 0, len(rows)
+    # What leaves too few objects at one depth does so below it too, and is not tried there.
+    worth_trying = np.full((len(path) + 1, words), -1, np.int64)
     base, waiting = len(premises) > 0, 1
     while waiting and count < len(sizes):
         waiting -= 1
@@ -98,7 +100,8 @@ def _walk(
             ends[depth + 1] = end
         for word in range(words):
             path[depth, word] = pending[waiting, 3 + word]
-            free[word] = everything[word] & ~path[depth, word] & ~before[added + 1, word]
+            free[word] = everything[word] & ~path[depth, word] & ~before[added + 1, word] & worth_trying[depth, word]
+            worth_trying[depth + 1, word] = 0
         extend(rows, weights, members, ends[depth], ends[depth + 1], free, closed, left)
         for block in range(words):
             bits = free[block]
@@ -111,6 +114,7 @@ def _walk(
                     pending[waiting, 3 + word] = closed[word, attribute] & everything[word]
                     earlier |= closed[word, attribute] & ~path[depth, word] & before[attribute, word]
                 pending[waiting, 0], pending[waiting, 1], pending[waiting, 2] = attribute, depth + 1, left[attribute]
+                worth_trying[depth + 1, block] |= np.int64(left[attribute] >= min_size) << (attribute & 63)
                 waiting += (left[attribute] >= min_size) & (base | (earlier == 0))
     return count
 

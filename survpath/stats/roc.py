@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from survpath.stats.arrays import Bools, Floats, Ints, kernel
+from survpath.stats.kaplan_meier import kaplan_meier
 
 MAX_CUTOFFS = 5000  # past this many distinct values, evenly spaced ones are tried
 _TIE = 1e-12
@@ -39,12 +40,42 @@ def time_dependent_roc(time: Floats, event: Bools, x: Floats, horizon: float) ->
 
     descending = np.argsort(-x)
     x = x[descending]
-    above = np.flatnonzero(x[1:] != x[:-1]) + 1
-    if len(above) > MAX_CUTOFFS:
-        above = above[np.linspace(0, len(above) - 1, MAX_CUTOFFS).round().astype(np.int64)]
+    above = _counts_above(x)
     survival = _survival_of_first(step[descending], event[descending], np.append(above, len(x)), int(step.max()) + 1)
     overall, survival, share = survival[-1], survival[:-1][::-1], above[::-1] / len(x)
     return Roc(x[above][::-1], (1 - survival) * share / (1 - overall), survival * share / overall, share)
+
+
+def pull_on_survival(time: Floats, event: Bools, horizon: float) -> Floats:
+    """How far each patient lowers the log of Kaplan-Meier survival at the horizon, to first order. They sum to 0."""
+    curve = kaplan_meier(time, event)
+    per_death = (curve.times <= horizon) / np.maximum(curve.at_risk - curve.deaths, 1)
+    step = curve.times.searchsorted(time)
+    return np.asarray(event * per_death[step] - np.cumsum(per_death * curve.deaths / curve.at_risk)[step])
+
+
+class LinearRoc:
+    """The best cutoff of one `x` under many outcomes, each in a single pass. `x` must vary.
+
+    Where `x` tells nothing, as in a shuffle, TP − FP is to first order a multiple of the summed pulls below the cutoff.
+    """
+
+    def __init__(self, x: Floats) -> None:
+        descending = np.sort(x)[::-1]
+        self._cutoffs = descending[_counts_above(descending)][::-1].copy()
+        self._band = self._cutoffs.searchsorted(x)
+
+    def best(self, pulls: Floats) -> float:
+        """`pulls` are from `pull_on_survival`."""
+        return float(self._cutoffs[np.abs(np.bincount(self._band, pulls)[:-1].cumsum()).argmax()])
+
+
+def _counts_above(descending: Floats) -> Ints:
+    """For each cutoff to try, how many values lie above it."""
+    above = np.flatnonzero(descending[1:] != descending[:-1]) + 1
+    if len(above) > MAX_CUTOFFS:
+        return above[np.linspace(0, len(above) - 1, MAX_CUTOFFS).round().astype(np.int64)]
+    return above
 
 
 @kernel

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import survpath as sp
+from survpath.concepts import ranking as ranking_module
+from survpath.concepts import scores
 from survpath.stats.logrank import logrank
 
 
@@ -75,3 +77,19 @@ def test_too_many_profiles_raise_the_minimum_size(pbc):
     ranking = sp.rank_profiles(sp.Profiles(model), 10, shuffles=19)
     assert len(ranking.lattice) <= 10_000
     assert f"raised from 10 to {ranking.lattice.min_size}" in ranking.cautions[-1]
+
+
+def test_first_order_cutoffs_give_the_same_chance_extremes(simulated, monkeypatch):
+    profiles = sp.Profiles(sp.SurvivalPath(slices=1).fit(simulated))
+    lattice, rng = profiles.lattice(), np.random.default_rng(0)
+    exact = scores.Scores(profiles, lattice)
+    monkeypatch.setattr(scores, "LINEAR_FROM_VALUES", 0)
+    linear, shuffles = scores.Scores(profiles, lattice), [rng.permutation(simulated.n_patients) for _ in range(200)]
+    one, other = (np.array([each.most_extreme(shuffle) for shuffle in shuffles]) for each in (exact, linear))
+    assert 0.7 < np.isclose(one, other).mean() < 1
+    assert np.quantile(other, [0.5, 0.95]) == pytest.approx(np.quantile(one, [0.5, 0.95]), abs=0.03)
+
+
+def test_threads_change_no_p(ranking, monkeypatch):
+    monkeypatch.setattr(ranking_module, "_THREADS_FROM", 0)
+    assert (sp.rank_profiles(ranking.profiles).p == ranking.p).all()

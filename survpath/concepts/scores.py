@@ -1,0 +1,82 @@
+"""Profiles' log-rank scores, and how extreme the search makes them by chance alone."""
+
+import math
+
+import numpy as np
+
+from survpath.cohort.group import Group
+from survpath.cohort.known import values_of
+from survpath.concepts import search
+from survpath.concepts.bitsets import Packed
+from survpath.concepts.lattice import ConceptLattice
+from survpath.concepts.profiles import Profiles
+from survpath.paths.cutoffs import with_median
+from survpath.stats.arrays import Floats, Ints
+from survpath.stats.roc import LinearRoc, pull_on_survival, time_dependent_roc
+
+MOST_IN_A_SHUFFLE = 200_000
+# A shuffle's cutoffs are found to first order from so many patients on, if patients × cutoffs are so many as well.
+LINEAR_FROM_PATIENTS, LINEAR_FROM_VALUES = 1000, 20_000
+
+
+class Scores:
+    """The standardised scores `z` of a lattice's profiles, and the largest under any shuffle of the outcomes."""
+
+    def __init__(self, profiles: Profiles, lattice: ConceptLattice) -> None:
+        everyone, self._horizon = profiles.everyone, profiles.model.settings.horizon
+        self._profiles, self._lattice, self._time, self._event = profiles, lattice, everyone.time, everyone.event
+        # Each patient's observed less expected deaths, and the mean of the two.
+        excess = _excess_deaths(everyone)
+        self._terms = excess, everyone.event - excess / 2
+        self.z = self._standardised(*map(lattice.totals, self._terms))
+        self._searched = _searched(profiles) if 0 < everyone.curve.at(self._horizon) < 1 else []
+        self._pulls, self._linear = pull_on_survival(self._time, self._event, self._horizon), None
+        if len(everyone) >= LINEAR_FROM_PATIENTS and len(everyone) * len(self._searched) >= LINEAR_FROM_VALUES:
+            self._linear = [LinearRoc(filled) for _, _, filled in self._searched]
+
+    def most_extreme(self, shuffle: Ints) -> float:
+        """The largest |z| when each patient takes the outcome of the one that `shuffle` names."""
+        terms, least = [each[shuffle] for each in self._terms], self._lattice.min_size
+        if not self._searched:
+            return float(np.abs(self._standardised(*map(self._lattice.totals, terms))).max(initial=0))
+        columns = self._profiles.table.T.copy()
+        for (low, values, _), cut in zip(self._searched, self._cutoffs(shuffle), strict=True):
+            columns[low], columns[low + 1] = values <= cut, values > cut
+        # A finding that is too rare is in no profile, and would only slow the search.
+        packed = Packed.of(columns[[np.count_nonzero(column) >= least for column in columns]].T)
+        if (closed := search.concepts(packed, least, MOST_IN_A_SHUFFLE)) is None:
+            return math.inf  # so it counts against every profile
+        return float(np.abs(self._standardised(*(packed.totals(closed.sets, each) for each in terms))).max(initial=0))
+
+    def _cutoffs(self, shuffle: Ints) -> list[float]:
+        if self._linear:
+            pulls = self._pulls[shuffle]
+            return [roc.best(pulls) for roc in self._linear]
+        time, event = self._time[shuffle], self._event[shuffle]
+        return [time_dependent_roc(time, event, filled, self._horizon).best for _, _, filled in self._searched]
+
+    def _standardised(self, excess: Floats, inside: Floats) -> Floats:
+        """The variance goes by deaths, not patients, or a profile that was followed longer would stand out by chance.
+
+        Taking the mean of the observed and the expected deaths treats too many and too few alike.
+        """
+        deaths = np.count_nonzero(self._event)
+        spread = np.sqrt(np.maximum(inside * (deaths - inside), 0) / max(deaths, 1))
+        return np.asarray(np.divide(excess, spread, out=np.zeros(len(excess)), where=spread > 1e-3))
+
+
+def _excess_deaths(everyone: Group) -> Floats:
+    """They sum to 0."""
+    curve = everyone.curve
+    return np.asarray(everyone.event - np.cumsum(curve.deaths / curve.at_risk)[curve.times.searchsorted(everyone.time)])
+
+
+def _searched(profiles: Profiles) -> list[tuple[int, Floats, Floats]]:
+    """For each searched cutoff that divides the patients: its first finding, the values, and those with no gaps."""
+    found, everyone = [], profiles.everyone
+    for name in profiles.searched:
+        sides = [position for position, each in enumerate(profiles.findings) if each.column == name]
+        if len(sides) == 2:
+            values = values_of(profiles.cohort, name).at(everyone.slices, everyone.entries)
+            found.append((sides[0], values, with_median(values)[0]))
+    return found
