@@ -44,7 +44,7 @@ class Values:
 
     @cached_property
     def distinct(self) -> Floats:
-        return np.sort(pd.unique(self.by_visit[~np.isnan(self.by_visit)])).astype(np.float64)
+        return np.unique(self.by_visit[~np.isnan(self.by_visit)])
 
     @property
     def is_flag(self) -> bool:

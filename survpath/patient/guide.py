@@ -26,7 +26,8 @@ from survpath.similar.settings import Method, SimilarSettings
 
 NEIGHBOURS = 50
 _OPENING_SLICE, _OPENING_TRIES, _PROFILES = 3, 30, 3
-_REFIT_UP_TO = 5000  # patients; among more, one hardly moves a fit, and a refit would be too slow for a click
+# A refit must be quick enough for a click: so many patients at most, and so many visits × variables².
+_REFIT_PATIENTS, _REFIT_WORK = 5000, 100_000_000
 _Result = TypeVar("_Result")
 
 
@@ -58,10 +59,13 @@ class PatientGuide:
 
     def length(self, patient: Cohort) -> LengthOfSurvival:
         """The model for this patient. Its many terms would echo a cohort patient's own fate, so it leaves them out."""
-        own = patient.visits["id"].iloc[0]
-        if self.cohort.n_patients <= _REFIT_UP_TO and (self.cohort.visits["id"] == own).any():
+        cohort, own = self.cohort, patient.visits["id"].iloc[0]
+        is_quick = (
+            cohort.n_patients <= _REFIT_PATIENTS and len(cohort.day) * cohort.variables.shape[1] ** 2 <= _REFIT_WORK
+        )
+        if is_quick and (cohort.visits["id"] == own).any():
             return self._length_without(own)
-        return self._once("length", self._fit_length)
+        return self._once("length", self._fit_length).discounting(own)
 
     def similar(self, method: Method = "cox", weights: Mapping[str, float] | None = None) -> SimilarPatients:
         SimilarSettings.checked(method=method)

@@ -1,7 +1,9 @@
 """How each column becomes numbers. Every rule is learned from one cohort and then holds for any other."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -9,19 +11,18 @@ import pandas as pd
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.known import Values, values_of
 from survpath.errors import DataError
-from survpath.stats.arrays import Floats
+from survpath.stats.arrays import Floats, kernel
 
 _SKEWED = 1.0
 _TAIL = 0.001  # so that one slip of the keyboard sets neither a scale nor a coefficient
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     """Standard scores of amounts held within `low` and `high`; with an `offset`, of log(amount + offset)."""
 
     low: float
     high: float
-    offset: float | None = None
+    offset: float = math.nan
     mean: float = 0.0
     spread: float = 1.0
 
@@ -32,21 +33,31 @@ class Scale:
             tail = 0
         scale = cls(float(ordered[tail]), float(ordered[-1 - tail]))
         if scale.low == scale.high:
-            return replace(scale, mean=scale.low)
+            return scale._replace(mean=scale.low)
         standard = scale._standardised(ordered)
         scores = standard(ordered)
         if scale.low < 0 or np.mean(scores * scores * scores) <= _SKEWED:
             return standard
         offset = 0.0 if scale.low > 0 else float(np.quantile(ordered[ordered > 0], 0.05))
-        return replace(scale, offset=offset)._standardised(ordered)
+        return scale._replace(offset=offset)._standardised(ordered)
 
     def _standardised(self, known: Floats) -> Self:
         values = self(known)
-        return replace(self, mean=float(values.mean()), spread=float(values.std()) or 1.0)
+        return self._replace(mean=float(values.mean()), spread=float(values.std()) or 1.0)
 
     def __call__(self, values: Floats) -> Floats:
-        held = np.clip(values, self.low, self.high)
-        return np.asarray(((held if self.offset is None else np.log(held + self.offset)) - self.mean) / self.spread)
+        return standard_scores(values, np.array(self))
+
+
+@kernel
+def standard_scores(values: Floats, scale: Floats) -> Floats:
+    """`scale` holds the fields of a Scale. A gap stays one."""
+    low, high, offset, mean, spread = scale[0], scale[1], scale[2], scale[3], scale[4]
+    scores = np.empty(len(values))
+    for i in range(len(values)):
+        held = low if values[i] < low else high if values[i] > high else values[i]
+        scores[i] = ((held if math.isnan(offset) else math.log(held + offset)) - mean) / spread
+    return scores
 
 
 @dataclass(frozen=True)
@@ -58,9 +69,6 @@ class Amount:
     scale: Scale
     typical: float
 
-    def read(self, table: pd.DataFrame) -> Floats:
-        return _numbers(table, self.name)
-
 
 @dataclass(frozen=True)
 class Levels:
@@ -71,15 +79,42 @@ class Levels:
     levels: tuple[str | float, ...]
     phrases: tuple[str, ...]
 
-    def read(self, table: pd.DataFrame) -> Floats:
-        """Positions in `levels`; a level never seen is a gap."""
-        given = _column(table, self.name) if isinstance(self.levels[0], str) else _numbers(table, self.name)
-        position = pd.Index(self.levels).get_indexer(given)
-        return np.where(position < 0, np.nan, position)
 
-    def flags(self, positions: Floats) -> Floats:
-        """Shape (visits, levels − 1)."""
-        return np.asarray(positions[:, None] == np.arange(1, len(self.levels)), dtype=np.float64)
+class Reader:
+    """Reads some columns into one matrix: a number as it is, and a level as its position among its column's."""
+
+    def __init__(self, names: Sequence[str], rules: Sequence[Amount | Levels | None]) -> None:
+        self._names, levels = list(names), [rule.levels if isinstance(rule, Levels) else () for rule in rules]
+        self._texts = {row: pd.Index(own) for row, own in enumerate(levels) if own and isinstance(own[0], str)}
+        self._codes = np.full((len(names), max(map(len, levels), default=0) + 1), np.nan)
+        for row, own in enumerate(levels):
+            self._codes[row, : len(own)] = range(len(own)) if row in self._texts else own
+
+    def __call__(self, table: pd.DataFrame) -> Floats:
+        """Shape (columns, visits). A level never seen is a gap."""
+        # For one patient, pandas takes longer to hand over the columns one by one than all the rest does.
+        as_fitted = not self._texts and table.columns.tolist() == self._names
+        if as_fitted and (cells := table.to_numpy()).dtype == np.float64:
+            values = np.array(cells.T, order="C")
+        else:
+            values = np.empty((len(self._names), len(table)))
+            for row, name in enumerate(self._names):
+                is_text = row in self._texts
+                values[row] = self._texts[row].get_indexer(_column(table, name)) if is_text else _numbers(table, name)
+        _to_positions(values, self._codes)
+        return values
+
+
+@kernel
+def _to_positions(values: Floats, codes: Floats) -> None:
+    """Each row of `codes` holds a column's levels, if it has any, and then NaN."""
+    for row in range(len(values)):
+        for i in range(0 if math.isnan(codes[row, 0]) else values.shape[1]):
+            position = math.nan
+            for k in range(codes.shape[1]):
+                if codes[row, k] == values[row, i]:
+                    position = k
+            values[row, i] = position
 
 
 def learn_variable(cohort: Cohort, name: str) -> Amount | Levels | None:
@@ -91,7 +126,7 @@ def learn_variable(cohort: Cohort, name: str) -> Amount | Levels | None:
         return _levels(name, column, column.typical)
     measured = _numbers(cohort.variables, name)
     scale = Scale.learn(measured[~np.isnan(measured)])
-    return Amount(name, column.label.text, scale, float(scale(np.array(column.typical))))
+    return Amount(name, column.label.text, scale, scale(np.array([column.typical])).item())
 
 
 def learn_treatment(cohort: Cohort, name: str) -> Levels | None:
@@ -100,14 +135,6 @@ def learn_treatment(cohort: Cohort, name: str) -> Levels | None:
     if column.kind != "category" or not len(column.distinct):
         return None
     return _levels(name, column, column.typical)
-
-
-def times_given(cohort: Cohort, name: str, levels: Levels | None) -> Floats:
-    """At how many earlier visits; shape (visits, terms). This visit's treatment follows from its outlook."""
-    given = levels.flags(levels.read(cohort.treatments)) if levels else 1.0 * (_numbers(cohort.treatments, name) > 0)
-    given = given.reshape(len(cohort.day), len(levels.levels) - 1 if levels else 1)
-    earlier = given.cumsum(axis=0) - given
-    return np.asarray(earlier - earlier[cohort.first_row[cohort.patient]])
 
 
 def _levels(name: str, column: Values, reference: float) -> Levels:

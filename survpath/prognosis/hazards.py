@@ -1,14 +1,15 @@
 """From terms to survival curves: a ridge Cox score, whose weight may fade with the time since the visit."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from survpath.stats.arrays import Bools, Floats, Ints
+from survpath.stats.arrays import Bools, Floats, Ints, kernel
 from survpath.stats.cox import likelihood
-from survpath.stats.cox_residuals import residuals
+from survpath.stats.cox_residuals import residuals, sum_by
 
 _MOST_STEPS = 100
 _CONVERGED = 1e-8  # twice the penalised log-likelihood that one more step could gain
@@ -32,18 +33,9 @@ def ridge_cox(time: Floats, event: Bools, x: Floats, penalty: Floats) -> tuple[F
     return beta + step, curvature
 
 
-def scores_without_self(
-    time: Floats, event: Bools, x: Floats, patient: Ints, beta: Floats, curvature: Floats
-) -> Floats:
-    """Each visit's score under the coefficients that a fit without its patient would have, to first order.
-
-    A score flatters the patients whom it was fitted on, and ranges drawn from it would be too narrow.
-    """
-    pull = np.zeros((patient.max() + 1, len(beta)))
-    np.add.at(pull, patient, residuals(time, event, x, beta).score)
-    shift = np.linalg.solve(curvature, pull.T).T
-    # The baseline would shift too, and to first order leave the hazard of the average death as it was.
-    return np.asarray(x @ beta - np.einsum("vt,vt->v", x - x[event].mean(axis=0), shift[patient]))
+def influence(time: Floats, event: Bools, x: Floats, patient: Ints, beta: Floats, curvature: Floats) -> Floats:
+    """How far each patient moved the coefficients, to first order; shape (patients, terms)."""
+    return np.asarray(sum_by(patient, residuals(time, event, x, beta).score) @ np.linalg.inv(curvature))
 
 
 def _jumps(time: Floats, event: Bools, risk: Floats) -> Floats:
@@ -88,16 +80,45 @@ class Hazards:
 
     def survival(self, score: Floats, days: Floats) -> Floats:
         """The two broadcast against each other. The curve is held flat after the last death."""
-        reached = np.append(0.0, self.baseline)[self.times.searchsorted(days, "right")]
-        within = np.clip(reached[..., None], self.bounds[:-1], self.bounds[1:]) - self.bounds[:-1]
-        return np.asarray(np.exp(-(within * np.exp(score[..., None] * self.slopes)).sum(axis=-1)))
+        both = np.empty((2, *np.broadcast(score, days).shape))
+        both[0], both[1] = score, days
+        flat = both.reshape(2, -1)
+        return _survival(self.times, self.baseline, self.slopes, self.bounds, flat[0], flat[1]).reshape(both.shape[1:])
 
-    def quantile(self, score: Floats, share: float) -> Floats:
-        """The first time by which `share` have died, or NaN; shape (visits,)."""
-        left, reached = np.full(len(score), -np.log1p(-share)), np.full(len(score), np.inf)
-        for slope, (start, end) in zip(self.slopes, pairwise(self.bounds), strict=True):
-            ratio = np.exp(slope * score)
-            here = (left > 0) & (left <= ratio * (end - start))
-            reached[here] = np.minimum(start + left[here] / ratio[here], end)
-            left -= ratio * (end - start)
-        return np.append(self.times, np.nan)[self.baseline.searchsorted(reached)]
+    def quantiles(self, score: Floats, shares: Floats) -> Floats:
+        """The first time by which each share have died, or NaN; shape (shares, visits)."""
+        return _quantiles(self.times, self.baseline, self.slopes, self.bounds, score, shares)
+
+
+@kernel
+def _survival(times: Floats, baseline: Floats, slopes: Floats, bounds: Floats, score: Floats, days: Floats) -> Floats:
+    found, ratios, passed = np.empty(len(days)), np.empty(len(slopes)), 0
+    for i in range(len(days)):
+        # Along one patient's curve the ratios stay, and each day is the next time of death.
+        for k in range(len(slopes) if i == 0 or score[i] != score[i - 1] else 0):
+            ratios[k] = math.exp(slopes[k] * score[i])
+        is_next = passed < len(times) and times[passed] == days[i]
+        passed = passed + 1 if is_next else int(np.searchsorted(times, days[i], "right"))
+        reached, hazard = baseline[passed - 1] if passed else 0.0, 0.0
+        for k in range(len(slopes)):
+            hazard += (min(max(reached, bounds[k]), bounds[k + 1]) - bounds[k]) * ratios[k]
+        found[i] = math.exp(-hazard)
+    return found
+
+
+@kernel
+def _quantiles(
+    times: Floats, baseline: Floats, slopes: Floats, bounds: Floats, score: Floats, shares: Floats
+) -> Floats:
+    found = np.full((len(shares), len(score)), np.nan)
+    for row in range(len(shares)):
+        hazard = -math.log1p(-shares[row])
+        for i in range(len(score)):
+            left = hazard
+            for k in range(len(slopes)):
+                ratio, width = math.exp(slopes[k] * score[i]), bounds[k + 1] - bounds[k]
+                if left <= ratio * width:
+                    found[row, i] = times[np.searchsorted(baseline, min(bounds[k] + left / ratio, bounds[k + 1]))]
+                    break
+                left -= ratio * width
+    return found

@@ -1,8 +1,9 @@
 """The length of survival that a patient is shown. It learns from every visit, of the living as of the dead."""
 
+import copy
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,27 +15,36 @@ from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.cohort.reading.table import as_text
 from survpath.errors import DataError
 from survpath.prognosis.columns import Amount
-from survpath.prognosis.hazards import Hazards, ridge_cox, scores_without_self
+from survpath.prognosis.hazards import Hazards, influence, ridge_cox
 from survpath.prognosis.outlook import QUANTILES, Outlook
 from survpath.prognosis.representation import Encoder, Kind, Representation
-from survpath.stats.arrays import Bools, Floats, Ints
+from survpath.stats.arrays import Bools, Floats
 
 FEWEST_PATIENTS = 50
 FEWEST_DEATHS = 25
+MOST_DEATHS = 50_000  # of a cohort with more, patients are drawn at random until about this many are among them
 _ROUGH_BELOW = 100  # deaths
 _MOST_PERIODS = 4
 _LEFT_OUT = 0.632  # left-out scores alone blur the patients’ differences, and fitted ones overstate them
 _LONGEST_HORIZON = 100_000
 # A trend adds little to the value itself, so it is held back harder.
 _RIDGE: dict[Kind, float] = {"value": 10.0, "count": 10.0, "clock": 10.0, "trend": 50.0}
+_SHARES = np.array(list(QUANTILES.values()))
+_FIGURES = (*QUANTILES, "survival", "risk", "follow_up")
 DEFAULT = Representation(clock=True)
 
 
 @dataclass(frozen=True, eq=False)
 class _Fit:
+    """A score is terms · `beta` − `centre`. `shift` is each patient's `influence`, and `pivot` the average death."""
+
     encoder: Encoder
-    coefficients: pd.Series
+    names: list[str]
+    beta: Floats
     centre: float
+    ids: pd.Index
+    shift: Floats
+    pivot: Floats
     score_range: tuple[float, float]
     hazards: Hazards
     followed_to: float
@@ -57,32 +67,48 @@ class LengthOfSurvival:
         if without is not None:
             cohort = cohort.keep(np.arange(cohort.n_patients) != _patient_number(cohort, without), "The patient")
         require_enough(cohort)
+        whole, cohort = cohort, _sample(cohort)
         encoder = Encoder(cohort)
         names, kinds, x = encoder.terms(cohort, self.representation)
         order, mean = cohort.time.argsort(kind="stable"), x.mean(axis=0)
-        time, event, x = cohort.time[order], cohort.event[order], x[order] - mean
+        time, event, patient, x = cohort.time[order], cohort.event[order], cohort.patient[order], x[order]
+        x -= mean
         # A patient's visits repeat one outcome, so the likelihood overstates the evidence by about their number.
         penalty = np.array([_RIDGE[kind] for kind in kinds]) * len(time) / cohort.n_patients
         beta, curvature = ridge_cox(time, event, x, penalty)
-        left_out = scores_without_self(time, event, x, cohort.patient[order], beta, curvature)
-        score = _LEFT_OUT * left_out + (1 - _LEFT_OUT) * (x @ beta)
+        # A score flatters the patients whom it was fitted on, and ranges drawn from it would be too narrow.
+        shift, pivot = influence(time, event, x, patient, beta, curvature), event @ x / event.sum()
+        # Without a patient the baseline would shift too, and leave the hazard of the average death as it was.
+        score = x @ beta - _LEFT_OUT * (np.einsum("vt,vt->v", x, shift[patient]) - (shift @ pivot)[patient])
         self._fitted = _Fit(
             encoder=encoder,
-            coefficients=pd.Series(beta, names),
+            names=names,
+            beta=beta,
             centre=float(mean @ beta),
+            ids=pd.Index(cohort.visits["id"].to_numpy()[cohort.first_row[:-1]]),
+            shift=shift,
+            pivot=mean + pivot,
             score_range=(float(score.min()), float(score.max())),
             hazards=Hazards.fit(time, event, score, min(_MOST_PERIODS, cohort.n_events // FEWEST_DEATHS)),
             followed_to=float(np.sort(cohort.time[cohort.first_row[:-1]])[-FEWEST_FOR_ESTIMATES]),
             n_patients=cohort.n_patients,
             n_events=cohort.n_events,
-            cautions=tuple(_cohort_cautions(cohort)),
+            cautions=tuple(_cohort_cautions(cohort, whole)),
         )
         return self
+
+    def discounting(self, id: object) -> Self:
+        """A copy without one patient's pull on the score, to first order: a quick stand-in for `fit(without=id)`."""
+        fit, other = self._fit, copy.copy(self)
+        if as_text(id) in fit.ids:
+            shift = fit.shift[fit.ids.get_loc(as_text(id))]
+            other._fitted = replace(fit, beta=fit.beta - shift, centre=fit.centre - float(shift @ fit.pivot))
+        return other
 
     @property
     def coefficients(self) -> pd.Series:
         """Of the score, by term. They are shrunk and share their credit, so they are no effect sizes."""
-        return self._fit.coefficients.copy()
+        return pd.Series(self._fit.beta, self._fit.names, copy=True)
 
     @property
     def hazards(self) -> Hazards:
@@ -94,22 +120,26 @@ class LengthOfSurvival:
         The columns are id, day, worst, lower, median, upper and best (days from the visit), survival (at the
         horizon), risk (higher is worse) and follow_up. What lies more than `follow_up` days ahead is NaN.
         """
-        figures = self._figures(self._risk(cohort), cohort.day)
+        terms = self._fit.encoder.terms(cohort, self.representation).values
+        figures = dict(zip(_FIGURES, self._figures(self._risk(terms), cohort.day), strict=True))
         return pd.DataFrame({"id": cohort.visits["id"], "day": cohort.day, **figures})
 
     def outlook(self, cohort: Cohort) -> Outlook:
         """From the latest visit of a cohort of one patient."""
         if cohort.n_patients != 1:
             raise DataError(f"An outlook is for one patient, not {cohort.n_patients:,}. For many, use predict.")
-        fit, day = self._fit, cohort.day[-1:]
-        figures = {name: float(value[0]) for name, value in self._figures(self._risk(cohort)[-1:], day).items()}
+        fit, day = self._fit, cohort.day
+        values = fit.encoder.read(cohort.variables)
+        terms = fit.encoder.terms(cohort, self.representation, values).values
+        figures = dict(zip(_FIGURES, self._figures(self._risk(terms[-1:]), day[-1:])[:, 0].tolist(), strict=True))
         risk, follow_up = figures.pop("risk"), figures["follow_up"]
         if follow_up < 1:
             raise DataError(
                 f"No length of survival can be given: fewer than {FEWEST_FOR_ESTIMATES} of the cohort's patients were "
                 "followed for as long after their first visit as this patient has been."
             )
-        days = np.unique([0.0, *fit.hazards.times[fit.hazards.times < follow_up], follow_up])
+        times = fit.hazards.times
+        days = np.concatenate([[0.0], times[int(times[0] == 0) : times.searchsorted(follow_up)], [follow_up]])
         return Outlook(
             **figures,
             horizon=self.horizon,
@@ -117,7 +147,7 @@ class LengthOfSurvival:
             curve=fit.hazards.survival(np.array(risk), days),
             n_patients=fit.n_patients,
             n_events=fit.n_events,
-            cautions=(*_patient_cautions(fit.encoder, cohort), *fit.cautions),
+            cautions=(*_patient_cautions(fit.encoder, values.tolist(), day.tolist()), *fit.cautions),
         )
 
     @property
@@ -126,21 +156,19 @@ class LengthOfSurvival:
             raise DataError("This model has not been fitted. Call fit(cohort) first.")
         return self._fitted
 
-    def _risk(self, cohort: Cohort) -> Floats:
+    def _risk(self, terms: Floats) -> Floats:
         fit = self._fit
-        terms = fit.encoder.terms(cohort, self.representation).values
-        return np.asarray(np.clip(terms @ fit.coefficients.to_numpy() - fit.centre, *fit.score_range))
+        return np.asarray((terms @ fit.beta - fit.centre).clip(*fit.score_range))
 
-    def _figures(self, risk: Floats, day: Floats) -> dict[str, Floats]:
+    def _figures(self, risk: Floats, day: Floats) -> Floats:
+        """A row for each of `_FIGURES`, and a column a visit."""
+        fit, figures = self._fit, np.empty((len(_FIGURES), len(day)))
+        times, survival, follow_up, figures[-2] = figures[:-3], figures[-3], figures[-1], risk
         # Late in the illness the cohort has less left to tell, however long it followed others from earlier visits.
-        hazards, follow_up = self._fit.hazards, np.maximum(self._fit.followed_to - day, 0.0)
-        times = {name: hazards.quantile(risk, share) for name, share in QUANTILES.items()}
-        return {
-            **{name: np.where(time <= follow_up, time, math.nan) for name, time in times.items()},
-            "survival": np.where(self.horizon <= follow_up, hazards.survival(risk, np.array(self.horizon)), math.nan),
-            "risk": risk,
-            "follow_up": follow_up,
-        }
+        follow_up[:] = np.maximum(fit.followed_to - day, 0.0)
+        times[:], survival[:] = fit.hazards.quantiles(risk, _SHARES), fit.hazards.survival(risk, np.array(self.horizon))
+        times[times > follow_up] = survival[self.horizon > follow_up] = math.nan
+        return figures
 
 
 def require_enough(cohort: Cohort) -> None:
@@ -152,6 +180,13 @@ def require_enough(cohort: Cohort) -> None:
         )
 
 
+def _sample(cohort: Cohort) -> Cohort:
+    """Precision goes by deaths, and more than `MOST_DEATHS` would add time and memory but hardly move a figure."""
+    if cohort.n_events <= MOST_DEATHS:
+        return cohort
+    return cohort.keep(np.random.default_rng(0).random(cohort.n_patients) < MOST_DEATHS / cohort.n_events, "Not drawn")
+
+
 def _patient_number(cohort: Cohort, id: object) -> int:
     found: Bools = cohort.visits["id"].to_numpy()[cohort.first_row[:-1]] == as_text(id)
     if not found.any():
@@ -159,7 +194,9 @@ def _patient_number(cohort: Cohort, id: object) -> int:
     return int(found.argmax())
 
 
-def _cohort_cautions(cohort: Cohort) -> Iterator[str]:
+def _cohort_cautions(cohort: Cohort, whole: Cohort) -> Iterator[str]:
+    if cohort is not whole:
+        yield f"The model learned from {cohort.n_patients:,} of the {whole.n_patients:,} patients, drawn at random."
     if cohort.simulated:
         yield "These figures come from simulated patients, and say nothing about real ones."
     if cohort.n_events < _ROUGH_BELOW:
@@ -168,17 +205,18 @@ def _cohort_cautions(cohort: Cohort) -> Iterator[str]:
         yield f"Follow-up ended at {text.listing(competing, 'or')}, so these figures are for survival without it."
 
 
-def _patient_cautions(encoder: Encoder, patient: Cohort) -> Iterator[str]:
+def _patient_cautions(encoder: Encoder, values: list[list[float]], day: list[float]) -> Iterator[str]:
     unknown, carried, extreme = [], [], []
-    for rule in encoder.variables:
-        values = rule.read(patient.variables)
-        measured: Ints = np.flatnonzero(~np.isnan(values))
-        if not len(measured):
+    for rule, own in zip(encoder.variables, values, strict=True):
+        latest = len(day) - 1
+        while latest >= 0 and math.isnan(own[latest]):
+            latest -= 1
+        if latest < 0:
             unknown.append(rule.title)
             continue
-        if patient.day[measured[-1]] < patient.day[-1]:
+        if day[latest] < day[-1]:
             carried.append(rule.title)
-        if isinstance(rule, Amount) and not rule.scale.low <= values[measured[-1]] <= rule.scale.high:
+        if isinstance(rule, Amount) and not rule.scale.low <= own[latest] <= rule.scale.high:
             extreme.append(rule.title)
     if unknown and len(unknown) == len(encoder.variables):
         raise DataError("No length of survival can be given: none of this patient's values is known. Enter some.")

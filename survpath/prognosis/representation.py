@@ -1,6 +1,5 @@
 """A visit and its past as one row of numbers: sampled values, trends, spline slopes and treatment counts."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -9,14 +8,12 @@ import pandas as pd
 
 from survpath import text
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.known import latest_known
 from survpath.errors import DataError
-from survpath.prognosis.columns import Amount, Levels, Scale, learn_treatment, learn_variable, times_given
-from survpath.prognosis.history import sampled, spline_rises
-from survpath.stats.arrays import Floats
+from survpath.prognosis.columns import Amount, Levels, Reader, Scale, learn_treatment, learn_variable
+from survpath.prognosis.terms import times_given, write_amounts, write_counts, write_levels
+from survpath.stats.arrays import Floats, Ints
 
 TREND_DAYS = 90
-STABLE = 0.25  # standard deviations; a smaller change is no trend
 _CHOICES = {"samples": (0, 1, 2, 3, 4, 5), "spacing": (7, 14), "diffs": (0, 1, 2), "splines": (False, True)}
 
 Kind = Literal["value", "trend", "count", "clock"]
@@ -67,7 +64,16 @@ class Terms(NamedTuple):
         return pd.DataFrame(self.values, columns=self.names)
 
 
-_Block = tuple[list[str], Kind, Floats]
+class _Layout(NamedTuple):
+    """The terms of one representation, and where the kernels are to write them."""
+
+    names: list[str]
+    kinds: list[Kind]
+    lags: Floats
+    trend_lags: Floats
+    amounts: Ints
+    levels: Ints
+    first_count: int
 
 
 class Encoder:
@@ -75,52 +81,68 @@ class Encoder:
 
     def __init__(self, cohort: Cohort) -> None:
         self.variables = [rule for name in cohort.variables if (rule := learn_variable(cohort, name))]
-        self._treatments: list[tuple[str, Levels | None, list[str], list[Scale]]] = []
+        self.read = Reader([rule.name for rule in self.variables], self.variables)
+        amounts = [(*rule.scale, rule.typical) for rule in self.variables if isinstance(rule, Amount)]
+        self._amounts = np.array(amounts).reshape(-1, len(Scale._fields) + 1)
+        self._learn_counts(cohort)
+        self._clock = Scale.learn(cohort.day)
+        self._layouts: dict[Representation, _Layout] = {}
+
+    def terms(self, cohort: Cohort, wanted: Representation, values: Floats | None = None) -> Terms:
+        """`values` are the cohort's variables as `read` gives them, if they are at hand."""
+        values = self.read(cohort.variables) if values is None else values
+        layout = self._layouts.get(wanted) or self._layouts.setdefault(wanted, self._lay_out(wanted))
+        first_row, day, x = cohort.first_row, cohort.day, np.zeros((len(cohort.day), len(layout.names)))
+        history = layout.lags, layout.trend_lags, bool(wanted.splines)
+        write_amounts(x, first_row, day, values, layout.amounts, self._amounts, *history)
+        write_levels(x, first_row, values, layout.levels)
+        treatments = self._read_treatments(cohort.treatments)
+        write_counts(x, first_row, treatments, self._counts, self._count_scales, layout.first_count)
+        if wanted.clock:
+            x[:, -2], x[:, -1] = self._clock(day), day > 0
+        return Terms(layout.names, layout.kinds, x)
+
+    def _learn_counts(self, cohort: Cohort) -> None:
+        """A count for each dose, and for each level but the reference, of the treatments that anyone had earlier."""
+        used: dict[str, Levels | None] = {}
+        counts: list[tuple[int, int]] = []
+        scales: list[Scale] = []
+        self._count_titles: list[str] = []
         for name in cohort.treatments:
             levels = learn_treatment(cohort, name)
-            titles = list(levels.phrases[1:]) if levels else [cohort.label(name).text]
-            if (counts := times_given(cohort, name, levels)).any():
-                self._treatments.append((name, levels, titles, [Scale.learn(count) for count in counts.T]))
-        self._clock = Scale.learn(cohort.day)
+            titles = dict(enumerate(levels.phrases[1:], 1)) if levels else {0: cohort.label(name).text}
+            values = Reader([name], [levels])(cohort.treatments)[0]
+            given = [times_given(cohort.first_row, values, level) for level in titles]
+            if any(each.any() for each in given):
+                counts += [(len(used), level) for level in titles]
+                scales += map(Scale.learn, given)
+                self._count_titles += titles.values()
+                used[name] = levels
+        self._read_treatments = Reader(list(used), list(used.values()))
+        self._counts, self._count_scales = _rows(counts), np.array(scales).reshape(-1, len(Scale._fields))
 
-    def terms(self, cohort: Cohort, representation: Representation) -> Terms:
-        blocks = list(self._blocks(cohort, representation))
-        return Terms(
-            [name for names, _, _ in blocks for name in names],
-            [kind for names, kind, _ in blocks for _ in names],
-            np.column_stack([np.empty((len(cohort.day), 0)), *(values for _, _, values in blocks)]),
-        )
-
-    def _blocks(self, cohort: Cohort, wanted: Representation) -> Iterator[_Block]:
-        for rule in self.variables:
-            values = rule.read(cohort.variables)
-            if isinstance(rule, Amount):
-                yield from _history(rule, cohort, rule.scale(values), wanted)
-            elif wanted.samples:
-                yield list(rule.phrases[1:]), "value", rule.flags(latest_known(cohort, values))
-        for name, levels, titles, scales in self._treatments:
-            for title, scale, count in zip(titles, scales, times_given(cohort, name, levels).T, strict=True):
-                yield [f"{title}, times given"], "count", scale(count)
-        if wanted.clock:
-            yield ["Time since the first visit"], "clock", self._clock(cohort.day)
-            yield ["A later visit"], "clock", (cohort.day > 0).astype(np.float64)
-
-
-def _history(rule: Amount, cohort: Cohort, scores: Floats, wanted: Representation) -> Iterator[_Block]:
-    series = cohort.first_row, cohort.day, scores
-    if wanted.samples:
+    def _lay_out(self, wanted: Representation) -> _Layout:
         lags = np.arange(wanted.samples, dtype=np.float64) * wanted.spacing
-        names = [f"{rule.title}, {lag:g} days before" if lag else rule.title for lag in lags]
-        values = sampled(*series, lags)
-        yield names, "value", np.where(np.isnan(values), rule.typical, values)
-    if wanted.diffs:
-        lags = np.linspace(0, TREND_DAYS, wanted.diffs + 1, dtype=np.float64)
-        names = [f"{rule.title}, trend over the {TREND_DAYS / wanted.diffs:g} days to day {0 - lag:g}" for lag in lags]
-        yield names[:-1], "trend", _trend(-np.diff(sampled(*series, lags), axis=1))
-    if wanted.splines:
-        yield [f"{rule.title}, {piece} slope" for piece in ("early", "late")], "trend", _trend(spline_rises(*series))
+        trend_lags = np.linspace(0, TREND_DAYS, wanted.diffs + 1, dtype=np.float64)
+        history: list[tuple[str, Kind]] = [(f", {lag:g} days before" if lag else "", "value") for lag in lags]
+        for lag in trend_lags[:-1]:
+            history.append((f", trend over the {TREND_DAYS / wanted.diffs:g} days to day {0 - lag:g}", "trend"))
+        history += [(f", {piece} slope", "trend") for piece in ("early", "late") if wanted.splines]
+        terms: list[tuple[str, Kind]] = []
+        amounts, levels = [], []
+        for row, rule in enumerate(self.variables):
+            if isinstance(rule, Amount):
+                amounts.append((row, len(terms)))
+                terms += [(rule.title + ending, kind) for ending, kind in history]
+            elif wanted.samples:
+                levels.append((row, len(terms)))
+                terms += [(phrase, "value") for phrase in rule.phrases[1:]]
+        first_count = len(terms)
+        terms += [(f"{title}, times given", "count") for title in self._count_titles]
+        terms += [(name, "clock") for name in ("Time since the first visit", "A later visit") if wanted.clock]
+        names, kinds = [name for name, _ in terms], [kind for _, kind in terms]
+        return _Layout(names, kinds, lags, trend_lags, _rows(amounts), _rows(levels), first_count)
 
 
-def _trend(change: Floats) -> Floats:
-    """1 for rising, −1 for falling, and 0 for stable or unknown."""
-    return np.asarray(1.0 * (change > STABLE) - (change < -STABLE))
+def _rows(pairs: list[tuple[int, int]]) -> Ints:
+    return np.array(pairs, np.int64).reshape(-1, 2)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from survpath.stats.arrays import Bools, Floats, Ints
+from survpath.stats.arrays import Bools, Floats, Ints, kernel
 from survpath.stats.cox import CoxFit
 from survpath.stats.kaplan_meier import kaplan_meier
 
@@ -34,35 +34,17 @@ NO_TEST = ChiSquared(math.nan, 0, math.nan)
 
 def residuals(time: Floats, event: Bools, x: Floats, beta: Floats, weights: Floats | None = None) -> Residuals:
     """Residuals with Efron's ties, for patients in any order, of whom at least one died."""
-    weights = np.ones(len(time)) if weights is None else weights
-    x = x - x.mean(axis=0)
-    linear = x @ beta
-    risk = np.exp(linear - linear.max())
-    step = np.unique(time, return_inverse=True)[1]
-    steps = int(step.max()) + 1
-    # Column 0 carries the plain sums, and the others the sums of x.
-    terms = np.column_stack([np.ones(len(x)), x]) * (weights * risk)[:, None]
-    at_risk = np.cumsum(_sum_by(step, terms, steps)[::-1], axis=0)[::-1]
-    dying, deaths = _sum_by(step[event], terms[event], steps), np.bincount(step[event], minlength=steps)
-
-    # A row a death. The k-th of d tied deaths sees the risk set less k/d of the dying, and has their mean weight.
-    when = np.repeat(np.arange(steps), deaths)
-    gone = ((np.arange(len(when)) - (np.cumsum(deaths) - deaths)[when]) / deaths[when])[:, None]
-    seen = at_risk[when] - gone * dying[when]
-    means = seen / seen[:, :1]
-    hazard = means * (np.bincount(step, weights * event)[when] / deaths[when] / seen[:, 0])[:, None]
-
-    exposure = np.cumsum(_sum_by(when, hazard, steps), axis=0)[step]
-    exposure[event] -= _sum_by(when, gone * hazard, steps)[step[event]]
-    expected_x = _sum_by(when, means[:, 1:] / deaths[when, None], steps)
-    schoenfeld = (x - expected_x[step]) * event[:, None]
-    return Residuals(schoenfeld - risk[:, None] * (x * exposure[:, :1] - exposure[:, 1:]), schoenfeld)
+    x = np.ascontiguousarray(x, np.float64)
+    weights, linear = np.ones(len(time)) if weights is None else weights, x @ beta
+    found = Residuals(np.zeros(x.shape), np.zeros(x.shape))
+    _fill(time.argsort(kind="stable"), time, event, x, x.mean(axis=0), np.exp(linear - linear.max()), weights, *found)
+    return found
 
 
 def clustered_covariance(time: Floats, event: Bools, x: Floats, fit: CoxFit, cluster: Ints) -> Floats:
     """The sandwich covariance of an unweighted fit in which rows of one `cluster` (numbered from 0) are one patient."""
     score = residuals(time, event, x, fit.direction).score
-    influence = _sum_by(cluster, score, int(cluster.max()) + 1) @ fit.covariance
+    influence = sum_by(cluster, score) @ fit.covariance
     return influence.T @ influence
 
 
@@ -91,5 +73,63 @@ def proportional_hazards_test(time: Floats, event: Bools, x: Floats, fit: CoxFit
     return wald_test(drift * math.sqrt(len(clock) / (clock @ clock)), covariance[np.ix_(columns, columns)])
 
 
-def _sum_by(position: Ints, values: Floats, size: int) -> Floats:
-    return np.column_stack([np.bincount(position, column, size) for column in values.T]).astype(np.float64, copy=False)
+@kernel
+def sum_by(cluster: Ints, values: Floats) -> Floats:
+    """Add up the rows of each cluster; shape (clusters, columns)."""
+    sums = np.zeros((cluster.max() + 1, values.shape[1]))
+    for i in range(len(cluster)):
+        for j in range(values.shape[1]):
+            sums[cluster[i], j] += values[i, j]
+    return sums
+
+
+@kernel
+def _fill(
+    order: Ints, time: Floats, event: Bools, x: Floats, centre: Floats, risk: Floats, weights: Floats, score: Floats,
+    schoenfeld: Floats,
+) -> None:  # fmt: skip
+    """Write both kinds of residual. `order` sorts the patients by time."""
+    n, p = x.shape
+    # A row for each time of death, the last first: the hazard's jump times the mean of x, and then the jump itself.
+    jumps, when, count = np.zeros((event.sum(), p + 1)), np.empty(n), 0
+    at_risk_x, dying_x = np.zeros(p), np.zeros(p)
+    at_risk, dying, deaths, weighted_deaths, end = 0.0, 0.0, 0, 0.0, n
+    for place in range(n - 1, -1, -1):
+        i = order[place]
+        weight = weights[i] * risk[i]
+        at_risk += weight
+        for j in range(p):
+            at_risk_x[j] += weight * (x[i, j] - centre[j])
+            dying_x[j] += weight * (x[i, j] - centre[j]) * event[i]
+        if event[i]:
+            dying, deaths, weighted_deaths = dying + weight, deaths + 1, weighted_deaths + weights[i]
+        if place and time[order[place - 1]] == time[i]:
+            continue
+        if deaths:
+            # The k-th of d tied deaths sees the risk set less k/d of the dying, and has their mean weight.
+            plain, spared, square, cross, dying_square = 0.0, 0.0, 0.0, 0.0, 0.0
+            for k in range(deaths):
+                gone = k / deaths
+                inverse = 1 / (at_risk - gone * dying)
+                jump = inverse * weighted_deaths / deaths
+                plain, spared, square = plain + jump, spared + gone * jump, square + jump * inverse
+                cross, dying_square = cross + gone * jump * inverse, dying_square + gone * gone * jump * inverse
+            for tied in order[place:end]:
+                for j in range(p if event[tied] else 0):
+                    own = x[tied, j] - centre[j]
+                    schoenfeld[tied, j] = own - (plain * at_risk_x[j] - spared * dying_x[j]) / weighted_deaths
+                    not_exposed = own * spared - cross * at_risk_x[j] + dying_square * dying_x[j]
+                    score[tied, j] = schoenfeld[tied, j] + risk[tied] * not_exposed
+            for j in range(p):
+                jumps[count, j], dying_x[j] = square * at_risk_x[j] - cross * dying_x[j], 0.0
+            jumps[count, p], when[count], count = plain, time[i], count + 1
+        dying, deaths, weighted_deaths, end = 0.0, 0, 0.0, place
+
+    exposure = np.zeros(p + 1)
+    for i in order:
+        if count and when[count - 1] == time[i]:
+            count -= 1
+            for j in range(p + 1):
+                exposure[j] += jumps[count, j]
+        for j in range(p):
+            score[i, j] -= risk[i] * ((x[i, j] - centre[j]) * exposure[p] - exposure[j])

@@ -150,6 +150,13 @@ def test_a_patients_own_fate_never_enters_their_length_of_survival(pbc):
     assert (before.median, before.survival, before.n_patients) == (after.median, after.survival, 311)
 
 
+def test_where_a_refit_is_too_slow_a_patient_is_discounted(pbc, monkeypatch):
+    monkeypatch.setattr("survpath.patient.guide._REFIT_WORK", 0)
+    found, whole = sp.PatientGuide(pbc, period=365).length(sp.cohort_patient(pbc, 2)), sp.LengthOfSurvival().fit(pbc)
+    assert found.coefficients.equals(whole.discounting(2).coefficients)
+    assert not found.coefficients.equals(whole.coefficients)
+
+
 def test_one_refusal_leaves_the_other_parts(simulated):
     few = simulated.keep(np.arange(simulated.n_patients) < 45, "Few")
     answer = sp.PatientGuide(few).answer(visits(0), k=10)

@@ -66,6 +66,26 @@ def test_a_patient_left_out_owes_nothing_to_their_own_fate(pbc):
         sp.LengthOfSurvival().fit(pbc, without="nobody")
 
 
+def test_discounting_a_patient_is_close_to_leaving_them_out(pbc, model):
+    found = []
+    for id in range(1, 21):
+        models = model, model.discounting(id), sp.LengthOfSurvival(1826).fit(pbc, without=id)
+        found.append([each.outlook(cohort_patient(pbc, id, 1)).survival for each in models])
+    whole, discounted, without = np.transpose(found)
+    assert np.abs(discounted - without).mean() < 0.4 * np.abs(whole - without).mean()
+    assert model.discounting("nobody").coefficients.equals(model.coefficients)
+
+
+def test_a_cohort_with_many_deaths_is_sampled_and_says_so(simulated, monkeypatch):
+    whole = sp.LengthOfSurvival().fit(simulated)
+    monkeypatch.setattr("survpath.prognosis.model.MOST_DEATHS", 900)
+    drawn = sp.LengthOfSurvival().fit(simulated)
+    outlook = drawn.outlook(cohort_patient(simulated, "S0001"))
+    assert outlook.n_events == pytest.approx(900, rel=0.05)
+    assert f"{outlook.n_patients:,} of the 2,360 patients, drawn at random" in " ".join(outlook.cautions)
+    assert (whole.predict(simulated)["survival"] - drawn.predict(simulated)["survival"]).abs().mean() < 0.02
+
+
 def test_noise_gives_everyone_much_the_same(pbc, model):
     noise = shuffled(pbc, 0, whole_patients=True, category=True)
     first = pbc.first_row[:-1]
