@@ -9,7 +9,7 @@ import pandas as pd
 from typer import Option
 
 from survpath import text
-from survpath.cli.options import COMMA_LISTS, AsJson, load_options, read_cohort, supplied_by
+from survpath.cli.options import COMMA_LISTS, AsJson, Request, request_for, supplied_by
 from survpath.cli.output import show, show_json, write_file
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.intake import Ambiguity, Contradictions, DataFile, Loaded, Options, describe
@@ -19,23 +19,16 @@ from survpath.report.spreadsheets import to_csv
 from survpath.version import __version__
 
 
-def _request(**given: Any) -> tuple[str, Options]:
-    return given["source"], Options.from_dict(load_options(given))
-
-
-_request.__wrapped__ = read_cohort  # type: ignore[attr-defined]  # the same options, but nothing is read yet
-
-
-@supplied_by(_request, "request")
+@supplied_by(request_for, "request")
 def check(
-    request: tuple[str, Options],
+    request: Request,
     as_json: AsJson = False,
     problems: Annotated[
         Path | None, Option(help="Write every contradiction, or else the unmatched ids, to this CSV file.")
     ] = None,
 ) -> None:
     """Read a table and say how it was understood. With no columns named, list them and propose their roles."""
-    source, options = request
+    source, options = request.source, Options.from_dict(request.options)
     if problems and problems.suffix.lower() != ".csv":
         raise DataError(f"--problems writes a .csv file, not {problems.name!r}.")
     try:

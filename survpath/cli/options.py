@@ -5,14 +5,16 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
+import pandas as pd
 from typer import Argument, Option
 
 from survpath.cli.conditions import read_conditions
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.loading import load
+from survpath.cohort.patient import typed_patient
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
@@ -23,6 +25,8 @@ from survpath.report.recipe import call
 Source = Annotated[str, Argument(help=f"A table of visits, or an example: {', '.join(EXAMPLES)}.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 FigureWidth = Annotated[str | None, Option(help="Of figures: single (89 mm), medium (120 mm) or double (183 mm).")]
+Workers = Annotated[int | None, Option(help="Cores to use for the refits. Default: all.")]
+Scheduler = Annotated[str | None, Option(help="Refit on the Dask cluster at this address, which receives the data.")]
 COMMA_LISTS = ("variables", "treatments", "leave_out")
 _Command = Callable[..., Any]
 
@@ -50,7 +54,24 @@ def supplied_by(supplier: _Command, name: str, *, later: bool = False) -> Callab
     return decorate
 
 
-def read_cohort(
+class Request(NamedTuple):
+    """What to read, and how."""
+
+    source: str
+    options: dict[str, Any]
+
+    @classmethod
+    def among(cls, given: Mapping[str, Any]) -> "Request":
+        """From all the values that a command was given."""
+        names = [name for name in inspect.signature(request_for).parameters if name != "source" and given[name]]
+        options = {name: comma_list(given[name]) if name in COMMA_LISTS else given[name] for name in names}
+        return cls(given["source"], options)
+
+    def load(self) -> Cohort:
+        return load(self.source, **self.options)
+
+
+def request_for(
     source: Source,
     id: Annotated[str | None, Option(help="The column that names the patient.")] = None,
     visit: Annotated[str | None, Option(help="The column of the visit's date or study day.")] = None,
@@ -72,18 +93,18 @@ def read_cohort(
     missing: Annotated[list[str] | None, Option(help="A text or code that means a gap, such as -99.")] = None,
     leave_out: Annotated[list[str] | None, Option(help="Ids of patients to leave out.")] = None,
     contradictions: Annotated[str | None, Option(help="stop (default), or leave-out those patients.")] = None,
-) -> Cohort:
-    return load(source, **load_options(locals()))
+) -> Request:
+    return Request.among(locals())
+
+
+@supplied_by(request_for, "request")
+def read_cohort(request: Request) -> Cohort:
+    return request.load()
 
 
 def loading_line(given: Mapping[str, Any]) -> str:
     """The Python that reads the same cohort. It names the file, but not the folders that it lies in."""
-    return call("sp.load", Path(given["source"]).name, **load_options(given))
-
-
-def load_options(given: Mapping[str, Any]) -> dict[str, Any]:
-    names = [name for name in inspect.signature(read_cohort).parameters if name != "source" and given[name]]
-    return {name: comma_list(given[name]) if name in COMMA_LISTS else given[name] for name in names}
+    return call("sp.load", Path(given["source"]).name, **Request.among(given).options)
 
 
 @supplied_by(read_cohort, "cohort")
@@ -118,6 +139,11 @@ def fit_map(
             raise DataError(f"--{key.replace('_', '-')} {remedy}.")
     settings |= {key: value for key, value in given.items() if key in own and value is not None}
     return kind(**settings).fit(cohort, read_conditions(start, cohort))
+
+
+def patient_with(values: list[str], cohort: Cohort) -> Cohort:
+    """A new patient with one visit, from `--values`."""
+    return typed_patient(cohort, pd.DataFrame([named_values(comma_list(values) or [], "--values")]))
 
 
 def comma_list(given: list[str] | None) -> list[str] | None:

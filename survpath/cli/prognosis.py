@@ -9,7 +9,7 @@ from typer import Option
 
 from survpath.cli.compare import print_answers, save_answers
 from survpath.cli.numbers import about_cohort
-from survpath.cli.options import AsJson, Source, read_cohort, supplied_by
+from survpath.cli.options import AsJson, Scheduler, Source, Workers, patient_with, read_cohort, supplied_by
 from survpath.cli.output import show, show_json, with_bar
 from survpath.cli.questions import needs
 from survpath.cohort.cohort import Cohort
@@ -35,6 +35,7 @@ def prognosis(
         str | None, Option(help="The id of a patient of the cohort, who is left out of the fit.")
     ] = None,
     visits: Annotated[int | None, Option(help="With --patient, use their first so many visits. Default: all.")] = None,
+    values: Annotated[list[str] | None, Option(help="A new patient's first visit, such as AFP=400,Age=61.")] = None,
     new: Annotated[Path | None, Option(help="A table of a new patient's visits.")] = None,
     horizon: Annotated[float | None, Option(help="Day to read survival. Default: 365, or the example's.")] = None,
     study: Annotated[bool, Option("--study", help="Compare five regressors of the time to death.")] = False,
@@ -42,19 +43,26 @@ def prognosis(
     no_log_time: Annotated[bool, Option("--no-log-time", help="Regress the days, not their logarithm.")] = False,
     every: Annotated[bool, Option("--every-representation", help="Study all 60 representations, not 11.")] = False,
     seed: Annotated[int | None, Option(help="For the folds and the resampling. Default: 0.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the figures and tables in this folder.")] = None,
 ) -> None:
     """Give a patient's length of survival, or check such figures on unseen patients."""
-    if sum([patient is not None, new is not None, study]) > 1:
-        raise DataError("Give only one of --patient, --new and --study.")
+    if sum([patient is not None, bool(values), new is not None, study]) > 1:
+        raise DataError("Give only one of --patient, --values, --new and --study.")
     needs("--patient", patient, visits=visits)
     needs("--study", study, reference=reference, no_log_time=no_log_time, every_representation=every)
     if horizon is None:
         horizon = example.settings["horizon"] if (example := EXAMPLES.get(source.casefold())) else 365
-    if patient is not None or new:
+    where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
+    if patient is not None or values or new:
+        if (workers, scheduler) != (None, None):
+            raise DataError("--workers and --scheduler are for the check or the study. Leave them out for a patient.")
         if output:
             raise DataError("--output saves the tables of the check or the study. For a patient, use --json.")
-        if new:
+        if values:
+            known = patient_with(values, cohort)
+        elif new:
             known = typed_patient(cohort, DataFile(new).preview(rows=sys.maxsize))
         else:
             known = cohort_patient(cohort, patient, visits)
@@ -63,10 +71,11 @@ def prognosis(
     if study:
         tried = EVERY if every else USUAL
         work = partial(regressor_study, cohort, reference, seed, log_time=not no_log_time, representations=tried)
-        answer = study_answer(result := with_bar("Fitting regressors", work), cohort)
+        answer = study_answer(result := with_bar("Fitting regressors", partial(work, **where)), cohort)
         numbers = _plain(result.model_dump())
     else:
-        answer = calibration_answer(check := check_calibration(cohort, horizon, seed), cohort)
+        check = with_bar("Checking", partial(check_calibration, cohort, horizon, seed, **where))
+        answer = calibration_answer(check, cohort)
         numbers = _plain(check.model_dump())
     if output:
         save_answers([answer], output, ["pdf", "csv"], FigureOptions(), source)

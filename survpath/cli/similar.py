@@ -10,7 +10,17 @@ from typer import Option
 
 from survpath.cli.compare import print_answers
 from survpath.cli.numbers import about_cohort
-from survpath.cli.options import AsJson, Source, comma_list, named_values, read_cohort, supplied_by
+from survpath.cli.options import (
+    AsJson,
+    Scheduler,
+    Source,
+    Workers,
+    comma_list,
+    named_values,
+    patient_with,
+    read_cohort,
+    supplied_by,
+)
 from survpath.cli.output import ending, show, show_json, show_table, with_bar, write_file
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.examples import EXAMPLES
@@ -77,6 +87,8 @@ def similar(
     folds: Annotated[int | None, Option(help="With --rank, folds of patients. Default: 5.")] = None,
     repeats: Annotated[int | None, Option(help="With --rank, how often to deal them. Default: 2.")] = None,
     seed: Annotated[int | None, Option(help="With --rank, for the folds and the resampling. Default: 0.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write the main table: .csv or .xlsx.")] = None,
     figure: Annotated[Path | None, Option(help="Draw the main figure: .svg, .pdf or .png.")] = None,
 ) -> None:
@@ -88,6 +100,7 @@ def similar(
         "--visits needs --patient.": visits is not None and patient is None,
         "Identical cases need --patient, --values or --new.": (identical or identical_in) and not any(one),
         "--folds, --repeats and --seed need --rank.": (folds, repeats, seed) != (None,) * 3 and not rank,
+        "--workers and --scheduler need --rank.": (workers, scheduler) != (None, None) and not rank,
         "--area goes with the weights, so give no patient.": area and (any(one) or queries or rank),
         "--queries gives a table and no figure. Leave out --figure.": queries and figure,
     }
@@ -112,7 +125,8 @@ def similar(
         answer = Answer(result.group.name, similar_finding(result), cautions, similar_exhibits(result))
         numbers, table, chart = _numbers(result), answer.exhibits["matches"](), answer.exhibits["similar-curves"]
     elif rank:
-        ranking = with_bar("Ranking", partial(rank_measures, model, k, folds, repeats, seed))
+        work = partial(rank_measures, model, k, folds, repeats, seed, workers=workers, scheduler=scheduler)
+        ranking = with_bar("Ranking", work)
         answer = Answer(
             "Measures of similarity", ranking.finding, [ranking.design, *ranking.cautions], ranking_exhibits(ranking)
         )
@@ -157,7 +171,7 @@ def _patient(
     if id is not None:
         return cohort_patient(cohort, id, visits)
     if values:
-        return typed_patient(cohort, pd.DataFrame([named_values(comma_list(values) or [], "--values")]))
+        return patient_with(values, cohort)
     return typed_patient(cohort, _read(new, cohort), period=model.settings.period) if new else None
 
 

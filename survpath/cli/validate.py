@@ -10,7 +10,18 @@ from typer import Context, Option
 
 from survpath.cli.compare import print_answers
 from survpath.cli.numbers import about, about_cohort
-from survpath.cli.options import AsJson, Source, comma_list, fit_map, loading_line, read_cohort, supplied_by
+from survpath.cli.options import (
+    AsJson,
+    Request,
+    Scheduler,
+    Source,
+    Workers,
+    comma_list,
+    fit_map,
+    loading_line,
+    request_for,
+    supplied_by,
+)
 from survpath.cli.output import ending, show_json, with_bar, write_file
 from survpath.errors import DataError
 from survpath.paths.base import Map
@@ -38,28 +49,30 @@ def validate(
     stability: Annotated[bool, Option("--stability", help="Also test the forks and cutoffs by bootstrap.")] = False,
     refits: Annotated[int | None, Option(help="Bootstrap samples for --stability. Default: 200.")] = None,
     saved_map: Annotated[Path | None, Option("--map", help="Test this saved map on the data, and fit none.")] = None,
-    workers: Annotated[int | None, Option(help="Cores to use. Default: all.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Also write an HTML report.")] = None,
 ) -> None:
     """Measure how well a map predicts patients that it has not seen."""
     if output:
         ending(output, "--output", ("html", "htm"))
     results: list[Check]
+    where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
     if saved_map:
         _refuse_beside_map(context)
-        cohort = read_cohort(**{name: context.params[name] for name in signature(read_cohort).parameters})
-        results = [with_bar("Scoring", partial(validate_external, load_map(saved_map), cohort, seed, workers=workers))]
+        cohort = Request.among(context.params).load()
+        results = [with_bar("Scoring", partial(validate_external, load_map(saved_map), cohort, seed, **where))]
         head = about_cohort(cohort)
     else:
         model = fitted()
-        rivals: dict[str, Any] = {"forest": forest, "staging": comma_list(staging) or (), "workers": workers}
+        rivals: dict[str, Any] = {"forest": forest, "staging": comma_list(staging) or (), **where}
         work: dict[str, Callable[..., Check]] = {
             "Cross-validating": partial(cross_validate, model, folds, repeats, seed, **rivals)
         }
         if later or split:
             work["Testing on later years"] = partial(validate_later, model, split, seed, **rivals)
         if stability or refits:
-            work["Refitting"] = partial(fork_stability, model, refits, seed, workers=workers)
+            work["Refitting"] = partial(fork_stability, model, refits, seed, **where)
         # The quick ones first, so that a mistake in them costs no wait.
         results, head = [with_bar(*each) for each in reversed(work.items())][::-1], about(model)
         if output:
@@ -71,7 +84,7 @@ def validate(
 
 
 def _refuse_beside_map(context: Context) -> None:
-    allowed = {*signature(read_cohort).parameters, "as_json", "seed", "saved_map", "workers"}
+    allowed = {*signature(request_for).parameters, "as_json", "seed", "saved_map", "workers", "scheduler"}
     for option in context.command.params:
         if option.name not in allowed and (context.params[option.name] or None) != (option.default or None):
             raise DataError(f"--map tests a saved map as it is, so {option.opts[0]} does not apply. Leave one out.")

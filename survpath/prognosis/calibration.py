@@ -59,13 +59,14 @@ def check_calibration(
     *,
     representation: Representation = DEFAULT,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Calibration:
     """Refit `LengthOfSurvival` in 10 folds by patient, and hold its figures at every visit against what followed."""
     require_enough(cohort)
     plan = CrossPlan.checked(folds=10, seed=seed)
     models = [LengthOfSurvival(horizon, representation) for _ in range(plan.folds)]
-    dealt, runner = deal(cohort.n_patients, plan, 0), Runner(plan.folds + 1, workers, progress)
+    dealt, runner = deal(cohort.n_patients, plan, 0), Runner(plan.folds + 1, workers, progress, scheduler)
     parts = runner.run([partial(_held_out, model, cohort, dealt == fold) for fold, model in enumerate(models)])
     fold = dealt[cohort.patient]
     figures = np.empty((len(parts[0]), len(fold)))

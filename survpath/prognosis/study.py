@@ -93,6 +93,7 @@ def regressor_study(
     log_time: bool = True,
     representations: Sequence[Representation] = USUAL,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> RegressorStudy:
     """Score five regressors and a constant in 10 folds by patient.
@@ -105,8 +106,8 @@ def regressor_study(
         Regress the logarithm of the days left, or else the days.
     representations
         By default those that vary the samples, and those that vary the trends; `EVERY` holds all 60.
-    workers, progress
-        How many cores to use, by default all; and a function to call with the steps done and their total.
+    workers, scheduler, progress
+        As for `cross_validate`.
     """
     plan, tried = (
         StudyPlan.checked(reference=reference, seed=seed, log_time=log_time),
@@ -127,12 +128,14 @@ def regressor_study(
     rows, fold = (dead.first_row[:-1] + visit[:, chosen])[:, order], deal(dead.n_patients, folds, 0)
     days = np.maximum(dead.time[rows], 1.0)  # a death on the day of the visit has no relative error
 
-    runner = Runner(folds.folds * len(tried), workers, progress)
+    runner = Runner(folds.folds * len(tried), workers, progress, scheduler)
+    encoders = [Encoder(dead.keep(fold != number, "Held out")) for number in range(folds.folds)]
+    tests = [np.flatnonzero(fold[order] == number) for number in range(folds.folds)]
+    cells = list(product(range(folds.folds), range(len(tried))))
+    tasks = [partial(_held_out, encoders[f], tried[r], dead, rows, days, tests[f], plan.log_time) for f, r in cells]
     predicted = np.empty((len(tried), len(NAMES), *rows.shape))
-    for number in range(folds.folds):
-        encoder, test = Encoder(dead.keep(fold != number, "Held out")), np.flatnonzero(fold[order] == number)
-        tasks = [partial(_held_out, encoder, each, dead, rows, days, test, plan.log_time) for each in tried]
-        predicted[..., test] = runner.run(tasks)
+    for (f, r), found in zip(cells, runner.run(tasks), strict=True):
+        predicted[r][..., tests[f]] = found
     return RegressorStudy(
         plan=plan,
         folds=folds.folds,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -86,6 +87,7 @@ def rank_measures(
     *,
     methods: Iterable[Method] | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Ranking:
     """Refit each method without some patients, and score those by the restricted mean survival of their neighbours.
@@ -96,7 +98,7 @@ def rank_measures(
         A fitted search, which gives the cohort and every setting but the method.
     k
         The neighbours of each patient: by default 50, and never more than half of a slice.
-    folds, repeats, seed, workers, progress
+    folds, repeats, seed, workers, scheduler, progress
         As for `cross_validate`, which deals the same folds.
     """
     plan = RankingPlan.checked(k=k, folds=folds, repeats=repeats, seed=seed, methods=methods)
@@ -108,16 +110,16 @@ def rank_measures(
         cautions.append("Your own weights are not learned again. If these data suggested them, scores are optimistic.")
     slices = slices_for(cohort, model.settings, len(model.slice_sizes))
     scoring, patient = Scoring(slices, model.settings.horizon), cohort.patient[slices.row]
-    runner = Runner(plan.repeats * plan.folds * len(chosen) + len(scoring.batches), workers, progress)
-    trials = []
-    for repeat in range(plan.repeats):
-        dealt, forecasts = deal(cohort.n_patients, plan, repeat), {}
-        for method in chosen:
-            tasks = [
-                partial(held_out_risks, model, method, slices, dealt == fold, plan.k) for fold in range(plan.folds)
-            ]
-            risk = np.nansum(runner.run(tasks), axis=0)
-            forecasts[str(method)] = Forecast.of(risk, np.full(len(risk), np.nan))
+    runner = Runner(plan.repeats * plan.folds * len(chosen) + len(scoring.batches), workers, progress, scheduler)
+    deals, trials = [deal(cohort.n_patients, plan, repeat) for repeat in range(plan.repeats)], []
+    masks = [[dealt == fold for fold in range(plan.folds)] for dealt in deals]
+    tasks = [partial(_own_risks, model, m, slices, mask, plan.k) for own in masks for mask in own for m in chosen]
+    found = iter(runner.run(tasks))
+    for dealt in deals:
+        risks = {method: np.empty(len(patient)) for method in chosen}
+        for fold, method in product(range(plan.folds), chosen):
+            risks[method][dealt[patient] == fold] = next(found)
+        forecasts = {str(method): Forecast.of(risk, np.full(len(risk), np.nan)) for method, risk in risks.items()}
         trials.append(Trial(dealt[patient], forecasts))
     summary = scoring.summary(trials, None, chosen[0], plan.seed, runner)
     scores = []
@@ -150,6 +152,10 @@ def held_out_risks(model: SimilarPatients, method: Method, slices: Slices, held_
         # Rounded, so that the same neighbours give a tie in whatever order they come.
         risk[entries] = np.round([-area_under_steps(curve.times, curve.survival, until) for curve in curves], 6)
     return risk
+
+
+def _own_risks(model: SimilarPatients, method: Method, slices: Slices, held_out: Bools, k: int) -> Floats:
+    return held_out_risks(model, method, slices, held_out, k)[held_out[slices.cohort.patient[slices.row]]]
 
 
 def _inside(name: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -82,10 +83,11 @@ class Contest:
     def run(self, divisions: Sequence[Division], runner: Runner) -> tuple[list[Forecasts], list[str]]:
         """Each division's forecasts for its test entries, and a sentence for each model that had to be left out."""
         results, cautions = [Forecasts() for _ in divisions], []
-        for family in self.families:
-            found = runner.run(
-                [partial(self._attempt, family, division) for division in divisions], _STEPS.get(family, 1)
-            )
+        pairs = list(product(divisions, self.families))
+        tasks = [partial(self._attempt, family, division) for division, family in pairs]
+        attempts = runner.run(tasks, [_STEPS.get(family, 1) for _, family in pairs])
+        for place, family in enumerate(self.families):
+            found = attempts[place :: len(self.families)]
             if problem := next((each for each in found if isinstance(each, str)), None):
                 if family == self.subject:
                     raise DataError(f"The map cannot be refitted on a part of the patients. {problem}")

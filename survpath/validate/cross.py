@@ -24,6 +24,7 @@ def cross_validate(
     forest: bool = False,
     staging: str | Sequence[str] = (),
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Validation:
     """Refit a fitted map and its rivals without some patients, and score them on those.
@@ -38,13 +39,17 @@ def cross_validate(
         Columns of numbers or levels, such as a BCLC stage, to score beside the maps.
     workers
         How many cores to use; by default all. The result is the same.
+    scheduler
+        The address of a Dask cluster to use instead, with the same result. Its workers receive the patients' data.
     progress
         Called with the steps done and their total.
     """
     plan = CrossPlan.checked(folds=folds, repeats=repeats, seed=seed, forest=forest, staging=staging)
     contest = Contest(model, plan)
     scoring = Scoring(contest.slices(model.cohort), model.settings.horizon)
-    runner = Runner((plan.folds * plan.repeats + 1) * contest.steps + len(scoring.batches), workers, progress)
+    runner = Runner(
+        (plan.folds * plan.repeats + 1) * contest.steps + len(scoring.batches), workers, progress, scheduler
+    )
     trials, apparent, left_out = cross_trials(contest, plan, runner)
     times = {1: "once", 2: "twice"}.get(plan.repeats, f"{plan.repeats} times")
     design = (

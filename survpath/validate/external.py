@@ -37,6 +37,7 @@ def validate_external(
     *,
     source: str = "",
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Validation:
     """Apply a fitted or saved map, unchanged, to a cohort with the same variables in the same units.
@@ -60,11 +61,12 @@ def validate_external(
     )
     cautions = ["The map was made from simulated data."] * frozen.simulated
     cautions += ["Simulated data: these are not real patients."] * cohort.simulated
+    runner = Runner(len(scoring.batches), workers, progress, scheduler)
     return Validation(
         kind="external", plan=plan, design=design, source=source, period=settings.period, horizon=settings.horizon,
         subject=subject, models={key: NAMES[key] for key in trial.forecasts},
         cautions=(*cautions, *scoring_cautions(scoring, [trial], subject, settings)),
-        **scoring.summary([trial], None, subject, plan.seed, Runner(len(scoring.batches), workers, progress)),
+        **scoring.summary([trial], None, subject, plan.seed, runner),
     )  # fmt: skip
 
 
@@ -76,6 +78,7 @@ def validate_later(
     forest: bool = False,
     staging: str | Sequence[str] = (),
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Validation:
     """Refit a map and its rivals on what was known before a date, and score them on patients first seen from then.
@@ -88,7 +91,7 @@ def validate_later(
     assert plan.split is not None
     division = as_known_on(model.cohort, plan.split)
     scoring = Scoring(contest.slices(division.cohort.keep(division.test, "Earlier")), model.settings.horizon)
-    runner = Runner(contest.steps + len(scoring.batches), workers, progress)
+    runner = Runner(contest.steps + len(scoring.batches), workers, progress, scheduler)
     [forecasts], left_out = contest.run([division], runner)
     design = (
         f"The models were made from the {text.count(int(division.train.sum()), 'patient')} first seen before "

@@ -1,23 +1,44 @@
-"""Run independent tasks through joblib, with progress."""
+"""Run independent tasks on this computer's cores or on a cluster, with progress."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+import threading
+import time
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
+from itertools import takewhile
+from typing import Any, TypeVar
 
 from survpath.errors import DataError
+from survpath.validate import cluster
+from survpath.validate.processes import Processes
+from survpath.validate.tasks import Task, one_blas_thread
 
 _Result = TypeVar("_Result")
 
 # Told the steps done and their total. It may raise, which stops the work.
 Progress = Callable[[int, int], None]
 
+_WATCHED_FOR = 0.5  # seconds, before the pace of the threads is judged
+_WORTH_PROCESSES = 3.0  # seconds still to go; a process takes about half of that to start
+_BUSY = 0.9  # the share of the time that threads should be working, and not waiting for the GIL
+
 
 class Runner:
-    """Tasks carry their own seeds, so results do not depend on `workers` (by default one for each core)."""
+    """Tasks can be pickled and carry their own seeds, so their results do not depend on where they run.
 
-    def __init__(self, total: int, workers: int | None, progress: Progress | None) -> None:
+    `workers` is the number of cores, by default all; `scheduler` is the address of a Dask cluster to use instead.
+    """
+
+    def __init__(
+        self, total: int, workers: int | None, progress: Progress | None, scheduler: str | None = None
+    ) -> None:
         if workers is not None and workers < 1:
             raise DataError(f"The number of workers cannot be {workers}: it should be 1 or more.")
-        self._done, self._total, self._workers, self._progress = 0, total, workers or -1, progress
+        if scheduler is not None:
+            if workers is not None:
+                raise DataError("A scheduler uses all the workers of its cluster. Leave out the number of workers.")
+            cluster.check(scheduler)
+        self._done, self._total, self._progress = 0, total, progress
+        self._workers, self._scheduler = workers, scheduler
         self.advance(0)
 
     def advance(self, steps: int) -> None:
@@ -25,15 +46,62 @@ class Runner:
         if self._progress:
             self._progress(self._done, self._total)
 
-    def run(self, tasks: Sequence[Callable[[], _Result]], steps_each: int = 1) -> list[_Result]:
-        from joblib import Parallel, delayed, effective_n_jobs
+    def run(self, tasks: Sequence[Callable[[], _Result]], steps: Sequence[int] | None = None) -> list[_Result]:
+        """The results, in order. `steps` says about how long each task is; by default one step."""
+        steps, results = steps or [1] * len(tasks), {}
+        finished = cluster.run(tasks, self._scheduler) if self._scheduler else _on_cores(tasks, steps, self._workers)
+        with one_blas_thread(), closing(finished):
+            for index, result in finished:
+                results[index] = result
+                self.advance(steps[index])
+        return [results[index] for index in range(len(tasks))]
 
-        results: list[_Result] = []
-        # A round at a time, so that nothing is left running when the work is stopped.
-        with Parallel(self._workers, prefer="threads") as parallel:
-            size = effective_n_jobs(self._workers)
-            for first in range(0, len(tasks), size):
-                batch = tasks[first : first + size]
-                results += parallel(delayed(task)() for task in batch)
-                self.advance(steps_each * len(batch))
-        return results
+
+def _on_cores(tasks: Sequence[Task], steps: Sequence[int], workers: int | None) -> Generator[tuple[int, Any]]:
+    """Each task's position and result, as they come. Once it is closed, nothing is left running.
+
+    joblib's threads start at once and share the data, which suits short work and large arrays. Where they hold each
+    other up for long, processes start meanwhile, and all threads but one then only hand tasks over.
+    """
+    from joblib import Parallel, cpu_count, delayed
+
+    threads = max(min(workers or cpu_count(), len(tasks)), 1)
+    processes, stopped, pace = Processes(tasks), threading.Event(), _Pace(sum(steps), threads)
+
+    def attempt(index: int) -> tuple[int, Any, float]:
+        start = time.thread_time()
+        found = None if stopped.is_set() else processes.attempt(index)
+        # A task that failed in a process is run here, so that its error needs no journey.
+        found = found or [None if stopped.is_set() else tasks[index]()]
+        return index, found[0], time.thread_time() - start
+
+    wanted = takewhile(lambda _: not stopped.is_set(), range(len(tasks)))
+    finished = Parallel(threads, "threading", return_as="generator_unordered")(map(delayed(attempt), wanted))
+    try:
+        for done, (index, result, worked) in enumerate(finished, 1):
+            yield index, result
+            if pace.is_held_up(steps[index], worked):
+                processes.start(min(threads - 1, len(tasks) - done - threads))
+    finally:
+        stopped.set()
+        processes.end()
+        with suppress(Exception):
+            list(finished)
+
+
+class _Pace:
+    """The clock starts at the first result, which has paid for imports and for loading the kernels."""
+
+    def __init__(self, steps: int, threads: int) -> None:
+        self._left, self._threads, self._done, self._worked = steps, threads, 0, 0.0
+        self._since: float | None = None
+
+    def is_held_up(self, steps: int, worked: float) -> bool:
+        """Note a finished task and the processor's seconds on it, and say whether processes would now pay."""
+        self._left -= steps
+        if self._since is None:
+            self._since = time.monotonic()
+            return False
+        self._done, self._worked, passed = self._done + steps, self._worked + worked, time.monotonic() - self._since
+        is_long = passed >= _WATCHED_FOR and passed * self._left >= _WORTH_PROCESSES * self._done
+        return is_long and self._worked < _BUSY * self._threads * passed

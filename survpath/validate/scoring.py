@@ -17,6 +17,7 @@ from survpath.errors import DataError
 from survpath.stats.accuracy import Outcomes
 from survpath.stats.arrays import Floats, Ints
 from survpath.stats.kaplan_meier import Estimate
+from survpath.validate.observed import survival_at
 from survpath.validate.parallel import Runner
 from survpath.validate.results import ALL_SLICES, UNINFORMED, UNKNOWN, CalibrationBin, Metric, Score, SliceSize
 from survpath.validate.rivals import Forecast
@@ -24,7 +25,8 @@ from survpath.validate.rivals import Forecast
 SAMPLES = 200
 FEWEST_PATIENTS, FEWEST_DEATHS, FEWEST_EITHER_SIDE = 30, 10, 5
 _MOST_BINS, _VISITS_PER_BIN = 6, 50
-_MOST_CELLS = 2_000_000  # entries times samples, in memory at once
+_CELLS_A_BATCH = 500_000  # patients times samples
+_FEWEST_IN_BATCH = 10  # each batch sorts the risks again
 
 _Scores = dict[tuple[str, Metric, int], Floats]
 
@@ -69,7 +71,7 @@ class Scoring:
     @property
     def batches(self) -> list[int]:
         """The numbers of samples that are scored at once."""
-        size = int(np.clip(_MOST_CELLS // max(len(self.slices.row), 1), 1, SAMPLES // 2))
+        size = int(np.clip(_CELLS_A_BATCH // self.slices.cohort.n_patients, _FEWEST_IN_BATCH, SAMPLES // 2))
         return [min(size, SAMPLES - first) for first in range(0, SAMPLES, size)]
 
     def summary(
@@ -128,7 +130,8 @@ class Scoring:
     def _measured(
         self, trials: Sequence[Trial], bins: Sequence[tuple[CalibrationBin, Ints]], drawn: Floats
     ) -> tuple[_Scores, list[Floats]]:
-        return self._scores(trials, drawn), [self._outcomes(entries, drawn).survival() for _, entries in bins]
+        known = self.slices.time, self.slices.event, self.slices.cohort.patient[self.slices.row], drawn
+        return self._scores(trials, drawn), [survival_at(float(self.horizon), entries, *known) for _, entries in bins]
 
     def _scores(self, trials: Sequence[Trial], drawn: Floats) -> _Scores:
         found: dict[tuple[str, Metric, int], list[Floats]] = {}
@@ -159,7 +162,7 @@ class Scoring:
         return scores
 
     def _bins(self, trials: Sequence[Trial]) -> Iterator[tuple[CalibrationBin, Ints]]:
-        """Each group with its entries; an entry comes once for each repeat that put it there."""
+        """Each group with its entries, by time; an entry comes once for each repeat that put it there."""
         timed = {size.slice: self.slices.entries(size.slice) for size in self.sizes if size.timed}
         for number, entries in ({ALL_SLICES: np.concatenate(list(timed.values()))} | timed if timed else {}).items():
             for model in (m for m in trials[0].forecasts if all(trial.forecasts[m].gives_survival for trial in trials)):
@@ -177,7 +180,8 @@ class Scoring:
                         found = CalibrationBin(
                             model=model, slice=number, label=name, visits=visits, predicted=predicted, observed=UNKNOWN
                         )
-                        yield found, np.tile(entries, len(trials))[member]
+                        own = np.tile(entries, len(trials))[member]
+                        yield found, own[self.slices.time[own].argsort(kind="stable")]
 
 
 def interval(values: Floats) -> Estimate:

@@ -33,7 +33,7 @@ from survpath.validate.results import Result
 FIRM, FRAGILE = 0.8, 0.5
 NO_SPLIT = "No split"
 _DISTINCT = 1 - math.exp(-1)  # the share of patients that a bootstrap sample holds
-_REFITS_A_TASK = 10
+_VALUES_A_TASK = 1_000_000  # so that a task outweighs its handling, and a cancelled job does not wait long for it
 
 
 class Fork(Result):
@@ -136,6 +136,7 @@ def fork_stability(
     seed: int | None = None,
     *,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Stability:
     """Refit a fitted survival path on bootstrap samples of its patients, 200 by default."""
@@ -145,9 +146,9 @@ def fork_stability(
     nodes = [node for node in model.tree if node.split is not None]
     first = slice_visits(model.cohort, settings.period, 1, settings.window, settings.gaps)
     redo = partial(_refits, model, nodes, Group("All", first, first.entries(1)), plan.seed)
-    numbers = range(plan.refits)
-    tasks = [partial(redo, numbers[start : start + _REFITS_A_TASK]) for start in numbers[::_REFITS_A_TASK]]
-    done = [refit for some in Runner(len(tasks), workers, progress).run(tasks) for refit in some]
+    numbers, each = range(plan.refits), int(np.clip(_VALUES_A_TASK // max(model.cohort.variables.size, 1), 1, 10))
+    tasks = [partial(redo, numbers[start : start + each]) for start in numbers[::each]]
+    done = [refit for some in Runner(len(tasks), workers, progress, scheduler).run(tasks) for refit in some]
     if len(done) < plan.refits / 2:
         raise DataError(f"Most samples have too few deaths by {model.phrases.horizon} to refit. Try another horizon.")
     cautions = [f"{plan.refits - len(done)} samples could not be fitted at this horizon."] * (len(done) < plan.refits)

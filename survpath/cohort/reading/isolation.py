@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from survpath import child
 from survpath.cohort.reading import limits
 from survpath.errors import DataError
 
@@ -25,22 +26,18 @@ _idle: list["subprocess.Popen[bytes]"] = []
 def isolated(parse: Callable[[bytes, str | None], T], data: bytes, encoding: str | None, failure: str) -> T:
     """`parse(data, encoding)`, or a DataError that says `failure`."""
     process = _take()
-    assert process.stdin and process.stdout
     timer = threading.Timer(limits.seconds_allowed(len(data)), process.kill)
     timer.daemon = True
     timer.start()
     answer = None
     try:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            pickle.dump((parse, data, encoding), process.stdin)
-            process.stdin.flush()
-            answer = pickle.load(process.stdout)
+        answer = child.ask(process, (parse, data, encoding))
     finally:
         timer.cancel()
         if answer is not None and len(data) < KEEP_BELOW and not _idle:
             _idle.append(process)
         else:
-            _end(process)
+            child.end(process)
     result, error = answer or (None, "")
     if result is None:
         raise DataError(error or failure)
@@ -49,11 +46,9 @@ def isolated(parse: Callable[[bytes, str | None], T], data: bytes, encoding: str
 
 def serve() -> None:
     """Answer requests until the other end closes."""
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a library prints must not mix with the answers
+    answer = child.open_answers()
     while True:
-        pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), answers)
-        answers.flush()
+        answer(_answer(*pickle.load(sys.stdin.buffer)))
 
 
 def _answer(parse: Callable[[bytes, str | None], Any], data: bytes, encoding: str | None) -> tuple[Any, str]:
@@ -78,32 +73,15 @@ def _take() -> "subprocess.Popen[bytes]":
     with suppress(IndexError):
         if (process := _idle.pop()).poll() is None:
             return process
-        _end(process)
-    settings = {
-        "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
-        "PYTHONWARNINGS": "ignore",
-        # Thread pools and arenas reserve memory that would count against the limit.
-        "OPENBLAS_NUM_THREADS": "1",
-        "ARROW_DEFAULT_MEMORY_POOL": "system",
-    }
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | settings,
-    )
-
-
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError), process:
-        process.kill()
+        child.end(process)
+    # Arenas reserve memory that would count against the limit.
+    return child.start(__name__, ARROW_DEFAULT_MEMORY_POOL="system")
 
 
 @atexit.register
 def _end_idle() -> None:
     while _idle:
-        _end(_idle.pop())
+        child.end(_idle.pop())
 
 
 if sys.platform != "win32":
