@@ -157,7 +157,11 @@ class SimilarPatients:
         own, values = queries.own(pool.sample, np.arange(1)), queries.x[0, pool.lesson.selected]
         if np.isnan(values[pool.factors > 0]).all():
             raise DataError("None of the values that the match uses is known for this patient. Give at least one.")
-        found, distance = pool.nearest(queries.x, len(pool.sample), own, for_outlook=True)
+        # Everyone is searched only if that is needed: to find the identical, or to count a long tie at the edge.
+        for count in (2 * k + 1, len(pool.sample))[identical is not False :]:
+            found, distance = pool.nearest(queries.x, count, own, for_outlook=True)
+            if count >= len(pool.sample) or distance[0, -1] > distance[0, k - 1]:
+                break
         found, distance = found[found >= 0], distance[found >= 0]
         same, tied_out = None, 0
         if identical is False:

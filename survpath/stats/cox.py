@@ -169,6 +169,8 @@ def likelihood(
     n, p = x.shape
     gradient, information = np.zeros(p), np.zeros((p, p))
     risk, shift = _log_risks(time, x, beta)
+    # The information is a sum of outer products. They wait here, to be added four at a time.
+    left, right, waiting = np.zeros((4, p)), np.zeros((4, p)), 0
 
     # From the last time to the first, sum the risk of all who are at risk and of those who die now.
     at_risk_x, dying_x = np.zeros(p), np.zeros(p)
@@ -211,16 +213,21 @@ def likelihood(
                 square += jump * inverse
                 cross += gone * jump * inverse
                 dying_square += gone * gone * jump * inverse
-            for j in range(p):
-                with_at_risk = square * at_risk_x[j] - cross * dying_x[j]
-                with_dying = dying_square * dying_x[j] - cross * at_risk_x[j]
-                for k in range(j + 1):
-                    information[j, k] -= with_at_risk * at_risk_x[k] + with_dying * dying_x[k]
+            for term in range(min(deaths, 2)):  # the second is 0 without ties
+                for j in range(p):
+                    if term == 0:
+                        left[waiting, j], right[waiting, j] = cross * dying_x[j] - square * at_risk_x[j], at_risk_x[j]
+                    else:
+                        left[waiting, j] = cross * at_risk_x[j] - dying_square * dying_x[j]
+                        right[waiting, j] = dying_x[j]
+                waiting = (waiting + 1) % 4
+                if not waiting:
+                    _add_products(information, left, right)
             for j in range(p):
                 dying_x[j] = 0.0
             dying, deaths, weighted_deaths = 0.0, 0, 0.0
 
-    # The second moments regroup by patient, each weighted by their expected deaths, which skips a flag's zeros.
+    # The second moments regroup by patient, each weighted by their expected deaths.
     cumulative, spared = 0.0, 0.0
     for i in range(n):
         if i == 0 or time[i - 1] != time[i]:
@@ -230,11 +237,23 @@ def likelihood(
         expected = risk[i] * (cumulative - spared * event[i])
         observed = event[i] * (1.0 if weights is None else weights[i])
         for j in range(p):
-            if x[i, j] != 0:
-                gradient[j] += (observed - expected) * x[i, j]
-                for k in range(j + 1):
-                    information[j, k] += expected * x[i, j] * x[i, k]
+            gradient[j] += (observed - expected) * x[i, j]
+            left[waiting, j], right[waiting, j] = expected * x[i, j], x[i, j]
+        waiting = (waiting + 1) % 4
+        if not waiting:
+            _add_products(information, left, right)
+    left[waiting:] = 0.0
+    _add_products(information, left, right)
     return loglik + math.log(product), gradient, information
+
+
+@kernel
+def _add_products(lower: Floats, left: Floats, right: Floats) -> None:
+    """Add leftᵀ·right, of four rows each, in one pass over the triangle."""
+    for j in range(len(lower)):
+        a, b, c, d = left[0, j], left[1, j], left[2, j], left[3, j]
+        for k in range(j + 1 if (a != 0) | (b != 0) | (c != 0) | (d != 0) else 0):  # a rare flag is mostly zeros
+            lower[j, k] += (a * right[0, k] + b * right[1, k]) + (c * right[2, k] + d * right[3, k])
 
 
 @kernel
