@@ -3,14 +3,19 @@
 import math
 from collections.abc import Sequence
 
-_MONTH = 30.4375
+MONTH = 30.4375  # days
+_MOST_NAMED = 15
 
 
 def number(value: float) -> str:
     """Six significant digits at most, with no exponent and no trailing zeros."""
-    decimals = max(0, 5 - math.floor(math.log10(abs(value)))) if value else 0
-    written = f"{value + 0.0:,.{decimals}f}"
-    return written.rstrip("0").rstrip(".") if decimals else written
+    written = f"{value + 0.0:,.{decimals(value)}f}"
+    return written.rstrip("0").rstrip(".") if "." in written else written
+
+
+def decimals(value: float) -> int:
+    """The most that `number` writes."""
+    return max(0, 5 - math.floor(math.log10(abs(value)))) if value else 0
 
 
 def count(n: int, noun: str, plural: str = "") -> str:
@@ -42,7 +47,7 @@ def p_equals(p: float) -> str:
 
 def duration(days: float) -> str:
     """A chosen length of time in its natural unit: "1 year", "6 months", "45 days"."""
-    for unit, length in (("year", 12 * _MONTH), ("month", _MONTH)):
+    for unit, length in (("year", 12 * MONTH), ("month", MONTH)):
         whole = round(days / length)
         if whole and abs(days - whole * length) <= (0.26 * whole + 0.5 if unit == "year" else min(0.45 * whole, 3)):
             return count(whole, unit)
@@ -53,7 +58,7 @@ def months(days: float) -> str:
     """An estimated length of survival; NaN is a quantile that the curve never reached."""
     if math.isnan(days):
         return "not reached"
-    return count(round(days), "day") if days < _MONTH else f"{days / _MONTH:.1f} months"
+    return count(round(days), "day") if days < MONTH else f"{days / MONTH:.1f} months"
 
 
 def slice_heading(slice_number: int, period: float) -> str:
@@ -63,9 +68,9 @@ def slice_heading(slice_number: int, period: float) -> str:
     day = (slice_number - 1) * period
     if period < 28:
         return f"Day {number(day)}"
-    whole = (slice_number - 1) * round(period / _MONTH)
-    fits = abs(period / _MONTH - round(period / _MONTH)) < 0.1 and abs(day / _MONTH - whole) < 0.5
-    return f"Month {whole if fits else number(round(day / _MONTH, 1))}"
+    whole = (slice_number - 1) * round(period / MONTH)
+    fits = abs(period / MONTH - round(period / MONTH)) < 0.1 and abs(day / MONTH - whole) < 0.5
+    return f"Month {whole if fits else number(round(day / MONTH, 1))}"
 
 
 def mid_sentence(phrase: str) -> str:
@@ -76,3 +81,9 @@ def mid_sentence(phrase: str) -> str:
 
 def listing(items: Sequence[str], conjunction: str = "and") -> str:
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def short_listing(items: Sequence[str]) -> str:
+    """As `listing`, but of hundreds of variables it names the first few."""
+    shown = _MOST_NAMED - 3
+    return listing(items if len(items) <= _MOST_NAMED else [*items[:shown], f"{len(items) - shown:,} more"])

@@ -76,7 +76,8 @@ class Condition(BaseModel):
             sign = _DATE_WORDS.get(self.operator, "not on" if self._negated else "on")
             return f"{label.text} {sign} {text.listing([column.figure(day) for day in targets], 'or')}"
         sign = _SIGNS.get(self.operator, self.operator) if self.operator in _ORDERINGS else "=≠"[self._negated]
-        figures = text.listing([text.number(target) for target in targets], "or")
+        shown = map(column.short_cut, targets) if self.operator in ("<=", ">") else targets
+        figures = text.listing([text.number(target) for target in shown], "or")
         return f"{label.text} {sign} {figures} {label.unit}".rstrip()
 
     @property

@@ -1,5 +1,6 @@
 """Any column of a cohort as it was known at each visit."""
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, wraps
@@ -74,6 +75,20 @@ class Values:
         if value in self.label.values:
             return self.label.values[value]
         return ("Yes" if value else "No") if self.is_flag and value in (0, 1) else text.number(value)
+
+    def short_cut(self, cutoff: float) -> float:
+        """The cutoff to show. One too long to write out becomes the shortest number that parts the same visits."""
+        if round(cutoff, text.decimals(cutoff)) == cutoff:
+            return cutoff
+        above = self.distinct.searchsorted(cutoff, "right")
+        if not 0 < above < len(self.distinct):
+            return cutoff
+        for decimals in range(min(text.decimals(cutoff), 22) + 1):
+            for rounding in (round, math.ceil):
+                short = rounding(cutoff * 10.0**decimals) / 10.0**decimals
+                if self.distinct[above - 1] <= short < self.distinct[above]:
+                    return float(short)
+        return cutoff
 
     def brief(self, value: float) -> str:
         """As `figure`, beside the column's name: "No" for "No metastasis"."""

@@ -39,6 +39,8 @@ WHOM = "The weighted results describe patients who could have had either treatme
 TOO_FEW_PATIENTS = f"an arm has under {FEWEST_FOR_ESTIMATES} patients"
 TOO_FEW_DEATHS = f"an arm has under {FEWEST_DEATHS} deaths"
 NO_OVERLAP = "too few patients could have had either treatment"
+TOO_MANY_TERMS = "the arms are too small to be made alike in so many variables"
+_USUAL_TERMS = 30
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,11 @@ class ArmAssociation:
         """Why there is no estimate, as a clause; empty if there is one."""
         if self._weighting is None:
             return TOO_FEW_PATIENTS if any(arm.is_small for arm in self.arms) else TOO_FEW_DEATHS
-        return "" if self._weighting.overlaps else NO_OVERLAP
+        if self._weighting.overlaps:
+            return ""
+        # So many terms tell any two arms apart, however alike they are.
+        terms = len(self._weighting.labels)
+        return TOO_MANY_TERMS if terms > max(_USUAL_TERMS, min(map(len, self.arms)) / 2) else NO_OVERLAP
 
     @cached_property
     def crude_ratio(self) -> HazardRatio | None:

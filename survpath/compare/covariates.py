@@ -61,4 +61,4 @@ def level_words(column: Values, level: float) -> str:
 def filled_gaps(covariates: Sequence[Covariate]) -> list[str]:
     """A sentence on the gaps that were filled, if any were."""
     filled = [f"{each.column.label.text} ({each.n_filled:,})" for each in covariates if each.n_filled]
-    return [f"For the adjustment, unknown values took the typical one: {text.listing(filled)}."] if filled else []
+    return [f"For the adjustment, unknown values took the typical one: {text.short_listing(filled)}."] if filled else []

@@ -13,6 +13,8 @@ from survpath.paths.settings import MapSettings
 from survpath.paths.tree import Node
 from survpath.stats.arrays import Floats, Ints
 
+_MOST_NOTES = 15  # on gaps, a variable each; past that, one note sums them
+
 
 def filled_gaps(slices: Slices, recorded: Iterable[tuple[str, Floats]], settings: MapSettings) -> pd.DataFrame:
     """`recorded` gives each variable at every visit, NaN where the map sees a gap."""
@@ -36,13 +38,16 @@ def notes(slices: Slices, filled: pd.DataFrame, phrases: Phrases) -> list[str]:
         found.append(f"A patient missed a window and went on with their latest values {text.count(carried, 'time')}.")
     if (reached := len(slices.sizes)) < settings.slices:
         found.append(f"The data reach only {text.count(reached, 'slice')} of the {settings.slices} asked for.")
-    for name, earlier, typical in filled[filled.any(axis=1)].itertuples():
+    gaps = [(cohort.label(name).text, *counts) for name, *counts in filled[filled.any(axis=1)].itertuples()]
+    if len(gaps) > _MOST_NOTES:
+        gaps = [(f"In {len(gaps)} variables", *filled.sum())]
+    for title, earlier, typical in gaps:
         sources = {"the patient's latest earlier value": earlier, "the typical value at the first visit": typical}
         taken = text.listing([f"{n:,} with {source}" for source, n in sources.items() if n])
-        found.append(f"{cohort.label(name).text}: {text.count(earlier + typical, 'gap')} filled, {taken}.")
+        found.append(f"{title}: {text.count(earlier + typical, 'gap')} filled, {taken}.")
     at_first = cohort.variables.iloc[cohort.first_row[:-1]]
     if unused := [cohort.label(name).text for name in at_first if at_first[name].isna().all()]:
-        found.append(f"Left out for having no value at any first visit: {text.listing(unused)}.")
+        found.append(f"Left out for having no value at any first visit: {text.short_listing(unused)}.")
     return found
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from survpath import text
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.conditions import Condition, all_in_words
+from survpath.cohort.known import values_of
 from survpath.paths.rules import Levels, Rule
 from survpath.paths.settings import MapSettings
 from survpath.paths.tree import Node
@@ -115,7 +116,8 @@ class Phrases:
             values = self.cohort.variables[rule.variable].to_numpy()
             if ((values == 0) | (values == 1) | np.isnan(values)).all():
                 return f"{label.text} = {branch}"
-        return f"{label.text} {'>' if branch else '≤'} {text.number(rule.cutoff)} {label.unit}".rstrip()
+        cutoff = values_of(self.cohort, rule.variable).short_cut(rule.cutoff)
+        return f"{label.text} {'>' if branch else '≤'} {text.number(cutoff)} {label.unit}".rstrip()
 
 
 def hazard_ratio(ratio: HazardRatio) -> str:

@@ -105,7 +105,7 @@ class PatientAnswer:
         """To stand beside the neighbours and profiles, which are matched on the latest known values."""
         known = self.patient.variables.notna()
         labels = [self.patient.label(name).text for name in known if known[name].any() and not known[name].iloc[-1]]
-        return [f"Matched on an earlier visit's value: {text.listing(labels)}."] if labels else []
+        return [f"Matched on an earlier visit's value: {text.short_listing(labels)}."] if labels else []
 
     @property
     def cautions(self) -> list[str]:
@@ -126,7 +126,9 @@ class PatientAnswer:
 
 def _likeness(found: Neighbours) -> str:
     if found.identical_in is not None:
-        return f"with the same {text.listing([found.group.cohort.label(name).text for name in found.identical_in])}"
+        return (
+            f"with the same {text.short_listing([found.group.cohort.label(name).text for name in found.identical_in])}"
+        )
     adjusted = ", with weights that were changed by hand," * bool(found.settings.weights)
     return f"nearest by {METHODS[found.settings.method]}{adjusted}"
 

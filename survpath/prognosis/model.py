@@ -226,4 +226,4 @@ def _patient_cautions(encoder: Encoder, values: list[list[float]], day: list[flo
         ("More extreme than in nearly all of the cohort, and counted as at its limit", extreme),
     ):
         if titles:
-            yield f"{lead}: {text.listing(titles)}."
+            yield f"{lead}: {text.short_listing(titles)}."

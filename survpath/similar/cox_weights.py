@@ -54,7 +54,7 @@ def cox_measure(sample: Sample) -> Measure:
         notes.append("For the Cox model, missing values took the typical one, as too many patients have some.")
     if diverging:
         notes.append(
-            f"The hazard ratio of {text.listing(diverging)} has no finite estimate, so it counts as {_LARGEST_RATIO}."
+            f"The hazard ratio of {text.short_listing(diverging)} has no finite estimate, so it counts as {_LARGEST_RATIO}."
         )
     return Measure(tuple(terms), "sum", np.array(learned), notes=tuple(notes), coefficients=coefficients)
 

@@ -80,7 +80,7 @@ def areas_of(sample: Sample, until: float, smoothing: float) -> dict[str, Area]:
         else:
             cutoff = best_cutoff(values[known], group.time[known], group.event[known], until, smoothing, fewest)
         if cutoff is not None:
-            words = f"{text.number(cutoff)} {column.label.unit}".rstrip()
+            words = f"{text.number(column.short_cut(cutoff))} {column.label.unit}".rstrip()
             sides = {"≤": values <= cutoff, ">": values > cutoff}
             groups = [group.subset(f"{column.label.text} {sign} {words}", side) for sign, side in sides.items()]
         means = [

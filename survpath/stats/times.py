@@ -3,8 +3,9 @@
 import numpy as np
 
 from survpath.stats.arrays import Floats
+from survpath.text import MONTH
 
-DAYS_PER = {"days": 1.0, "months": 30.4375, "years": 365.25}
+DAYS_PER = {"days": 1.0, "months": MONTH, "years": 12 * MONTH}
 SAME_TIME = 1e-7  # days; under a hundredth of a second
 
 
