@@ -38,9 +38,9 @@ def notes(slices: Slices, filled: pd.DataFrame, phrases: Phrases) -> list[str]:
         found.append(f"A patient missed a window and went on with their latest values {text.count(carried, 'time')}.")
     if (reached := len(slices.sizes)) < settings.slices:
         found.append(f"The data reach only {text.count(reached, 'slice')} of the {settings.slices} asked for.")
-    gaps = [(cohort.label(name).text, *counts) for name, *counts in filled[filled.any(axis=1)].itertuples()]
+    gaps = [(cohort.label(name).text, one, other) for name, one, other in filled[filled.any(axis=1)].itertuples()]
     if len(gaps) > _MOST_NOTES:
-        gaps = [(f"In {len(gaps)} variables", *filled.sum())]
+        gaps = [(f"In {len(gaps)} variables", filled["earlier"].sum(), filled["typical"].sum())]
     for title, earlier, typical in gaps:
         sources = {"the patient's latest earlier value": earlier, "the typical value at the first visit": typical}
         taken = text.listing([f"{n:,} with {source}" for source, n in sources.items() if n])

@@ -126,9 +126,8 @@ class PatientAnswer:
 
 def _likeness(found: Neighbours) -> str:
     if found.identical_in is not None:
-        return (
-            f"with the same {text.short_listing([found.group.cohort.label(name).text for name in found.identical_in])}"
-        )
+        labels = [found.group.cohort.label(name).text for name in found.identical_in]
+        return f"with the same {text.short_listing(labels)}"
     adjusted = ", with weights that were changed by hand," * bool(found.settings.weights)
     return f"nearest by {METHODS[found.settings.method]}{adjusted}"
 

@@ -53,9 +53,8 @@ def cox_measure(sample: Sample) -> Measure:
     elif not complete.all():
         notes.append("For the Cox model, missing values took the typical one, as too many patients have some.")
     if diverging:
-        notes.append(
-            f"The hazard ratio of {text.short_listing(diverging)} has no finite estimate, so it counts as {_LARGEST_RATIO}."
-        )
+        named = text.short_listing(diverging)
+        notes.append(f"The hazard ratio of {named} has no finite estimate, so it counts as {_LARGEST_RATIO}.")
     return Measure(tuple(terms), "sum", np.array(learned), notes=tuple(notes), coefficients=coefficients)
 
 
