@@ -1,14 +1,13 @@
 """The `survpath` command."""
 
 import sys
-from functools import partial
 
 import typer
 
 from survpath.cli.check import check
 from survpath.cli.compare import compare
 from survpath.cli.fit import fit
-from survpath.cli.output import show
+from survpath.cli.output import announce_compiling, show
 from survpath.cli.profiles import profiles
 from survpath.cli.prognosis import prognosis
 from survpath.cli.report import report
@@ -17,8 +16,6 @@ from survpath.cli.similar import similar
 from survpath.cli.validate import validate
 from survpath.errors import DataError
 from survpath.stats.arrays import on_compiling
-
-COMPILING = "Compiling the numerical code for this computer. This can take a minute; later runs skip it."
 
 # Plain tracebacks, because decorated ones can print local variables, and so patient data.
 app = typer.Typer(
@@ -34,7 +31,7 @@ for command in (serve, check, fit, compare, validate, similar, profiles, prognos
 
 def main(arguments: list[str] | None = None) -> None:
     try:
-        with on_compiling(partial(show, COMPILING, err=True)):
+        with on_compiling(announce_compiling):
             app(arguments, prog_name="survpath")
     except DataError as error:
         show(f"Error: {error}", err=True)

@@ -10,9 +10,9 @@ from typer import Option
 
 from survpath import text
 from survpath.cli.options import COMMA_LISTS, AsJson, Request, request_for, supplied_by
-from survpath.cli.output import show, show_json, write_file
+from survpath.cli.output import show, show_json, waiting, write_file
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.intake import Ambiguity, Contradictions, DataFile, Loaded, Options, describe
+from survpath.cohort.intake import Ambiguity, Contradictions, Loaded, Options, describe
 from survpath.cohort.loading import is_example, load_example, open_source
 from survpath.errors import DataError
 from survpath.report.spreadsheets import to_csv
@@ -35,9 +35,10 @@ def check(
         if is_example(source):
             loaded = Loaded(load_example(source, options), options)
         elif options.roles:
-            loaded = open_source(source).load(options)
+            with waiting("Reading"):
+                loaded = open_source(source).load(options)
         else:
-            _show_proposal(open_source(source), source, options, as_json)
+            _show_proposal(source, options, as_json)
             return
     except DataError as error:
         if problems and isinstance(error, Contradictions):
@@ -78,8 +79,10 @@ def _flags(options: dict[str, Any]) -> Iterator[str]:
             yield from (f"--{option.replace('_', '-')}", '"' + value.replace('"', '""') + '"' if is_listed else value)
 
 
-def _show_proposal(file: DataFile, source: str, options: Options, as_json: bool) -> None:
-    sheets, columns, proposal = file.sheets(options), file.columns(options), file.propose(options).to_dict()
+def _show_proposal(source: str, options: Options, as_json: bool) -> None:
+    with waiting("Reading"):
+        file = open_source(source)
+        sheets, columns, proposal = file.sheets(options), file.columns(options), file.propose(options).to_dict()
     if as_json:
         show_json({"version": __version__, "loaded": False, "sheets": sheets, "columns": columns, "proposal": proposal})
         return

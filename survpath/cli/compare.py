@@ -9,7 +9,7 @@ from typer import Option
 from survpath import text
 from survpath.cli.numbers import about, numbers
 from survpath.cli.options import AsJson, FigureWidth, Source, comma_list, supplied_by
-from survpath.cli.output import show, show_json, show_table, write_file
+from survpath.cli.output import show, show_json, show_table, waiting, write_file
 from survpath.cli.questions import Asked, ask
 from survpath.errors import DataError
 from survpath.report.answers import Answer, answer_of
@@ -38,11 +38,12 @@ def compare(
     if unknown := [name for name in wanted if name not in _FORMATS]:
         raise DataError(f"--format takes {text.listing(_FORMATS, 'or')}, not {unknown[0]!r}.")
     options = FigureOptions.checked(width=width, unit=axis_unit, x_max=x_max)
-    results = [
-        each.overview(model) if asked.every_node and isinstance(each, TreatmentQuestion) else each.answer(model)
-        for each in asked.questions
-    ]
-    answers = [answer_of(result, model, distribution) for result in results]
+    with waiting("Comparing"):
+        results = [
+            each.overview(model) if asked.every_node and isinstance(each, TreatmentQuestion) else each.answer(model)
+            for each in asked.questions
+        ]
+        answers = [answer_of(result, model, distribution) for result in results]
     if output:
         save_answers(answers, output, wanted, options, source)
     if as_json:
@@ -53,7 +54,8 @@ def compare(
 
 def print_answers(answers: list[Answer]) -> None:
     # Built first, so that bad input prints nothing but its message.
-    built = [[build() for build in answer.exhibits.values()] for answer in answers]
+    with waiting("Making the tables"):
+        built = [[build() for build in answer.exhibits.values()] for answer in answers]
     for answer, exhibits in zip(answers, built, strict=True):
         show("\n".join([answer.title, "", answer.finding, *(f"! {caution}" for caution in answer.cautions), ""]))
         for exhibit in exhibits:
@@ -66,10 +68,13 @@ def print_answers(answers: list[Answer]) -> None:
 def save_answers(answers: list[Answer], folder: Path, wanted: list[str], options: FigureOptions, source: str) -> None:
     """Files are named by key, with the answer's number in front if there are several."""
     files: dict[str, bytes] = {}
-    for number, answer in enumerate(answers, 1):
-        for key, build in answer.exhibits.items():
-            exhibit, stem = build(), f"{number}-{key}" if len(answers) > 1 else key
-            files |= {f"{stem}.{kind}": export(exhibit, kind, options) for kind in wanted if kind in formats(exhibit)}
+    with waiting("Making the files"):
+        for number, answer in enumerate(answers, 1):
+            for key, build in answer.exhibits.items():
+                exhibit, stem = build(), f"{number}-{key}" if len(answers) > 1 else key
+                files |= {
+                    f"{stem}.{kind}": export(exhibit, kind, options) for kind in wanted if kind in formats(exhibit)
+                }
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

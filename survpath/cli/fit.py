@@ -10,7 +10,7 @@ from typer import Option
 from survpath import text
 from survpath.cli.numbers import about
 from survpath.cli.options import AsJson, FigureWidth, Source, fit_map, supplied_by
-from survpath.cli.output import ending, show, show_json, show_table, write_file
+from survpath.cli.output import ending, show, show_json, show_table, waiting, write_file
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
@@ -40,11 +40,12 @@ def fit(
     exhibits, options = map_exhibits(model, by_survival=by_survival), FigureOptions.checked(width=width)
     wanted = [(output, "--output", "visits", TABLE_FORMATS), (figure, "--figure", "map", FIGURE_FORMATS)]
     wanted.append((card_to, "--card", "points-card", FIGURE_FORMATS))
-    files = {
-        path: export(exhibits[key](), ending(path, option, kinds), options)
-        for path, option, key, kinds in wanted
-        if path
-    }
+    with waiting("Making the files"):
+        files = {
+            path: export(exhibits[key](), ending(path, option, kinds), options)
+            for path, option, key, kinds in wanted
+            if path
+        }
     if save_map:
         ending(save_map, "--save-map", ["json"])
         files[save_map] = model.freeze().to_json().encode()

@@ -11,6 +11,7 @@ import pandas as pd
 from typer import Argument, Option
 
 from survpath.cli.conditions import read_conditions
+from survpath.cli.output import waiting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.loading import load
@@ -68,7 +69,8 @@ class Request(NamedTuple):
         return cls(given["source"], options)
 
     def load(self) -> Cohort:
-        return load(self.source, **self.options)
+        with waiting("Reading"):
+            return load(self.source, **self.options)
 
 
 def request_for(
@@ -138,7 +140,8 @@ def fit_map(
             remedy = "does not apply with --risk. Leave one of them out" if risk else "needs --risk"
             raise DataError(f"--{key.replace('_', '-')} {remedy}.")
     settings |= {key: value for key, value in given.items() if key in own and value is not None}
-    return kind(**settings).fit(cohort, read_conditions(start, cohort))
+    with waiting("Fitting"):
+        return kind(**settings).fit(cohort, read_conditions(start, cohort))
 
 
 def patient_with(values: list[str], cohort: Cohort) -> Cohort:

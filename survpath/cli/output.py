@@ -5,8 +5,9 @@ import json
 import re
 import shutil
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +21,8 @@ from survpath.report.export import write_whole
 from survpath.report.table_cells import table_cells
 
 _Result = TypeVar("_Result")
+COMPILING = "Compiling the numerical code for this computer. This can take a minute; later runs skip it."
+_NOTICED = 1.0  # seconds
 _PIPED_WIDTH = 140
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -65,6 +68,35 @@ def with_bar(label: str, work: Callable[..., _Result]) -> _Result:
             bars[0].update(done - bars[0].pos)
 
         return work(progress=progress)
+
+
+@contextmanager
+def waiting(label: str) -> Iterator[None]:
+    """For work with no steps to count. In a terminal, once it has lasted a while, show a moving bar and the time."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    bar = Progress(
+        label, BarColumn(30), TimeElapsedColumn(), console=Console(stderr=True), transient=True,
+        redirect_stdout=False, redirect_stderr=False,
+    )  # fmt: skip
+    bar.add_task(label, total=None)
+    (timer := threading.Timer(_NOTICED, bar.start)).start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
+        if bar.live.is_started:
+            bar.stop()
+
+
+def announce_compiling() -> None:
+    # Back to the start of the line, so as to cover a bar.
+    typer.echo("\r" * sys.stderr.isatty() + COMPILING, err=True)
 
 
 def ending(path: Path, option: str, allowed: Sequence[str]) -> str:

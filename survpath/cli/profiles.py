@@ -11,7 +11,7 @@ from typer import Option
 from survpath import text
 from survpath.cli.numbers import about
 from survpath.cli.options import AsJson, FigureWidth, Source, comma_list, fit_map, supplied_by
-from survpath.cli.output import ending, show, show_json, show_table, write_file
+from survpath.cli.output import ending, show, show_json, show_table, waiting, write_file
 from survpath.cohort.patient import cohort_patient
 from survpath.concepts.implications import profile_rules
 from survpath.concepts.lattice import MAX_CONCEPTS, ConceptLattice
@@ -64,17 +64,19 @@ def profiles(
         if finding or patient is not None or figure or bands or columns or at_slice or search or order != "size":
             raise DataError("A context has no outcomes or columns to scale. It takes --min-size, --limit and --rules.")
         frame, cautions = read_context(source, encoding=encoding), []
-        words, table, numbers = _of_context(ConceptLattice.from_context(frame, min_size or 0, limit), rules, top)
+        with waiting("Finding concepts"):
+            words, table, numbers = _of_context(ConceptLattice.from_context(frame, min_size or 0, limit), rules, top)
     else:
         model, size = fitted(), MIN_SIZE if min_size is None else min_size
         scale: _Plain = {"columns": comma_list(columns), "bands": _bands(bands or [])}
-        among = Profiles(model, 1 if at_slice is None else at_slice, **scale)
-        if patient is not None:
-            among, (words, table, numbers) = _matches(among, patient, at_slice, top, size, scale)
-        elif finding:
-            words, table, numbers = _one(among.profile(finding))
-        else:
-            words, table, numbers = _rules(among, size, top) if rules else _ranked(among, size, order, search, top)
+        with waiting("Finding profiles"):
+            among = Profiles(model, 1 if at_slice is None else at_slice, **scale)
+            if patient is not None:
+                among, (words, table, numbers) = _matches(among, patient, at_slice, top, size, scale)
+            elif finding:
+                words, table, numbers = _one(among.profile(finding))
+            else:
+                words, table, numbers = _rules(among, size, top) if rules else _ranked(among, size, order, search, top)
         frame, cautions = among.context, [*model.phrases.cautions, *among.notes]
         head = {**about(model), "slice": among.slice, "cuts": among.cuts, "notes": among.notes}
         if figure:

@@ -10,7 +10,7 @@ from typer import Option
 from survpath.cli.compare import print_answers, save_answers
 from survpath.cli.numbers import about_cohort
 from survpath.cli.options import AsJson, Scheduler, Source, Workers, patient_with, read_cohort, supplied_by
-from survpath.cli.output import show, show_json, with_bar
+from survpath.cli.output import show, show_json, waiting, with_bar
 from survpath.cli.questions import needs
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.examples import EXAMPLES
@@ -66,7 +66,9 @@ def prognosis(
             known = typed_patient(cohort, DataFile(new).preview(rows=sys.maxsize))
         else:
             known = cohort_patient(cohort, patient, visits)
-        _show_outlook(LengthOfSurvival(horizon).fit(cohort, without=patient), cohort, known, as_json)
+        with waiting("Fitting"):
+            model = LengthOfSurvival(horizon).fit(cohort, without=patient)
+        _show_outlook(model, cohort, known, as_json)
         return
     if study:
         tried = EVERY if every else USUAL

@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from typer import Context, Option
 
 from survpath.cli.options import Source, loading_line, supplied_by
-from survpath.cli.output import ending, write_file
+from survpath.cli.output import ending, waiting, write_file
 from survpath.cli.questions import Asked, ask
 from survpath.errors import DataError, first_problem
 from survpath.report.document import html_report
@@ -25,7 +25,9 @@ def report(
     """Write a self-contained HTML report of the map and any comparisons."""
     ending(output, "--output", ("html", "htm"))
     chosen = [*asked.questions, *(_read_questions(questions) if questions else [])]
-    write_file(output, html_report(asked.model, chosen, source=loading_line(context.params)).encode(), source)
+    with waiting("Making the report"):
+        page = html_report(asked.model, chosen, source=loading_line(context.params))
+    write_file(output, page.encode(), source)
 
 
 def _read_questions(path: Path) -> list[Question]:

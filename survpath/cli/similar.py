@@ -21,7 +21,7 @@ from survpath.cli.options import (
     read_cohort,
     supplied_by,
 )
-from survpath.cli.output import ending, show, show_json, show_table, with_bar, write_file
+from survpath.cli.output import ending, show, show_json, show_table, waiting, with_bar, write_file
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.group import Group
@@ -114,10 +114,12 @@ def similar(
     others = (
         cohort.visits["id"].to_numpy()[cohort.first_row[:-1]] != asked.visits["id"][0] if asked and patient else None
     )
-    model.fit(cohort, others)
+    with waiting("Learning the weights"):
+        model.fit(cohort, others)
     nearest, number, answer = 100 if k is None else k, 1 if slice is None else slice, None
     if queries:
-        found = model.query(_read(queries, cohort), nearest, slice=slice)
+        with waiting("Searching"):
+            found = model.query(_read(queries, cohort), nearest, slice=slice)
         numbers, table, chart = {"neighbours": found}, Exhibit("Similar patients", found), None
     elif asked:
         result = model.neighbours(asked, nearest, slice=slice, identical=comma_list(identical_in) or identical)

@@ -22,7 +22,7 @@ from survpath.cli.options import (
     request_for,
     supplied_by,
 )
-from survpath.cli.output import ending, show_json, with_bar, write_file
+from survpath.cli.output import ending, show_json, waiting, with_bar, write_file
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.frozen import load_map
@@ -76,7 +76,9 @@ def validate(
         # The quick ones first, so that a mistake in them costs no wait.
         results, head = [with_bar(*each) for each in reversed(work.items())][::-1], about(model)
         if output:
-            write_file(output, html_report(model, checks=results, source=loading_line(context.params)).encode(), source)
+            with waiting("Making the report"):
+                page = html_report(model, checks=results, source=loading_line(context.params))
+            write_file(output, page.encode(), source)
     if as_json:
         show_json({**head, "results": [_numbers(result) for result in results]})
     else:

@@ -43,8 +43,8 @@ class StudyPlan(Plan):
 class Errors(Result):
     """One regressor's median errors on one representation, held out; `absolute` is in days.
 
-    `p` compares its relative errors with the constant's, and `p_standard` with its own on the standard
-    representation, patient by patient. Both are adjusted by Holm's method over the whole study.
+    `p` tests whether it misses by less than the constant, and `p_standard` whether its misses differ from its own on
+    the standard representation, patient by patient. Both are adjusted by Holm's method over the whole study.
     """
 
     regressor: str
@@ -147,7 +147,7 @@ def regressor_study(
         measurements={dead.label(name).text: int(dead.variables[name].count()) for name in dead.variables},
         median_left=float(np.median(days)),
         median_of_all=kaplan_meier(cohort.time[first + visit].ravel(), cohort.event[first + visit].ravel()).median,
-        errors=_scored(tried, np.abs(predicted - days), days, rng),
+        errors=_scored(tried, predicted, days, rng),
     )
 
 
@@ -172,14 +172,17 @@ def _held_out(
 
 
 def _scored(
-    tried: list[Representation], absolute: Floats, days: Floats, rng: np.random.Generator
+    tried: list[Representation], predicted: Floats, days: Floats, rng: np.random.Generator
 ) -> tuple[Errors, ...]:
-    """`absolute` has shape (representations, regressors, draws, patients). Tests and intervals go by patient."""
+    """`predicted` has shape (representations, regressors, draws, patients). Tests and intervals go by patient."""
+    absolute = np.abs(predicted - days)
     relative, n = absolute / days, days.shape[1]
     resampled = np.vstack([np.arange(n), rng.integers(n, size=(SAMPLES, n))])
-    own = np.median(relative, axis=2)
-    p = _paired_p(own, own[:, [list(NAMES).index(CONSTANT)]])
-    p_standard = _paired_p(own, own[[tried.index(STANDARD)]] if STANDARD in tried else own)
+    # Tests go by the factor of the miss. Ranks of relative errors would reward any regressor that merely guesses lower
+    # than the constant, as those of log time do: on pure noise, with p = 1e-16.
+    own = np.median(np.abs(np.log(predicted / days)), axis=2)
+    p = _paired_p(own, own[:, [list(NAMES).index(CONSTANT)]], "less")
+    p_standard = _paired_p(own, own[[tried.index(STANDARD)]] if STANDARD in tried else own, "two-sided")
     return tuple(
         Errors(
             regressor=name,
@@ -193,12 +196,12 @@ def _scored(
     )
 
 
-def _paired_p(errors: Floats, others: Floats) -> Floats:
+def _paired_p(errors: Floats, others: Floats, alternative: str) -> Floats:
     """Wilcoxon's test along the last axis, since a few early deaths would decide a t-test. NaN if nothing differs."""
     from scipy.stats import wilcoxon
 
     gaps = np.round(errors - others, 9)
     differs, p = gaps.any(axis=-1), np.full(gaps.shape[:-1], np.nan)
     if differs.any():
-        p[differs] = holm(wilcoxon(gaps[differs], axis=-1, method="approx").pvalue)
+        p[differs] = holm(wilcoxon(gaps[differs], axis=-1, alternative=alternative, method="approx").pvalue)
     return p

@@ -18,7 +18,7 @@ _Result = TypeVar("_Result")
 Progress = Callable[[int, int], None]
 
 _WATCHED_FOR = 0.5  # seconds, before the pace of the threads is judged
-_WORTH_PROCESSES = 3.0  # seconds still to go; a process takes about half of that to start
+_WORTH_PROCESSES = 5.0  # seconds still to go; a process takes up to half of that to start and import
 _BUSY = 0.9  # the share of the time that threads should be working, and not waiting for the GIL
 
 

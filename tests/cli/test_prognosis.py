@@ -1,6 +1,7 @@
 import json
 import sys
 
+import pandas as pd
 import pytest
 
 import survpath as sp
@@ -16,6 +17,12 @@ def test_a_patient_of_the_cohort_is_left_out_and_a_typed_one_is_not(survpath, pb
     patient.variables.assign(day=patient.day, trt=1).to_csv(file := tmp_path / "patient.csv", index=False)
     printed = survpath("prognosis", "pbc", "--new", file).out
     assert "\n".join(sp.LengthOfSurvival(1826).fit(pbc).outlook(patient).sentences) in printed
+
+
+def test_a_patient_can_be_typed_as_values(survpath, pbc):
+    found = json.loads(survpath("prognosis", "pbc", "--values", "bili=3.2,ascites=yes", "--json").out)
+    patient = sp.typed_patient(pbc, pd.DataFrame({"bili": [3.2], "ascites": ["yes"]}))
+    assert found["worst"] == sp.LengthOfSurvival(1826).fit(pbc).outlook(patient).worst
 
 
 def test_the_check_prints_saves_and_gives_numbers(survpath, tmp_path):
@@ -36,6 +43,8 @@ def test_the_study(survpath, monkeypatch):
     ("options", "message"),
     [
         ("--patient 2 --study", "only one of"),
+        ("--patient 2 --values bili=1", "only one of"),
+        ("--patient 2 --workers 1", "Leave them out for a patient"),
         ("--visits 2", "--patient"),
         ("--reference last", "--study"),
         ("--patient 2 --visits 99", "Choose one from 1 to 9"),

@@ -66,6 +66,14 @@ def test_from_a_random_visit_a_regressor_beats_the_constant(pbc):
     assert all(study_answer(each, pbc).finding.endswith("a clear gain.") for each in found)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_on_noise_no_regressor_beats_the_constant_by_guessing_low(seed):
+    rng = np.random.default_rng(seed)
+    noise = load(one_visit_each(np.ceil(rng.exponential(500, 300)), [1] * 300, x=rng.normal(size=300)))
+    found = sp.regressor_study(noise, representations=[PLAIN])
+    assert min(each.p for each in found.errors if each.regressor != CONSTANT) > 0.05
+
+
 def test_from_the_last_visit_none_clearly_does(pbc):
     found = sp.regressor_study(pbc, "last", representations=[PLAIN], log_time=False)
     assert found.median_left == np.median(pbc.time[pbc.first_row[1:] - 1][pbc.event[pbc.first_row[:-1]]])

@@ -12,6 +12,7 @@ from distributed import LocalCluster
 
 import survpath as sp
 from survpath.cli import main
+from survpath.cli.output import COMPILING
 from survpath.validate import cluster
 from survpath.validate.parallel import Runner
 from tests.validate.errands import Cargo, errand, refuse
@@ -43,7 +44,8 @@ def closed(monkeypatch):
 def command(capsys, *arguments):
     with pytest.raises(SystemExit) as stop:
         main(list(arguments))
-    return stop.value.code, *capsys.readouterr()
+    out, err = capsys.readouterr()
+    return stop.value.code, out, err.replace(COMPILING + "\n", "")
 
 
 @pytest.mark.parametrize("method", ["cross", "later", "external", "stability", "measures", "study", "calibration"])
