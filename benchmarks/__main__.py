@@ -1,10 +1,16 @@
+"""Run every benchmark, or those named. Cohorts' names choose among those of `features`."""
+
 import importlib
 import pkgutil
 import sys
 
 import benchmarks
+from benchmarks._cohorts import NAMES
 
-for name in sys.argv[1:] or [module.name for module in pkgutil.iter_modules(benchmarks.__path__)]:
-    if not name.startswith("_"):
-        print(f"\n== {name} ==", flush=True)
-        importlib.import_module(f"benchmarks.{name}").main()
+every = [module.name for module in pkgutil.iter_modules(benchmarks.__path__) if not module.name.startswith("_")]
+cohorts, named = [each for each in sys.argv[1:] if each in NAMES], [each for each in sys.argv[1:] if each not in NAMES]
+if unknown := [name for name in named if name not in every]:
+    sys.exit(f"There is no benchmark or cohort {unknown[0]!r}. Choose from: {', '.join([*every, *NAMES])}.")
+for name in dict.fromkeys(named + ["features"] * bool(cohorts)) or every:
+    print(f"\n== {name} ==", flush=True)
+    importlib.import_module(f"benchmarks.{name}").main(*cohorts if name == "features" else ())

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import survpath as sp
 from benchmarks._timing import Work
 from survpath.report.exhibits import Exhibits
@@ -35,8 +37,8 @@ class Case:
 
     def patient_id(self, number: int = 0) -> str:
         """Of the patients with three visits or more."""
-        ids = self.loaded.visits["id"]
-        return ids[self.loaded.first_row[:-1][self.loaded.first_row[1:] - self.loaded.first_row[:-1] >= 3][number]]
+        first_row = self.loaded.first_row
+        return self.loaded.visits["id"][first_row[:-1][np.diff(first_row) >= 3][number]]
 
     def patient(self, number: int = 0) -> sp.Cohort:
         return sp.cohort_patient(self.loaded, self.patient_id(number), 3)
@@ -135,20 +137,24 @@ FEATURES = {
     "A treatment at one node": Feature(
         _treatment, lambda case: ["compare", "--at=1A", f"--treatment={case.treatment}", *_settings(case)]
     ),
-    "A treatment at every node": Feature(_overview),
+    "A treatment at every node": Feature(
+        _overview, lambda case: ["compare", f"--treatment={case.treatment}", *_settings(case)]
+    ),
     f"Validate, {FOLDS} folds": Feature(
         lambda case: partial(sp.cross_validate, case.model(), FOLDS, 1),
         _on_map("validate", f"--folds={FOLDS}", "--repeats=1"),
     ),
     f"Stability, {REFITS} refits": Feature(
         lambda case: partial(sp.fork_stability, case.model(), REFITS),
-        _on_map("validate", "--stability", f"--refits={REFITS}"),
+        _on_map("validate", f"--folds={FOLDS}", "--repeats=1", f"--refits={REFITS}"),  # it always validates too
     ),
     "Similar patients": Feature(_similar, lambda case: ["similar", *_of_patient(case), *_settings(case)]),
     "Length of survival": Feature(
         _length, lambda case: ["prognosis", *_of_patient(case), f"--horizon={case.settings['horizon']}"]
     ),
-    "One profile": Feature(_profile),
+    "One profile": Feature(
+        _profile, lambda case: ["profiles", f"--finding={sp.Profiles(case.model()).findings[0].key}", *_settings(case)]
+    ),
     "Rank profiles": Feature(_ranking, _on_map("profiles", "--order=worst")),
     "A patient's answer, first": Feature(partial(_answer, earlier=0)),
     "A patient's answer, next": Feature(partial(_answer, earlier=1)),

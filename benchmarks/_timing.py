@@ -1,10 +1,12 @@
 """Timing a call, and a whole process."""
 
+import compileall
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 Work = Callable[[], object]
@@ -50,6 +52,11 @@ def process(arguments: Sequence[object], repeats: int = 1) -> Process:
         taken, peak = map(float, done.stdout.split())
         runs.append(Process(taken, peak * (1 if sys.platform == "darwin" else 1024) / 1e6))
     return sorted(runs)[len(runs) // 2]
+
+
+def compile_sources() -> None:
+    """As pip does on installing. Under PYTHONDONTWRITEBYTECODE, each timed process would otherwise do it again."""
+    compileall.compile_dir(Path(__file__).parents[1] / "survpath", quiet=1)
 
 
 def in_words(taken: float) -> str:

@@ -1,9 +1,6 @@
 """How fast groups and treatments are compared, against lifelines. Run `python -m benchmarks.compare`."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,10 +9,8 @@ from lifelines.statistics import multivariate_logrank_test, proportional_hazard_
 from lifelines.utils import restricted_mean_survival_time
 
 import survpath as sp
-from benchmarks.fit import seconds
-from survpath.cohort.examples import EXAMPLES
+from benchmarks._timing import Work, seconds
 from survpath.cohort.hcc import hcc_file
-from survpath.cohort.simulate import simulate_hcc
 from survpath.stats.cox import cox
 from survpath.stats.cox_residuals import clustered_covariance, proportional_hazards_test, residuals
 from survpath.stats.hazard import smoothed_hazard
@@ -24,8 +19,6 @@ from survpath.stats.kaplan_meier import kaplan_meier
 from survpath.stats.logrank import logrank
 from survpath.stats.restricted_mean import restricted_mean
 from survpath.stats.weighted_curve import weighted_kaplan_meier
-
-Work = Callable[[], object]
 
 
 def methods(model: sp.SurvivalPath) -> dict[str, tuple[Work, Work]]:
@@ -79,26 +72,6 @@ def methods(model: sp.SurvivalPath) -> dict[str, tuple[Work, Work]]:
     }
 
 
-def compare_two_nodes(model: sp.SurvivalPath) -> object:
-    found = sp.compare(sp.groups_of(model, ["1A", "1B"]), adjust_for=["Age", "AFP", "Child_pugh_score"])
-    tables = found.summary_table, found.contrast_table, found.pairwise_table, found.adjusted.table, found.baseline.table
-    return found.finding, found.cautions, found.hazards, found.distribution("AFP").share_table, tables
-
-
-def one_treatment(model: sp.SurvivalPath) -> object:
-    found = sp.treatment_association(model, "1A", "Resection")
-    tables = found.transitions.share_table, found.survival_table, found.balance_table, found.other_treatments_table
-    return found.finding, found.cautions, tables
-
-
-def every_node(model: sp.SurvivalPath) -> object:
-    return sp.treatment_overview(model, "Embolization").table
-
-
-def personalised_map(model: sp.SurvivalPath) -> object:
-    return sp.SurvivalPath().fit(model.cohort, start=sp.Condition("AFP", ">", 400)).nodes
-
-
 def warm_seconds(work: Work, repeats: int) -> float:
     work()
     return seconds(work, repeats)
@@ -112,13 +85,6 @@ def main() -> None:
     for title, (ours, theirs) in methods(model).items():
         fast, slow = warm_seconds(ours, 21), warm_seconds(theirs, 3)
         print(f"{title:<26}{1000 * fast:>9.2f} ms{1000 * slow:>9.1f} ms{slow / fast:>8,.0f}×")
-
-    larger = [replace(EXAMPLES["hcc-simulated"], read=partial(simulate_hcc, n)).load() for n in (23_600, 236_000)]
-    models = [model, *(sp.SurvivalPath().fit(cohort) for cohort in larger)]
-    print(f"\n{'Patients':<26}" + "".join(f"{each.cohort.n_patients:>12,}" for each in models))
-    for click in (compare_two_nodes, one_treatment, every_node, personalised_map):
-        taken = [warm_seconds(partial(click, each), 3) for each in models]
-        print(f"{click.__name__.replace('_', ' ').capitalize():<26}" + "".join(f"{1000 * t:>9,.0f} ms" for t in taken))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import survpath as sp
-from benchmarks.fit import seconds
+from benchmarks._timing import seconds
 from survpath.concepts.lattice import TooMany
 
 REFERENCE = Path(__file__).parents[1] / "tests" / "reference"

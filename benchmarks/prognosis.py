@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 import survpath as sp
-from benchmarks.fit import seconds
+from benchmarks._timing import seconds
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.patient import cohort_patient
-from survpath.cohort.simulate import simulate_hcc
 from survpath.prognosis.model import DEFAULT
 from survpath.prognosis.representation import Encoder
 from survpath.prognosis.study import STANDARD
 
-SEEDS = 5
+SEEDS, REPEATS = 5, 21
+PEER_REPEATS = {"Fit": 1, "One patient": REPEATS, "Every visit": 3}
 
 
 def spread(values: list[float]) -> str:
@@ -57,7 +57,8 @@ def against_peers(hcc: sp.Cohort) -> None:
     from sksurv.linear_model import CoxPHSurvivalAnalysis
     from sksurv.util import Surv
 
-    model, patient, terms = fit(hcc), cohort_patient(hcc, hcc.visits["id"][0]), Encoder(hcc).terms(hcc, DEFAULT).frame
+    model, terms = fit(hcc), Encoder(hcc).terms(hcc, DEFAULT).frame
+    patients = iter([cohort_patient(hcc, id) for id in hcc.visits["id"].unique()[:REPEATS]])  # each is asked once
     lifelines, sksurv = CoxPHFitter(penalizer=0.005), CoxPHSurvivalAnalysis(alpha=50, ties="efron")
     frame, outcome = pd.concat([terms, hcc.visits[["time", "event"]]], axis=1), Surv.from_arrays(hcc.event, hcc.time)
 
@@ -66,21 +67,14 @@ def against_peers(hcc: sp.Cohort) -> None:
 
     races = {
         "Fit": (lambda: fit(hcc), lambda: lifelines.fit(frame, "time", "event"), lambda: sksurv.fit(terms, outcome)),
-        "One patient": (partial(model.outlook, patient), *curves(terms[:1])),
+        "One patient": (lambda: model.outlook(next(patients)), *curves(terms[:1])),
         "Every visit": (partial(model.predict, hcc), *curves(terms)),
     }
     print(f"\n{'HCC':<16}{'Engine':>12}{'lifelines':>12}{'sksurv':>12}{'Best peer / engine':>20}")
     for title, (own, *peers) in races.items():
         with warnings.catch_warnings(action="ignore"):
-            taken = [seconds(own, 11), *(seconds(peer, 1 if title == "Fit" else 3) for peer in peers)]
-        print(f"{title:<16}{''.join(f'{1000 * t:>9.1f} ms' for t in taken)}{min(taken[1:]) / taken[0]:>19.1f}×")
-
-
-def at_scale() -> None:
-    print("\nSimulated HCC, fit")
-    for scale in (1, 10, 50):
-        cohort = replace(EXAMPLES["hcc-simulated"], read=partial(simulate_hcc, 2360 * scale)).load()
-        print(f"  {len(cohort.visits):>9,} visits{seconds(partial(fit, cohort), 3):>8.2f} s")
+            taken = [seconds(own, REPEATS), *(seconds(peer, PEER_REPEATS[title]) for peer in peers)]
+        print(f"{title:<16}{''.join(f'{1000 * t:>9.2f} ms' for t in taken)}{min(taken[1:]) / taken[0]:>19.1f}×")
 
 
 def main() -> None:
@@ -89,7 +83,6 @@ def main() -> None:
     calibration("hcc", hcc)
     calibration("pbc", pbc)
     against_peers(hcc)
-    at_scale()
 
 
 if __name__ == "__main__":

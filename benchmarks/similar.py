@@ -14,7 +14,7 @@ from sklearn.neighbors import KDTree, NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 import survpath as sp
-from benchmarks.fit import seconds
+from benchmarks._timing import seconds
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.simulate import simulate_hcc
 from survpath.similar.settings import METHODS

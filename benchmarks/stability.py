@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 import survpath as sp
-from benchmarks.fit import seconds
+from benchmarks._timing import seconds
 from tests.plain import PlainPath
 
 REFITS = 200

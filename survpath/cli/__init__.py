@@ -1,5 +1,7 @@
 """The `survpath` command."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -30,6 +32,10 @@ for command in (serve, check, fit, compare, validate, similar, profiles, prognos
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # The process is ours. Searching the libraries' objects for garbage, above all at exit, would cost 0.3 s.
+        gc.freeze()
+        atexit.register(gc.freeze)
     try:
         with on_compiling(announce_compiling):
             app(arguments, prog_name="survpath")
