@@ -30,8 +30,6 @@ def create_app(token: str | None = None, public: str | None = None) -> Dash:
         title="survpath",
         update_title="",
         assets_folder=str(bundle_folder() / "assets"),
-        suppress_callback_exceptions=True,
-        on_error=shell.report_failure,
     )
     shell.install(app, PAGES)
     access.guard(app, token, public)

@@ -24,7 +24,7 @@ with subprocess.Popen([SURVPATH, "serve", "--no-browser", "--port", "0"], stdout
     try:
         address = re.search(r"http://\S+", server.stdout.readline())[0]
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        for path, expected in {"": "survpath", "assets/tree.js": "drawCard", "_dash-layout": "opening-study"}.items():
+        for path, expected in {"": "survpath", "assets/tree.js": "drawCard", "_dash-layout": "opening"}.items():
             assert expected in opener.open(address + path, timeout=60).read().decode(), path
     finally:
         server.terminate()

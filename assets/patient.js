@@ -13,13 +13,12 @@
   }
   const button = (label, onclick, props = {}) => make("button", { type: "button", className: "button", onclick, ...props }, label);
   const stored = () => JSON.stringify(survpath.read().tab?.typed ?? [{ when: "0", values: {} }]);
-  const read = (text) => window.dash_clientside.set_props("patient-request", { data: { do: "paste", text, click: Date.now() } });
+  const read = (value) => survpath.act({ ...form.pasting, value });
 
   function save() {
     clearTimeout(form.timer);
     form.timer = null;
     form.saved = JSON.stringify(form.visits);
-    if (document.querySelector("#patient-status .notice")) window.dash_clientside.set_props("patient-status", { children: null });
     survpath.go({ tab: { typed: JSON.parse(form.saved) } });
   }
 
@@ -53,7 +52,7 @@
       button(String(at + 1), () => show(at, "[aria-pressed=true]"), { ariaLabel: `Visit ${at + 1}`, ariaPressed: at === form.position }),
     );
     const add = button("Add a visit", edit(() => visits.push({ when: nextDay(), values: {} }), visits.length));
-    add.disabled = visits.length >= root.dataset.most;
+    add.disabled = visits.length >= form.most;
     const remove = button("Remove this visit", edit(() => visits.splice(form.position, 1), form.position), { className: "link" });
     const when = control({ label: "Day or date", range: "90, or 2024-03-25" }, visit.when, (value) => (visit.when = value));
     const boxes = (treatment) =>
@@ -64,42 +63,36 @@
     root.replaceChildren(
       make("div", { className: "actions" }, ...chips, add),
       make("div", { className: "fields" }, when, visits.length > 1 ? remove : make("span"), ...boxes(false)),
-      ...(treatments.length ? [make("h3", {}, "Treatment at this visit"), make("div", { className: "fields" }, ...treatments)] : []),
+      ...(treatments.length ? [make("h2", {}, "Treatment at this visit"), make("div", { className: "fields" }, ...treatments)] : []),
       make("p", { className: "hint" }, "Or paste rows from a spreadsheet, with their header, into any box; or ", button("open a CSV file", () => file.click(), { className: "link" }), ".", file),
     );
     if (focus) root.querySelector(focus).focus();
   }
 
   function sync() {
-    const root = document.getElementById("patient-form");
-    if (!root) return;
-    if (form?.root !== root) {
-      form = { root, fields: JSON.parse(root.dataset.fields) };
-      root.addEventListener("paste", (event) => {
-        const text = event.clipboardData.getData("text");
-        if (!/[\t\n]/.test(text.trim())) return;
-        event.preventDefault();
-        read(text);
-      });
-    }
-    if (form.saved === stored()) return;
+    if (!form?.root.isConnected || form.saved === stored()) return;
     form.visits = JSON.parse((form.saved = stored()));
     show(Infinity);
   }
 
+  function mount(root, data) {
+    form = { root, ...data };
+    root.onpaste = (event) => {
+      const text = event.clipboardData.getData("text");
+      if (!/[\t\n]/.test(text.trim())) return;
+      event.preventDefault();
+      read(text);
+    };
+    sync();
+  }
+
   window.addEventListener("addresschange", sync);
-  new MutationObserver(() => document.getElementById("patient-form") !== (form?.root ?? null) && sync()).observe(document.documentElement, { subtree: true, childList: true });
+  (survpath.elements ??= {}).PatientForm = (props) => survpath.useDrawing(mount, props);
 
-  window.addEventListener("tabcleared", () => {
-    if (!document.getElementById("patient-form")) return;
-    const { set_props } = window.dash_clientside;
-    for (const id of ["patient-search", "patient-name"]) if (document.getElementById(id)) set_props(id, { value: "" });
-    set_props("patient-status", { children: null });
-    set_props("patient-request", { data: null });
-  });
-
-  document.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target.id === "patient-search") document.querySelector("#patient-matches button")?.focus();
+  document.addEventListener("keydown", async (event) => {
+    if (event.key !== "Enter" || event.target.id !== "patient-search") return;
+    await survpath.settled();
+    document.querySelector("#patient-matches button")?.focus();
   });
 
   // The sheet is laid out at the paper's width, measured, and shrunk if it would run over.

@@ -56,10 +56,11 @@
   }
 
   // Another tab may have made, renamed or deleted a study.
-  function look(event) {
+  function look() {
     if (!document.getElementById("study-chooser")) return;
-    window.dash_clientside.set_props("studies-looked-at", { data: event.timeStamp });
+    survpath.looked++;
+    survpath.redraw({ quietly: true });
   }
   window.addEventListener("focus", look);
-  document.addEventListener("focusin", (event) => event.target.id === "study-chooser" && look(event));
+  document.addEventListener("focusin", (event) => event.target.id === "study-chooser" && look());
 })();

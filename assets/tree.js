@@ -35,9 +35,8 @@
     root.parentElement.addEventListener("click", (event) => zoomBy(event.target.closest("[data-zoom]")?.dataset.zoom));
   }
 
-  function draw(scene) {
-    const root = document.getElementById("tree");
-    if (!root || !scene) return;
+  function draw(root, scene) {
+    if (!scene) return;
     if (tree?.root !== root) mount(root);
     const before = tree.scene;
     const hadFocus = root.contains(document.activeElement) && document.activeElement.dataset;
@@ -262,6 +261,5 @@
     if (chosen !== tree.chosen && !tree.root.contains(document.activeElement)) reveal(selection().at(-1));
     tree.chosen = chosen;
   });
-  document.addEventListener("click", (event) => event.target.closest("#points-card [data-print]") && window.print());
-  (window.dash_clientside ??= {}).tree = { draw };
+  (survpath.elements ??= {}).Tree = (props) => survpath.useDrawing(draw, props);
 })();

@@ -1,12 +1,20 @@
-"""From a click to the painted result in Chromium, against a bare Dash app. Run `python -m benchmarks.browser`."""
+"""From a click to the painted result in Chromium, against a bare Dash app. Run `python -m benchmarks.browser [hcc …]`."""
 
 import json
+import os
 import statistics
+import sys
 import tempfile
+from unittest import mock
 
+from benchmarks import _cohorts
+from survpath.cohort.examples import EXAMPLES
+from survpath.workspace import store
+from survpath.workspace.record import Record
 from tests.browser.driver import chromium, running
 
-REPEATS = 9
+REPEATS = 7
+WINDOW = {"width": 1366, "height": 768}
 # The frame after the last change to the page, once no request is open and nothing has changed for a while.
 TIMER = """action => new Promise(resolve => {
     let open = 0, changed = performance.now(), painted = changed;
@@ -18,7 +26,7 @@ TIMER = """action => new Promise(resolve => {
     });
     observer.observe(document.body, {subtree: true, childList: true, attributes: true, characterData: true});
     const poll = setInterval(() => {
-        if (open || performance.now() - changed < 400) return;
+        if (open || performance.now() - changed < 400 || document.querySelector(".job progress")) return;
         clearInterval(poll), observer.disconnect(), window.fetch = fetch;
         resolve(painted - start);
     }, 50);
@@ -26,42 +34,58 @@ TIMER = """action => new Promise(resolve => {
 })"""
 
 
-def milliseconds(page, actions, before=None):
-    """The median over actions, each a selector to click or a change of address; the first only warms up."""
-    taken = []
-    for action in actions:
-        if before:
-            page.evaluate(TIMER, before)
-        taken.append(page.evaluate(TIMER, action if isinstance(action, str) else json.dumps(action)))
-    return statistics.median(taken[1:])
+def study_key(name, home):
+    if name in EXAMPLES:
+        return name
+    cohort = _cohorts.cohort(name)
+    with mock.patch.dict(os.environ, SURVPATH_HOME=home):
+        return store.create(Record(name=cohort.name, labels=dict(cohort.labels)), cohort)
 
 
-def main() -> None:
-    with chromium() as browser, tempfile.TemporaryDirectory() as home:
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        with running(["-m", "benchmarks._bare_app"]) as address:
-            page.goto(address)
-            page.locator(".js-line").wait_for()
-            bare = milliseconds(page, ["#redraw"] * 2 * REPEATS)
-        print(f"{'A bare Dash app redraws a graph':<36}{bare:>6.0f} ms")
+def time_study(page, bare_page):
+    def milliseconds(action):
+        return page.evaluate(TIMER, action if isinstance(action, str) else json.dumps(action))
 
-        def report(title, actions, before=None):
-            taken = milliseconds(page, actions, before)
-            print(f"{title:<36}{taken:>6.0f} ms{taken / bare:>6.1f}×", flush=True)
+    def report(title, actions, before=None):
+        """Each action is a selector to click or a change of address. The bare app is timed after each."""
+        taken, bare = [], []
+        for action in actions:
+            if before:
+                milliseconds(before)
+            taken.append(milliseconds(action))
+            assert not page.locator(".notice.error").count(), page.locator(".notice.error").all_inner_texts()
+            bare.append(bare_page.evaluate(TIMER, "#redraw"))
+        usual, baseline = statistics.median(taken[1:]), statistics.median(bare)
+        print(f"{title:<30}{taken[0]:>9,.0f}{usual:>9,.0f}{baseline:>9,.0f}{usual / baseline:>8.1f}×", flush=True)
 
-        with running(SURVPATH_HOME=home) as address:
-            page.goto(address)
-            page.locator("#node-curves .js-line").first.wait_for(timeout=120_000)
-            nodes = page.locator(".card").evaluate_all("cards => cards.map(card => card.dataset.node)")
-            report("Select a node", [f'[data-node="{node}"]' for node in nodes[2 : 2 + REPEATS]])
-            page.evaluate(TIMER, '{"node": null}')
-            report("Refit, with no cached map", [{"alpha": 0.049 - step / 1000} for step in range(REPEATS)])
-            page.evaluate(TIMER, '{"alpha": null}')
-            tabs = page.locator("nav a").evaluate_all("tabs => tabs.map(tab => [tab.pathname, tab.textContent])")
-            for path, title in tabs:
-                origin = json.dumps({"path": "/compare" if path == "/" else "/"})
-                report(f"Open {title}", [f'nav a[href="{path}"]'] * 5, origin)
+    print(f"{'Milliseconds':<30}{'first':>9}{'median':>9}{'bare':>9}{'ratio':>9}")
+    nodes = page.locator(".card").evaluate_all("cards => cards.map(card => card.dataset.node)")
+    report("Select a node", [f'[data-node="{node}"]' for node in nodes[2 : 3 + REPEATS]])
+    milliseconds({"node": None})
+    report("Refit, with no cached map", [{"alpha": 0.049 - step / 1000} for step in range(REPEATS + 1)])
+    milliseconds({"alpha": None})
+    for path, title in page.locator("nav a").evaluate_all("tabs => tabs.map(tab => [tab.pathname, tab.textContent])"):
+        link = f'nav a[href="{path}"]'
+        page.hover(link)
+        report(f"Open {title}", [link] * (REPEATS + 1), {"path": "/compare" if path == "/" else "/"})
+
+
+def main(names=_cohorts.NAMES) -> None:
+    with chromium() as browser, running(["-m", "benchmarks._bare_app"]) as bare_address:
+        bare_page = browser.new_page(viewport=WINDOW)
+        bare_page.goto(bare_address)
+        bare_page.locator(".js-line").wait_for()
+        for _ in range(REPEATS):
+            bare_page.evaluate(TIMER, "#redraw")
+        for name in names:
+            with tempfile.TemporaryDirectory() as home:
+                key = study_key(name, home)
+                with running(SURVPATH_HOME=home) as address, browser.new_page(viewport=WINDOW) as page:
+                    page.goto(f"{address}/?study={key}")
+                    page.locator("#node-curves .curve").first.wait_for(timeout=300_000)
+                    print(f"\n{name}: the first map is drawn after {page.evaluate('performance.now()') / 1000:.1f} s")
+                    time_study(page, bare_page)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or _cohorts.NAMES)

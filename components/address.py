@@ -1,43 +1,50 @@
-"""The address holds the study, the settings and the selection; `assets/address.js` keeps it and the page in step.
+"""The address holds the study, the settings and the selection; `assets/address.js` keeps it.
 
-Controls and buttons only change the address, and callbacks only read it. So reload, Back and bookmarks need no
+Controls and buttons only change the address, and the view is a function of it. So reload, Back and bookmarks need no
 code of their own, and the server keeps nothing about a tab.
 """
 
 import json
-from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from dash import ALL, ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
+from dash import html
 
 Params = dict[str, Any]
-ADDRESS = "address"
-GO = Output("go", "data", allow_duplicate=True)  # for a callback that returns changes to the address
+Tie = dict[str, Any]  # where a control's value is kept
 
 
-class Watch:
-    """Some of the address's parameters. A callback with `input` runs only when one of them changes."""
-
-    def __init__(self, name: str, params: Iterable[str]) -> None:
-        self._id, self._params = f"watch-{name}", list(params)
-        self.input, self.state = Input(self._id, "data"), State(self._id, "data")
-        names = State(f"{self._id}-names", "data")
-        clientside_callback(_script("watch"), Output(self._id, "data"), Input("started", "data"), names)
-
-    def stores(self) -> list[dcc.Store]:
-        """To be placed in the layout that uses the watch."""
-        return [dcc.Store(self._id), dcc.Store(f"{self._id}-names", data=[self._id, self._params])]
+def bound(param: str, default: Any) -> Tie:
+    """Ties a control to a parameter. A value equal to the default is left out of the address."""
+    return {"param": param, "default": default}
 
 
-def bound(param: str, default: Any, prop: str = "value") -> dict[str, Any]:
-    """Arguments that tie a control to a parameter. A value equal to the default is left out of the address."""
-    # Dash cannot parse an id with a dot in it.
-    return {"id": {prop: param, "default": json.dumps(default).encode().hex()}, prop: default}
+def bound_entry(param: str, entry: str, default: float) -> Tie:
+    """Ties a control to one number of a parameter that holds several by name."""
+    return bound(param, default) | {"entry": entry}
 
 
-def typed(param: str, default: Any) -> dict[str, Any]:
-    """`bound` for a box that is typed in: its value counts after a pause, or at the user's next click."""
-    return bound(param, default) | {"data-typed": "true"}
+@dataclass(frozen=True)
+class Form:
+    """Values that wait in the tab, outside the address, until the user leaves the page."""
+
+    name: str
+
+    @property
+    def param(self) -> str:
+        return f"form:{self.name}"
+
+    def field(self, name: str, default: Any = None, *, redraws: bool = False) -> Tie:
+        """`redraws` is for a field on which the view depends."""
+        return {"form": self.name, "field": name, "default": default, "redraws": redraws}
+
+    def values(self, params: Params) -> Params:
+        """Only the fields that have been changed."""
+        return {name: value for name, value in params.get(self.param, {}).items() if value is not None}
+
+    def holding(self, **values: Any) -> Params:
+        """The change, as of an address, that leaves only these values in the form."""
+        return {"forms": {self.name: values}}
 
 
 def go(**changes: Any) -> dict[str, Any]:
@@ -59,30 +66,6 @@ def go_button(
     return html.Button(label, className=class_name, type="button", **go(**changes), **props)
 
 
-def request_button(label: Any, store: str, request: Params, class_name: str = "button", **props: Any) -> html.Button:
-    """A button that puts a request in a store, for a callback to act on."""
-    props["data-request"] = json.dumps([store, request])
-    return html.Button(label, className=class_name, type="button", **props)
-
-
 def link(label: Any, path: str, changes: Params | None = None, class_name: str = "", **props: Any) -> html.A:
     """A link to another page that keeps the study and its settings."""
     return html.A(label, href=path, className=class_name, **go(**(changes or {}), path=path), **props)
-
-
-def install() -> list[dcc.Store]:
-    """The stores that the shell must hold: the address, changes to it, whether it was read, and the tab's own."""
-    return [dcc.Store(ADDRESS), dcc.Store("go"), dcc.Store("started"), dcc.Store("tab", storage_type="session")]
-
-
-def _script(name: str) -> ClientsideFunction:
-    return ClientsideFunction("address", name)
-
-
-clientside_callback(
-    _script("start"), Output(ADDRESS, "data"), Output("started", "data"), Input("opening-study", "data")
-)
-clientside_callback(_script("follow"), Input("go", "data"), prevent_initial_call=True)
-for _prop in ("value", "checked"):
-    _controls = {_prop: ALL, "default": ALL}
-    clientside_callback(_script("bind"), Output(_controls, _prop), Input(_controls, _prop))

@@ -3,35 +3,41 @@
 import re
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, html, no_update
+from dash import html
 
-from components.address import ADDRESS, GO, Params, go_button
+from components import controls
+from components.actions import action, said
+from components.address import Form, Params, go_button
 from components.profile_view import profile_of
-from components.widgets import notice, static
 from survpath import text
 from survpath.cohort.known import values_of
 from survpath.concepts.findings import checked_bands
 from survpath.concepts.profiles import Profiles
 from survpath.errors import DataError
 
+_FORM = Form("bands")
+_PROBLEM = "band-problem"
+_MOST_LISTED = 30  # of more, only those that the user has set
+
 
 def form(among: Profiles) -> list[Any]:
-    cut = {name: values_of(among.cohort, name) for name, cuts in among.cuts.items() if cuts}
+    cut = {name: values_of(among.cohort, name).title for name, cuts in among.cuts.items() if cuts}
     if not cut:
         return []
-    options = [{"value": name, "label": column.title} for name, column in cut.items()]
-    fields = [
-        dmc.Select(id="band-column", label="Measurement", data=options, value=next(iter(cut)), size="xs",
-                   allowDeselect=False, persistence=True, persistence_type="memory"),
-        dmc.TextInput(id="band-cuts", label="Cut at", placeholder="Such as 50, 70", size="xs"),
-    ]  # fmt: skip
+    first = next(iter(cut))
+    fields: list[Any] = [
+        controls.select("Measurement", cut, _FORM.field("column", first), searchable=True),
+        controls.text_box(
+            "Cut at", _FORM.field("cuts"), placeholder="Such as 50, 70", submits=set_bands.request(first=first)
+        ),
+    ]
+    listed = [name for name in cut if len(cut) <= _MOST_LISTED or name in among.bands]
     return [
-        html.H3("Bands"),
+        html.H2("Bands"),
         html.Div(fields, className="fields"),
-        html.Button("Set bands", id="set-bands", className="button"),
-        html.Div(id="band-problem"),
-        static(html.Ul([_band(among, name) for name in cut], className="groups bands")),
+        set_bands.button("Set bands", first=first),
+        said(_PROBLEM),
+        html.Ul([_band(among, name) for name in listed], className="groups bands"),
     ]
 
 
@@ -43,27 +49,12 @@ def _band(among: Profiles, name: str) -> html.Li:
     return html.Li([html.Div(f"{label.text}: {'yes or no' if is_flag else f'cut at {cuts} {label.unit}'}"), reset])
 
 
-@callback(
-    GO,
-    Output("band-problem", "children"),
-    Input("set-bands", "n_clicks"),
-    Input("band-cuts", "n_submit"),
-    State("band-column", "value"),
-    State("band-cuts", "value"),
-    State(ADDRESS, "data"),
-    prevent_initial_call=True,
-)
-def set_bands(clicks: int | None, submits: int | None, name: str, typed: str | None, address: Params) -> Any:
-    if not clicks and not submits:
-        return no_update
-    profile = profile_of(address)[0]
-    among = profile.among
-    try:
-        if re.search(r"\d,\d", typed or ""):  # two cuts, a thousands mark or a decimal comma
-            raise DataError("Put a space between cuts, and no comma inside a number: 1.5, 400, 1000.")
-        bands = among.bands | checked_bands(among.cohort, {name: re.findall(r"[^\s,;]+", typed or "")})
-    except DataError as error:
-        return no_update, notice(str(error), "error")
+@action(_PROBLEM)
+def set_bands(params: Params, first: str) -> Params:
+    profile, entered = profile_of(params)[0], _FORM.values(params)
+    name, typed = entered.get("column", first), entered.get("cuts", "")
+    if re.search(r"\d,\d", typed):  # two cuts, a thousands mark or a decimal comma
+        raise DataError("Put a space between cuts, and no comma inside a number: 1.5, 400, 1000.")
+    bands = profile.among.bands | checked_bands(profile.among.cohort, {name: re.findall(r"[^\s,;]+", typed)})
     # The old bands of this column are no longer findings.
-    kept = [each.key for each in profile.findings if each.column != name]
-    return {"bands": bands, "profile": kept}, None
+    return {"bands": bands, "profile": [each.key for each in profile.findings if each.column != name]}

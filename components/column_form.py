@@ -2,19 +2,18 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 import numpy as np
-from dash import ALL, Input, State, callback, ctx, html
+from dash import html
 
-from components.address import ADDRESS, Params, go_button
-from components.study_chooser import announce
-from components.study_list import action
+from components import controls
+from components.actions import action
+from components.address import Params, Tie, go_button
 from components.view import study_of
 from components.widgets import two_lines
 from survpath import text
 from survpath.cohort.intake import Options
 from survpath.cohort.known import values_of
-from survpath.workspace import edits
+from survpath.workspace import drafts, edits
 from survpath.workspace.record import Role, roles_of
 from survpath.workspace.studies import Study
 
@@ -26,11 +25,7 @@ ROLE_NAMES = {
     "death_date": "Date of death",
     "last_contact": "Date of last contact",
 }
-_ROLES = [
-    {"value": "variable", "label": "Variable"},
-    {"value": "treatment", "label": "Treatment"},
-    {"value": "other", "label": "Not on the map"},
-]
+_ROLES = {"variable": "Variable", "treatment": "Treatment", "other": "Not on the map"}
 _PAGE = 25
 _LONGEST_LABEL = 120
 
@@ -65,33 +60,36 @@ def _outcome(study: Study) -> list[html.P]:
         return []
     roles = Options.from_dict(source.options).roles
     said = [f"{ROLE_NAMES[role]}: {column}" for role, column in roles.items() if role in ROLE_NAMES]
-    again = action("Read the file again, into a new study", "read again", study.key, "link")
+    again = read_again.button("Read the file again, into a new study", "link")
     return [html.P([" · ".join(said), ". ", again], className="hint")]
 
 
 def _row(study: Study, name: str, role: Role) -> html.Tr:
     values, label = values_of(study.as_read, name), study.cohort.label(name)
 
-    def field(kind: Any, part: str, description: str, value: str, **props: Any) -> Any:
-        identity = {"column": name.encode().hex(), "part": part.encode().hex()}  # Dash cannot parse a dot in an id
-        typed = {"debounce": True, "inputProps": {"maxLength": _LONGEST_LABEL}} if kind is dmc.TextInput else {}
-        return kind(id=identity, value=value, size="xs", **{"aria-label": f"{description} of {name}"}, **typed, **props)
+    def box(description: str, tie: Tie, **props: Any) -> Any:
+        described = controls.named(f"{description} of {name}")
+        return controls.text_box(None, tie, maxLength=_LONGEST_LABEL, **described, **props)
 
     if codes := edits.codes_of(study.as_read, name):
         boxes = [
-            field(dmc.TextInput, repr(code), f"Words for {text.number(code)}", label.values.get(code, ""),
-                  leftSection=text.number(code))
+            box(
+                f"Words for {text.number(code)}",
+                word_code.tie(label.values.get(code, ""), column=name, code=code),
+                leftSection=text.number(code),
+            )
             for code in codes
-        ]  # fmt: skip
+        ]
         last: Any = html.Div(boxes, className="fields")
     else:
-        last = field(dmc.TextInput, "unit", "Unit", label.unit, w=110) if values.kind == "number" else None
+        last = box("Unit", set_unit.tie(label.unit, column=name), w=110) if values.kind == "number" else None
+    choosing = set_role.tie(role, column=name)
     cells = [
-        field(dmc.Select, "role", "Role", role, data=_ROLES, allowDeselect=False, disabled=values.kind == "date"),
-        field(dmc.TextInput, "words", "Label", "" if label.text == name else label.text, placeholder=name),
+        controls.select(None, _ROLES, choosing, disabled=values.kind == "date", **controls.named(f"Role of {name}")),
+        box("Label", set_words.tie("" if label.text == name else label.text, column=name), placeholder=name),
         last,
     ]
-    return html.Tr([html.Th(two_lines(name, _contents(study, name)), scope="row"), *map(html.Td, cells)])
+    return html.Tr([html.Th(two_lines(name, _contents(study, name)), scope="row"), *map(html.Td, cells)], key=name)
 
 
 def _contents(study: Study, name: str) -> str:
@@ -106,23 +104,29 @@ def _contents(study: Study, name: str) -> str:
     return f"{held} · {text.percent(unknown)} unknown at the first visit" if unknown else held
 
 
-@callback(Input({"column": ALL, "part": ALL}, "value"), State(ADDRESS, "data"), prevent_initial_call=True)
-def save(_values: list[str], address: Params) -> None:
-    if len(ctx.triggered) != 1 or not ctx.triggered_id:  # the table has just been drawn
-        return
-    study, value, changes = study_of(address), ctx.triggered[0]["value"], {}
-    name, part = (bytes.fromhex(ctx.triggered_id[half]).decode() for half in ("column", "part"))
-    label = study.cohort.label(name)
-    if part == "role" and value != roles_of(study.cohort)[name]:
-        key = edits.set_role(study, name, value)
-        if isinstance(cutoffs := address.get("cutoffs"), dict) and name in cutoffs:
-            changes["cutoffs"] = {other: cutoff for other, cutoff in cutoffs.items() if other != name}
-    elif part == "words" and (value or name) != label.text:
-        key = edits.set_label(study, name, words=value)
-    elif part == "unit" and value != label.unit:
-        key = edits.set_label(study, name, unit=value)
-    elif part not in ("role", "words", "unit") and value != label.values.get(float(part), ""):
-        key = edits.word_code(study, name, float(part), value)
-    else:
-        return
-    announce(study, key, **changes)
+@action()
+def set_role(params: Params, column: str, value: Role) -> Params:
+    changes: Params = {"study": edits.set_role(study_of(params), column, value)}
+    if isinstance(cutoffs := params.get("cutoffs"), dict):
+        changes["cutoffs"] = {other: cutoff for other, cutoff in cutoffs.items() if other != column}
+    return changes
+
+
+@action()
+def set_words(params: Params, column: str, value: str) -> Params:
+    return {"study": edits.set_label(study_of(params), column, words=value)}
+
+
+@action()
+def set_unit(params: Params, column: str, value: str) -> Params:
+    return {"study": edits.set_label(study_of(params), column, unit=value)}
+
+
+@action()
+def word_code(params: Params, column: str, code: float, value: str) -> Params:
+    return {"study": edits.word_code(study_of(params), column, float(code), value)}
+
+
+@action()
+def read_again(params: Params) -> Params:
+    return {"draft": drafts.read_again(study_of(params))}

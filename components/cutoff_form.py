@@ -2,112 +2,61 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 import numpy as np
-from dash import Input, Output, State, callback, clientside_callback, dcc, html, no_update
+from dash import html
 
-from components import stability
-from components.address import ADDRESS, Params, Watch, bound, go_button
+from components import controls, stability
+from components.address import Params, bound, bound_entry, go_button
 from components.glossary import term
-from components.plots import AXIS, Figure, axis_title, blank, figure, graph
-from components.validating import STABILITY_PARAMS
-from components.view import MAP_PARAMS, RISK, paths_of
+from components.plots import AXIS, Figure, axis_title, figure, graph
+from components.view import paths_of
 from survpath import text
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
 from survpath.report.palette import GREY, GROUP_COLOURS
 from survpath.stats.roc import Roc
-from survpath.workspace.studies import Study
 
-_WATCH = Watch("cutoff", [*MAP_PARAMS, *STABILITY_PARAMS, "variable", "panel"])
 _DRAWN_CUTOFFS = 400
+_MOST_CHIPS = 30  # the list holds them all
 
 
-def form(study: Study) -> list[Any]:
-    cohort = study.cohort
-    numbers = cohort.variables.select_dtypes("number")
-    if numbers.columns.empty:
-        return [html.P("This cohort has no numeric variable to cut.")]
-    options = [{"value": name, "label": cohort.label(name).text} for name in numbers]
-    chooser = dmc.Select(
-        label="Variable", data=options, allowDeselect=False, searchable=True, size="xs",
-        **bound("variable", _first_variable(study)),
-    )  # fmt: skip
-    box = dmc.NumberInput(id="cutoff-value", label="High is above", size="xs", hideControls=True)
-    return [
-        html.Div([chooser, box], className="fields"),
-        html.P(id="cutoff-status", className="hint"),
-        graph("roc"),
-        html.Div(id="cutoff-list", className="chips"),
-        dcc.Store("cutoff-shown"),
-        *_WATCH.stores(),
-    ]
-
-
-def _first_variable(study: Study) -> str:
-    return str(study.cohort.variables.select_dtypes("number").columns[0])
-
-
-def _chosen(model: SurvivalPath, params: Params) -> str | None:
-    variable = params.get("variable")
-    return variable if isinstance(variable, str) and variable in model.cutoffs else next(iter(model.cutoffs), None)
-
-
-@callback(
-    Output("cutoff-value", "value"),
-    Output("cutoff-shown", "data"),
-    Output("roc", "clickData"),
-    Output("cutoff-status", "children"),
-    Output("roc", "figure"),
-    Output("cutoff-list", "children"),
-    _WATCH.input,
-    stability.TESTED,
-    State("cutoff-value", "value"),
-)
-def show_cutoff(params: Params | None, _tested: Any, in_box: Any) -> Any:
-    if not params or params.get("panel") != "settings" or params.get("model") == RISK:
-        return no_update
+def form(params: Params) -> list[Any]:
     try:
         model = paths_of(params)
     except DataError:
-        return no_update  # the map says what is wrong
-    if (variable := _chosen(model, params)) is None:
-        return "", None, None, "No numeric variable has a value at the first visit.", blank(), []
-    roc, fixed = model.roc(variable), model.settings.cutoffs
-    chips = [
+        return []  # the map says what is wrong
+    if not model.cutoffs:
+        return [html.P("No numeric variable has a value at the first visit.")]
+    first, asked = next(iter(model.cutoffs)), params.get("variable")
+    variable = asked if isinstance(asked, str) and asked in model.cutoffs else first
+    roc, cutoff = model.roc(variable), model.cutoffs[variable]
+    options = {name: model.cohort.label(name).text for name in model.cutoffs}
+    fixing = bound_entry("cutoffs", variable, cutoff)
+    boxes: list[Any] = [
+        controls.select("Variable", options, bound("variable", first), searchable=True),
+        controls.number("High is above", fixing, hideControls=True),
+    ]
+    return [
+        html.Div(boxes, className="fields"),
+        html.P([*_status(model, variable, roc), *stability.cutoff_range(params, variable)], className="hint"),
+        graph(_roc_figure(roc, cutoff, model), "The ROC curve", id="roc", picks=fixing) if roc else None,
+        html.Div(_chips(model, variable), className="chips"),
+    ]
+
+
+def _chips(model: SurvivalPath, variable: str) -> list[html.Button]:
+    fixed, rules = model.settings.cutoffs, [rule for rule in model.rules if rule.variable in model.cutoffs]
+    if len(rules) > _MOST_CHIPS:
+        in_use = {node.rule.variable for node in model.tree if node.rule}
+        rules = [rule for rule in rules if rule.variable in {variable, *in_use, *fixed}]
+    return [
         go_button(
             model.phrases.side(rule, 1) + (" (fixed)" if rule.variable in fixed else ""),
             {"variable": rule.variable},
             "chip current" if rule.variable == variable else "chip",
         )
-        for rule in model.rules
-        if rule.variable in model.cutoffs
+        for rule in rules
     ]
-    cutoff = model.cutoffs[variable]
-    curve = _roc_figure(roc, cutoff, model) if roc else blank()
-    status = [*_status(model, variable, roc), *stability.cutoff_range(params, variable)]
-    # An echo of what was typed would arrive late, and erase the digits typed since.
-    for_box = no_update if in_box == cutoff else cutoff
-    return for_box, {"variable": variable, "cutoff": cutoff}, None, status, curve, chips
-
-
-# The value is judged against the cutoff that arrived with it, so a quick change of variable cannot misfile it.
-clientside_callback(
-    """(typed, click, shown, address) => {
-        const clicked = dash_clientside.callback_context.triggered_id === "roc";
-        const value = clicked ? click?.points[0].customdata : typed;
-        if (!shown || (clicked && value === undefined)) return;
-        const changed = typeof value === "number" && value !== (address.cutoffs?.[shown.variable] ?? shown.cutoff);
-        const cutoffs = changed ? {...address.cutoffs, [shown.variable]: value} : undefined;
-        if (!clicked) survpath.type("cutoffs", cutoffs);
-        else if (changed) survpath.go({cutoffs});
-    }""",
-    Input("cutoff-value", "value"),
-    Input("roc", "clickData"),
-    State("cutoff-shown", "data"),
-    State(ADDRESS, "data"),
-    prevent_initial_call=True,
-)
 
 
 def _status(model: SurvivalPath, variable: str, roc: Roc | None) -> list[Any]:

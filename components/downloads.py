@@ -1,164 +1,134 @@
 """Download any figure or table of the page on view. A figure goes through a dialog with a preview."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
-import dash_mantine_components as dmc
 import pandas as pd
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
-from dash.dcc.express import send_bytes
+from dash import html
 
-from components.address import ADDRESS, Params, request_button
+from components import controls
+from components.actions import File, action, said
+from components.address import Form, Params, go_button
+from components.context import page_of
+from components.markup import again, part
 from components.widgets import notice
 from survpath.errors import DataError
 from survpath.report.charts import BalanceChart, BarChart, ForestChart
 from survpath.report.curve_chart import CurveChart
-from survpath.report.exhibits import Exhibit, Exhibits
+from survpath.report.exhibits import Exhibit
 from survpath.report.export import FigureOptions, export, file_name
 
-FILE = "file"
+_FORM = Form("export")
+_PROBLEM = "export-problem"
 _FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG, 300 dpi"}
 _WIDTHS = {"single": "One column (89 mm)", "medium": "1.5 columns (120 mm)", "double": "Two columns (183 mm)"}
-_TYPING_PAUSE = 250  # milliseconds
-_OPTIONS = {"export": ALL}
 
 
 def figure_button(key: str, title: str, label: str = "Download", class_name: str = "link") -> html.Button:
-    return _requesting(
-        "figure-wanted",
-        {"key": key},
-        label,
-        f"Download the figure: {title}" + ("" if label == "Download" else f", as {label}"),
-        class_name,
-    )
+    description = f"Download the figure: {title}" + ("" if label == "Download" else f", as {label}")
+    return go_button(label, _FORM.holding(key=key), class_name, **controls.named(description))
 
 
 def table_buttons(key: str, title: str) -> html.Span:
     buttons = [
-        _requesting("table-wanted", {"key": key, "format": kind}, kind.upper(), f"Download {kind.upper()}: {title}")
+        save_table.button(kind.upper(), "link", f"Download {kind.upper()}: {title}", key=key, kind=kind)
         for kind in ("csv", "xlsx")
     ]
     return html.Span(buttons, className="actions")
 
 
-def download(content: bytes, name: str) -> Any:
-    """The value for `FILE` that makes the browser save a file."""
-    return send_bytes(content, name)
+def exhibit_at(params: Params, key: str) -> Exhibit:
+    build = page_of(params).exhibits(params).get(key)
+    if build is None:
+        raise DataError("That figure or table is no longer on this page.")
+    return build()
 
 
-def dialog() -> list[Any]:
-    """What the shell must hold."""
-    buttons = [html.Button(label, id={"save": kind}, className="button primary") for kind, label in _FORMATS.items()]
-    controls = html.Div([html.Div(id="export-fields"), html.Div(buttons, className="actions")], className="export-form")
-    modal = dmc.Modal(
-        html.Div([controls, html.Div(id="export-preview")], className="export shell-text"),
-        id="export-dialog", title="Download this figure", size=1040, closeButtonProps={"aria-label": "Close"},
-    )  # fmt: skip
-    return [modal, *(dcc.Store(f"{what}-wanted") for what in ("figure", "table", "preview")), dcc.Download(FILE)]
+def dialog(params: Params) -> Any:
+    if "key" not in _FORM.values(params):
+        return None
+    return controls.dialog("Download this figure", _FORM.holding(), _chooser(params), size=1040)
 
 
-def install(app: Dash, exhibits_at: Callable[[Params], Exhibits]) -> None:
-    def wanted(request: Params, address: Params) -> Exhibit:
-        build = exhibits_at(address).get(request["key"])
-        if build is None:
-            raise DataError("That figure or table is no longer on this page.")
-        return build()
+@action()
+def save_table(params: Params, key: str, kind: str) -> File:
+    exhibit = exhibit_at(params, key)
+    return File(export(exhibit, kind), file_name(exhibit, kind))
 
-    at_address = State(ADDRESS, "data")
-    choices = State(_OPTIONS, "value"), State("figure-wanted", "data"), at_address
-    file = Output(FILE, "data", allow_duplicate=True)
 
-    @app.callback(file, Input("table-wanted", "data"), at_address, prevent_initial_call=True)
-    def save_table(request: Params, address: Params) -> Any:
-        return _as_file(wanted(request, address), request["format"], FigureOptions())
+@action(_PROBLEM)
+def save_figure(params: Params, kind: str) -> File:
+    values = _FORM.values(params)
+    exhibit = exhibit_at(params, values["key"])
+    return File(export(exhibit, kind, _options(exhibit, values)), file_name(exhibit, kind))
 
-    @app.callback(
-        Output("export-dialog", "opened"),
-        Output("export-fields", "children"),
-        Output("export-preview", "children", allow_duplicate=True),
-        Output("preview-wanted", "data"),
-        Input("figure-wanted", "data"),
-        at_address,
-        prevent_initial_call=True,
+
+@part()
+def _chooser(params: Params) -> html.Div:
+    values = _FORM.values(params)
+    try:
+        exhibit = exhibit_at(params, values["key"])
+    except DataError as error:
+        return html.Div(notice(str(error), "error"), className="shell-text")
+    buttons = [save_figure.button(label, "button primary", kind=kind) for kind, label in _FORMATS.items()]
+    form = html.Div(
+        [*_fields(exhibit), html.Div(buttons, className="actions"), said(_PROBLEM)], className="export-form"
     )
-    def open_dialog(request: Params, address: Params) -> tuple[Any, ...]:
-        fields = html.Div(_fields(wanted(request, address)), key=str(request["click"]))
-        return True, fields, html.P("Drawing the preview…", className="hint"), request["click"]
-
-    # Only the preview waits for a pause in typing; a download always has the boxes' latest values.
-    app.clientside_callback(
-        f"""values => {{
-            clearTimeout(survpath.previewTimer);
-            const redraw = () => dash_clientside.set_props("preview-wanted", {{data: Date.now()}});
-            if (values.length) survpath.previewTimer = setTimeout(redraw, {_TYPING_PAUSE});
-        }}""",
-        Input(_OPTIONS, "value"),
-    )
-
-    @app.callback(Output("export-preview", "children"), Input("preview-wanted", "data"), *choices)
-    def preview(_when: int, values: list[Any], request: Params | None, address: Params) -> Any:
-        if not request or not values:
-            return no_update
-        try:
-            picture = export(wanted(request, address), "png", _options(ctx.states_list[0]))
-        except DataError as error:
-            return notice(str(error), "error")
-        return html.Img(
-            src=f"data:image/png;base64,{base64.b64encode(picture).decode()}", alt="A preview of the figure"
-        )
-
-    @app.callback(file, Input({"save": ALL}, "n_clicks"), *choices, prevent_initial_call=True)
-    def save_figure(clicks: list[int | None], _values: list[Any], request: Params, address: Params) -> Any:
-        if not any(clicks):
-            return no_update
-        return _as_file(wanted(request, address), ctx.triggered_id["save"], _options(ctx.states_list[0]))
+    return html.Div([form, html.Div(_preview(exhibit, values), id="export-preview")], className="export shell-text")
 
 
-def _requesting(store: str, request: Params, label: str, description: str, class_name: str = "link") -> html.Button:
-    return request_button(label, store, request, class_name, **{"aria-label": description})
+def _preview(exhibit: Exhibit, values: Params) -> Any:
+    if not values.get("is_open"):  # the dialog does not wait for its picture
+        return [html.P("Drawing the preview…", className="hint"), again(0, _FORM.holding(**values, is_open=True))]
+    try:
+        picture = export(exhibit, "png", _options(exhibit, values))
+    except DataError as error:
+        return notice(str(error), "error")
+    return html.Img(src=f"data:image/png;base64,{base64.b64encode(picture).decode()}", alt="A preview of the figure")
 
 
-def _as_file(exhibit: Exhibit, kind: str, options: FigureOptions) -> Any:
-    return download(export(exhibit, kind, options), file_name(exhibit, kind))
+def _groups(chart: Any) -> Sequence[Any]:
+    return chart.series if isinstance(chart, CurveChart) else chart.groups if isinstance(chart, BarChart) else ()
 
 
-def _options(fields: list[Params]) -> FigureOptions:
-    given = {field["id"]["export"]: field.get("value") for field in fields}
-    names = tuple(given.pop(key) for key in list(given) if key.startswith("name-"))
+def _options(exhibit: Exhibit, values: Params) -> FigureOptions:
+    names = tuple(values.get(f"name-{i}", group.name) for i, group in enumerate(_groups(exhibit.content)))
+    given = {key: value for key, value in values.items() if key in FigureOptions.model_fields}
     # An emptied title means none; any other empty box means the default.
-    chosen = {key: value for key, value in given.items() if key == "title" or value not in ("", None)}
-    return FigureOptions.checked(**chosen, names=names)
+    return FigureOptions.checked(
+        **{key: value for key, value in given.items() if key == "title" or value != ""}, names=names
+    )
 
 
 def _fields(exhibit: Exhibit) -> list[Any]:
     chart = exhibit.content
     assert chart is not None and not isinstance(chart, pd.DataFrame)
 
-    def box(kind: Any, option: str, label: str, **props: Any) -> Any:
-        return kind(id={"export": option}, label=label, size="xs", **({"placeholder": "Automatic"} | props))
+    def field(option: str, default: Any = None) -> Params:
+        return _FORM.field(option, default, redraws=True)
 
-    widths = [{"value": key, "label": label} for key, label in _WIDTHS.items()]
-    fields = [
-        box(dmc.Select, "width", "Width", data=widths),
-        box(dmc.TextInput, "title", "Title", value=exhibit.title, placeholder="None"),
+    def words(label: str, option: str, default: str = "", empty: str = "Automatic") -> Any:
+        return controls.text_box(label, field(option, default), placeholder=empty)
+
+    def limit(label: str, option: str) -> Any:
+        return controls.number(label, field(option), placeholder="Automatic", hideControls=True)
+
+    fields: list[Any] = [
+        controls.select("Width", _WIDTHS, field("width"), placeholder="Automatic", clearable=True),
+        words("Title", "title", exhibit.title, "None"),
     ]
     if isinstance(chart, CurveChart | BarChart | ForestChart | BalanceChart):
-        fields.append(box(dmc.TextInput, "x_label", "Horizontal axis label"))
+        fields.append(words("Horizontal axis label", "x_label"))
     if isinstance(chart, CurveChart | BarChart):
-        fields.append(box(dmc.TextInput, "y_label", "Vertical axis label"))
+        fields.append(words("Vertical axis label", "y_label"))
     if isinstance(chart, CurveChart):
         scale = " (%)" if chart.shares else ""
         ranges = [
-            box(
-                dmc.Select, "unit", "Time unit", data=["days", "months", "years"], value=chart.unit, allowDeselect=False
-            ),
-            box(dmc.NumberInput, "x_max", "Time axis ends at", hideControls=True),
-            box(dmc.NumberInput, "y_min", f"Lowest value{scale}", hideControls=True),
-            box(dmc.NumberInput, "y_max", f"Highest value{scale}", hideControls=True),
+            controls.select("Time unit", ["days", "months", "years"], field("unit", chart.unit)),
+            limit("Time axis ends at", "x_max"),
+            limit(f"Lowest value{scale}", "y_min"),
+            limit(f"Highest value{scale}", "y_max"),
         ]
         fields.append(html.Div(ranges, className="fields"))
-    groups: Any = chart.series if isinstance(chart, CurveChart) else chart.groups if isinstance(chart, BarChart) else ()
-    return fields + [
-        box(dmc.TextInput, f"name-{i}", f"Group {i + 1}", value=group.name) for i, group in enumerate(groups)
-    ]
+    return fields + [words(f"Group {i + 1}", f"name-{i}", group.name) for i, group in enumerate(_groups(chart))]

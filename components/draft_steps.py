@@ -3,13 +3,14 @@
 import re
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, dcc, html
+from dash import html
 
-from components.address import ADDRESS, Params, request_button
+from components import controls
+from components.actions import action, said
+from components.address import Form, Params
 from components.draft_form import answer
 from components.exhibit import exhibit_card
-from components.study_chooser import address_of, announce
+from components.study_chooser import address_of
 from components.widgets import notice
 from survpath import text
 from survpath.cohort.intake import Ambiguity, Choice, Contradictions, Loaded
@@ -20,15 +21,9 @@ from survpath.workspace.drafts import Draft
 from survpath.workspace.record import LONGEST_NAME
 
 _OPTION_ADVICE = re.compile(r"; [^;]+, set \w+\.$")  # names an option that only the library has
+_FORM = Form("draft")
+_PROBLEM = "draft-problem"
 _MEANINGS = {"censored": "Alive or censored", "death": "Died", "competing": "A competing event"}
-
-
-def stores() -> list[dcc.Store]:
-    return [dcc.Store("draft-answered"), dcc.Store("draft-answer"), dcc.Store("draft-discard")]
-
-
-def discard_button() -> html.Button:
-    return request_button("Cancel, or use another file", "draft-discard", {}, "link")
 
 
 def steps(draft: Draft) -> list[Any]:
@@ -70,28 +65,25 @@ def _obstacle(draft: Draft, error: DataError) -> list[Any]:
     return [html.H2("The file cannot be read this way"), notice(str(error), "error"), hint]
 
 
-def _answering(label: str, class_name: str = "button", **changes: Any) -> html.Button:
-    return request_button(label, "draft-answer", {"changes": changes}, class_name)
-
-
 def _question(doubt: Ambiguity) -> list[Any]:
     head = [html.P("The file leaves this open", className="eyebrow"), html.H2(doubt.question)]
     if not doubt.several:
-        buttons = [_answering(choice.text, **{doubt.option: choice.value}) for choice in doubt.choices]
+        buttons = [answer.button(choice.text, option=doubt.option, value=choice.value) for choice in doubt.choices]
         return [*head, html.Div(buttons, className="actions")]
     is_status = doubt.option == "event_value"
     meanings = _MEANINGS if is_status else {"no": "Leave out", "yes": "Read"}
     if is_status and len(doubt.choices) < 3:
         meanings = {key: words for key, words in meanings.items() if key != "competing"}
     rows = [
-        dmc.RadioGroup(
-            dmc.Group([dmc.Radio(words, value=key, size="xs") for key, words in meanings.items()]),
-            id={"choice": index}, label=_counted(choice), className="choice",
-        )
-        for index, choice in enumerate(doubt.choices)
-    ]  # fmt: skip
-    button = html.Button("Continue", id="draft-continue", className="button primary")
-    return [*head, *rows, html.Div([button, html.Span(id="draft-unanswered", role="alert")], className="actions")]
+        controls.radios(_counted(choice), meanings, _FORM.field(_field(doubt, choice)), className="choice")
+        for choice in doubt.choices
+    ]
+    button = take_several.button("Continue", "button primary")
+    return [*head, *rows, said(_PROBLEM), html.Div(button, className="actions")]
+
+
+def _field(doubt: Ambiguity, choice: Choice) -> str:
+    return f"{doubt.question} {choice.value}"
 
 
 def _counted(choice: Choice) -> str:
@@ -104,68 +96,63 @@ def _contradictions(found: Contradictions) -> list[Any]:
     return [
         html.H2(f"{text.count(len(found.table), 'cell')} cannot be right"),
         html.P(words),
-        _answering(f"Leave out {who} and go on", "button primary", contradictions="leave_out"),
+        answer.button(f"Leave out {who} and go on", "button primary", option="contradictions", value="leave_out"),
     ]
 
 
 def _last_check(draft: Draft, loaded: Loaded) -> list[Any]:
     cohort, inferred = loaded.cohort, []
     for inference in loaded.inferences:
-        others = [_answering(each.text, "chip", **{inference.option: each.value}) for each in inference.alternatives]
+        others = [
+            answer.button(each.text, "chip", option=inference.option, value=each.value)
+            for each in inference.alternatives
+        ]
         inferred.append(html.Li([html.Span(inference.sentence), html.Div(["Or: ", *others], className="chips")]))
     used = f"The map can fork on {text.count(cohort.variables.shape[1], 'variable')}"
     named = [cohort.label(name).text for name in list(cohort.variables)[:12]] + ["…"] * (cohort.variables.shape[1] > 12)
-    name = dmc.TextInput(
-        id="draft-name", label="Name of the study", value=drafts.study_name(draft), size="xs", w=300,
-        inputProps={"maxLength": LONGEST_NAME},
-    )  # fmt: skip
+    name = controls.text_box(
+        "Name of the study", _FORM.field("name", drafts.study_name(draft)), w=300, maxLength=LONGEST_NAME
+    )
     label = "Confirm and draw the map" if inferred else "Draw the map"
     return [
         html.P("Is this your cohort?", className="eyebrow"),
         html.H2(loaded.summary, id="echo"),
         html.P(f"{used}: {', '.join(named)}" if named else "No column can be a variable, so the map will not fork."),
         *([html.H3("Worked out from the data: please check"), html.Ul(inferred, id="inferences")] if inferred else []),
-        html.Div([name, html.Button(label, id="draft-finish", className="button primary")], className="finish"),
+        html.Div([name, finish.button(label, "button primary")], className="finish"),
+        said(_PROBLEM),
     ]
 
 
-@callback(Input("draft-answer", "data"), State(ADDRESS, "data"), prevent_initial_call=True)
-def take_answer(request: Params | None, address: Params) -> None:
-    if request:
-        answer(address, request["changes"])
-
-
-@callback(
-    Output("draft-unanswered", "children"), Input("draft-continue", "n_clicks"), State({"choice": ALL}, "value"),
-    State(ADDRESS, "data"), prevent_initial_call=True,
-)  # fmt: skip
-def take_several(clicks: int | None, meanings: list[str | None], address: Params) -> str:
-    doubt = drafts.open_draft(str(address.get("draft"))).attempt()
-    if not clicks or not isinstance(doubt, Ambiguity):
-        return ""
+@action(_PROBLEM)
+def take_several(params: Params) -> Params:
+    draft, entered = drafts.open_draft(str(params.get("draft"))), _FORM.values(params)
+    if not isinstance(doubt := draft.attempt(), Ambiguity):
+        return {}
+    meanings = [entered.get(_field(doubt, choice)) for choice in doubt.choices]
 
     def meaning(*wanted: str) -> list[str]:
         return [choice.value for choice, given in zip(doubt.choices, meanings, strict=True) if given in wanted]
 
     if not all(meanings):
-        return "Give an answer on every line."
+        raise DataError("Give an answer on every line.")
     if not (chosen := meaning("death", "yes")):
-        return "At least one value must mean death." if doubt.option == "event_value" else "Read at least one."
-    answer(address, {doubt.option: chosen} | ({"competing": meaning("competing")} if meaning("competing") else {}))
-    return ""
+        raise DataError(
+            "At least one value must mean death." if doubt.option == "event_value" else "Read at least one."
+        )
+    competing = {"competing": meaning("competing")} if meaning("competing") else {}
+    drafts.answer(draft.key, **{doubt.option: chosen}, **competing)
+    return {}
 
 
-@callback(
-    Input("draft-finish", "n_clicks"), State("draft-name", "value"), State(ADDRESS, "data"),
-    running=[(Output("draft-finish", "disabled"), True, False)], prevent_initial_call=True,
-)  # fmt: skip
-def finish(clicks: int | None, name: str, address: Params) -> None:
-    if clicks:
-        announce(**address_of(drafts.finish(str(address.get("draft")), name)), path="/")
+@action(_PROBLEM)
+def finish(params: Params) -> Params:
+    draft = drafts.open_draft(str(params.get("draft")))
+    name = _FORM.values(params).get("name", drafts.study_name(draft))
+    return address_of(drafts.finish(draft.key, name)) | {"path": "/"}
 
 
-@callback(Input("draft-discard", "data"), State(ADDRESS, "data"), prevent_initial_call=True)
-def discard(request: Params | None, address: Params) -> None:
-    if request:
-        drafts.discard(str(address.get("draft")))
-        announce(draft=None)
+@action()
+def discard(params: Params) -> Params:
+    drafts.discard(str(params.get("draft")))
+    return {"draft": None} | _FORM.holding()

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, html, no_update, set_props
+from dash import html
 
-from components import saved_groups
-from components.address import ADDRESS, GO, Params, Watch, go_button
+from components import controls, saved_groups
+from components.actions import action, said
+from components.address import Form, Params, go_button
 from components.condition_form import ConditionForm
+from components.markup import part
 from components.questions import group_specs, groups_param
-from components.view import MAP_PARAMS, column_options, map_of, node_options
-from components.widgets import problem_slot, problems_in, swatch, two_lines
+from components.view import MAP_PARAMS, column_options, map_of, node_options, study_of
+from components.widgets import swatch, two_lines
 from survpath import text
 from survpath.cohort.known import values_of
 from survpath.compare.comparison import Comparison
@@ -19,43 +20,21 @@ from survpath.compare.specs import MAX_GROUPS, EveryoneElse, GroupSpec, groups_o
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.report.comparison_exhibits import named
-from survpath.workspace.studies import Study
 
-_FILTER = ConditionForm("filter")
-_MAP = Watch("group-form", MAP_PARAMS)
+_FORM, _FILTER = Form("groups"), ConditionForm("filter")
 _FIRST_MET = "first met"
 _PROBLEM = "group-problem"
 
 
-def form(study: Study) -> html.Div:
-    cohort, small = study.cohort, {"size": "xs"}
-    with_levels = column_options(
-        cohort, lambda name: len(values_of(cohort, name).distinct) <= MAX_GROUPS or values_of(cohort, name).is_discrete
-    )
-    panels = {
-        "Node": [dmc.Select(id="add-node", label="Add a node", placeholder="Search the map", searchable=True, **small)],
-        "Filter": [
-            _FILTER.layout(study),
-            dmc.Select(id="filter-slice", label="Judged at", value="1", allowDeselect=False, **small),
-            html.Button("Add this group", id="add-filter", className="button primary"),
-        ],
-        "Column": [
-            dmc.Select(
-                id="levels-column", label="A group for each level of", data=with_levels, searchable=True, **small
-            ),
-            dmc.Select(id="levels-among", label="Among", value="1", allowDeselect=False, searchable=True, **small),
-            html.Button("Compare these levels", id="add-levels", className="button primary"),
-        ],
-        "Saved": saved_groups.panel(),
-    }
-    tabs = dmc.Tabs(
-        [
-            dmc.TabsList([dmc.TabsTab(name, value=name, px=8) for name in panels], grow=True),
-            *(dmc.TabsPanel(html.Div(parts, className="stack"), value=name, pt=8) for name, parts in panels.items()),
-        ],
-        value="Node",
-    )
-    return html.Div([tabs, problem_slot(_PROBLEM), *saved_groups.dialog(), *_MAP.stores()])
+@part(*MAP_PARAMS, _FORM.param, _FILTER.param)
+def form(params: Params) -> Any:
+    panels = {"Node": _by_node, "Filter": _by_filter, "Column": _by_column, "Saved": _saved}
+    current = _FORM.values(params).get("tab", "Node")
+    try:
+        panel = html.Div(panels[current](map_of(params), params), className="stack")
+    except DataError:
+        return None  # the page says what is wrong
+    return [controls.tabs(list(panels), _FORM.field("tab", "Node", redraws=True), current, panel), said(_PROBLEM)]
 
 
 def group_list(model: Map, specs: Sequence[GroupSpec], result: Comparison | None) -> list[Any]:
@@ -74,8 +53,7 @@ def group_list(model: Map, specs: Sequence[GroupSpec], result: Comparison | None
             )
             detail = [text.count(len(group), "patient"), *([" · ", role] if len(result.groups) > 1 else [])]
             detail += saved_groups.save_link(alone, group.name)
-            named_as: dict[str, Any] = {"aria-label": f"Remove {group.name}"}
-            remove = go_button("×", others, "link remove", **named_as)
+            remove = go_button("×", others, "link remove", **controls.named(f"Remove {group.name}"))
             items.append(html.Li([swatch(colours[position].colour), html.Div(two_lines(group.name, detail)), remove]))
             position += 1
     actions = [go_button("Remove all", groups_param([]), "link")] if specs else []
@@ -84,76 +62,77 @@ def group_list(model: Map, specs: Sequence[GroupSpec], result: Comparison | None
     return [html.Ul(items, className="groups"), html.Div(actions, className="actions spread")]
 
 
-@callback(Output("add-node", "data"), Output("filter-slice", "data"), Output("levels-among", "data"), _MAP.input)
-def offer_nodes_and_slices(params: Params) -> Any:
-    try:
-        model = map_of(params)
-    except DataError:
-        return no_update  # the page says what is wrong
-    slices = [{"value": str(k), "label": model.phrases.heading(k)} for k in range(1, len(model.slice_sizes) + 1)]
-    everyone = [{**option, "label": f"All patients at {option['label'].lower()}"} for option in slices]
-    nodes = node_options(model)
-    when = [*slices, {"value": _FIRST_MET, "label": "The first slice that meets it"}]
-    return nodes, when, [{"group": "Slices", "items": everyone}, *nodes[1:]]
+@action(_PROBLEM)
+def add_node(params: Params, value: str) -> Params:
+    return _with(params, {"kind": "node", "node": value})
 
 
-@callback(GO, Input("add-node", "value"), State(ADDRESS, "data"), prevent_initial_call=True)
-@problems_in(_PROBLEM)
-def add_node(node: str | None, address: Params) -> Any:
-    if not node:
-        return no_update
-    set_props("add-node", {"value": None})  # a refused node too, so that it can be chosen again
-    return _with(address, {"kind": "node", "node": node})
+@action(_FILTER.slot)
+def add_filter(params: Params) -> Params:
+    when = _FORM.values(params).get("when", "1")
+    spec = {"kind": "filter", "conditions": _FILTER.given(params), "slice": None if when == _FIRST_MET else int(when)}
+    return _with(params, spec) | _FILTER.emptied
 
 
-@callback(
-    GO,
-    *_FILTER.reset,
-    Input("add-filter", "n_clicks"),
-    State("filter-slice", "value"),
-    State(ADDRESS, "data"),
-    *_FILTER.states,
-    prevent_initial_call=True,
-)
-@_FILTER.shows_problems
-def add_filter(clicks: int | None, when: str, address: Params, *state: Any) -> Any:
-    if not clicks:
-        return no_update
-    spec = {"kind": "filter", "conditions": _FILTER.conditions(address, *state)}
-    return _with(address, spec | {"slice": None if when == _FIRST_MET else int(when)}), [], None
-
-
-@callback(
-    GO,
-    Input("add-levels", "n_clicks"),
-    State("levels-column", "value"),
-    State("levels-among", "value"),
-    State(ADDRESS, "data"),
-    prevent_initial_call=True,
-)
-@problems_in(_PROBLEM)
-def compare_levels(clicks: int | None, column: str | None, among: str, address: Params) -> Any:
-    if not clicks:
-        return no_update
-    if not column:
+@action(_PROBLEM)
+def compare_levels(params: Params) -> Params:
+    entered = _FORM.values(params)
+    if "column" not in entered:
         raise DataError("Choose a column first.")
-    spec = {"kind": "levels", "column": column} | ({"slice": among} if among.isdigit() else {"node": among})
-    return _with(address | groups_param([]), spec)
+    among = entered.get("among", "1")
+    spec = {"kind": "levels", "column": entered["column"], "slice" if among.isdigit() else "node": among}
+    return _with(params | groups_param([]), spec)
 
 
-@callback(GO, saved_groups.ADD, State(ADDRESS, "data"), prevent_initial_call=True)
-@problems_in(_PROBLEM)
-def add_saved(request: Params | None, address: Params) -> Any:
-    if not request:
-        return no_update
-    if (request["spec"].get("node") or "root") not in map_of(address):
-        raise DataError(f"“{request['name']}” belongs to a node that the map does not have with these settings.")
-    return _with(address, request["spec"])
+@action(_PROBLEM)
+def add_saved(params: Params, name: str) -> Params:
+    if (spec := study_of(params).record.groups.get(name)) is None:
+        raise DataError(f"“{name}” is no longer saved with this study.")
+    if (getattr(spec, "node", None) or "root") not in map_of(params):
+        raise DataError(f"“{name}” belongs to a node that the map does not have with these settings.")
+    return _with(params, spec.model_dump(mode="json"))
 
 
-def _with(address: Params, spec: Params) -> Params:
-    model = map_of(address)
-    specs = list(dict.fromkeys([*group_specs(model, address), *parse_specs([spec])]))
+def _by_node(model: Map, _params: Params) -> list[Any]:
+    nodes = node_options(model)
+    return [controls.select("Add a node", nodes, add_node.tie(None), placeholder="Search the map", searchable=True)]
+
+
+def _by_filter(model: Map, params: Params) -> list[Any]:
+    when = _slices(model) | {_FIRST_MET: "The first slice that meets it"}
+    return [
+        _FILTER.view(params),
+        controls.select("Judged at", when, _FORM.field("when", "1")),
+        add_filter.button("Add this group", "button primary"),
+    ]
+
+
+def _by_column(model: Map, _params: Params) -> list[Any]:
+    def has_levels(name: str) -> bool:
+        values = values_of(model.cohort, name)
+        return len(values.distinct) <= MAX_GROUPS or values.is_discrete
+
+    everyone = [{"value": key, "label": f"All patients at {words.lower()}"} for key, words in _slices(model).items()]
+    among = [{"group": "Slices", "items": everyone}, *node_options(model)[1:]]
+    columns = column_options(model.cohort, has_levels)
+    return [
+        controls.select("A group for each level of", columns, _FORM.field("column"), searchable=True),
+        controls.select("Among", among, _FORM.field("among", "1"), searchable=True),
+        compare_levels.button("Compare these levels", "button primary"),
+    ]
+
+
+def _saved(_model: Map, params: Params) -> list[Any]:
+    return [saved_groups.listing(params, add_saved)]
+
+
+def _slices(model: Map) -> dict[str, str]:
+    return {str(number): model.phrases.heading(number) for number in range(1, len(model.slice_sizes) + 1)}
+
+
+def _with(params: Params, spec: Params) -> Params:
+    model = map_of(params)
+    specs = list(dict.fromkeys([*group_specs(model, params), *parse_specs([spec])]))
     if len(groups_of(model, specs)) > MAX_GROUPS:
         raise DataError(f"At most {MAX_GROUPS} groups can be compared. Remove one first.")
     return groups_param(specs)

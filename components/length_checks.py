@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import html
 
 from components.address import Params, bound
+from components.controls import select
 from components.exhibit import exhibit_card
 from components.view import map_of, study_of
 from components.workbench import finding
@@ -33,9 +33,7 @@ _HINT = (
 
 
 def choices() -> list[Any]:
-    options = [{"value": key, "label": label} for key, label in _CHECKS.items()]
-    select = dmc.Select(label="Check", data=options, size="xs", allowDeselect=False, **bound(PARAM, _RANGES))
-    return [select, html.P(_HINT, className="hint")]
+    return [select("Check", _CHECKS, bound(PARAM, _RANGES)), html.P(_HINT, className="hint")]
 
 
 def job(params: Params) -> Job[Any]:

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import html
 
-from components.address import Params, bound, go_button, link, typed
+from components import controls
+from components.address import Params, bound, go_button, link
 from components.exhibit import exhibit_card
 from components.patient_view import MATCH_PARAMS, guide_of, search_of
 from components.questions import COMPARE_PARAMS, groups_param
 from components.tab import keep_neighbours
-from components.widgets import notice, static, table
+from components.widgets import notice, table
 from components.workbench import problem
 from survpath import text
 from survpath.cohort.cohort import Cohort
@@ -24,20 +24,17 @@ from survpath.similar.settings import METHODS
 _FACTORS = {"Off": 0, "× ½": 0.5, "× 1": 1, "× 2": 2, "× 4": 4}
 
 
-def options(cohort: Cohort) -> list[Any]:
-    measures = [{"value": key, "label": label} for key, label in METHODS.items()]
-    variables = [{"value": name, "label": cohort.label(name).text} for name in cohort.variables]
-    return [
-        dmc.Select(label="Measure", data=measures, allowDeselect=False, size="xs", **bound("measure", "cox")),
-        dmc.NumberInput(
-            label="How many", min=1, step=10, allowDecimal=False, size="xs",
-            **typed("neighbours", NEIGHBOURS),
-        ),
-        dmc.MultiSelect(
-            label="Or everyone identical in", data=variables, placeholder="Choose variables", clearable=True, size="xs",
-            **bound("identical", []),
+def options(cohort: Cohort) -> html.Div:
+    variables = {name: cohort.label(name).text for name in cohort.variables}
+    fields: list[Any] = [
+        controls.select("Measure", dict(METHODS.items()), bound("measure", "cox")),
+        controls.number("How many", bound("neighbours", NEIGHBOURS), min=1, step=10, allowDecimal=False),
+        controls.several(
+            "Or everyone identical in", variables, bound("identical", []), placeholder="Choose variables",
+            clearable=True, searchable=True,
         ),
     ]  # fmt: skip
+    return html.Div(fields, id="match-options", className="view-options fields")
 
 
 def weights_of(answer: PatientAnswer, params: Params) -> Exhibits:
@@ -61,11 +58,9 @@ def similar_view(answer: PatientAnswer, found: Exhibits, params: Params) -> list
     head = [html.Div([words, html.Div(actions, className="actions")], className="finding")]
     warnings = [notice(warning, "caution") for warning in [*neighbours.warnings, *answer.carried]]
     return [
-        html.Div(static([*head, *warnings]), className="wide"),
+        html.Div([*head, *warnings], className="wide"),
         exhibit_card(found, "similar-curves", half=True),
-        html.Div(
-            static([exhibit_card(found, key) for key in ("similar-survival", "similar-treatments")]), className="stack"
-        ),
+        html.Div([exhibit_card(found, key) for key in ("similar-survival", "similar-treatments")], className="stack"),
         exhibit_card(found, "matches"),
     ]
 
@@ -92,7 +87,7 @@ def weights_view(answer: PatientAnswer, params: Params) -> list[Any]:
         html.P(f"Click a variable for its curves. {similar_finding(answer.neighbours)}", className="hint"),
     ]
     return [
-        html.Section(static(adjust), id="weight-factors", className="exhibit half"),
+        html.Section(adjust, id="weight-factors", className="exhibit half"),
         exhibit_card(found, "area", half=True),
         *(exhibit_card(found, key) for key in ("weights", "local-similarities")),
     ]

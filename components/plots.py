@@ -3,14 +3,12 @@
 from html import escape
 from typing import Any
 
-from dash import dcc
-
+from components.markup import Element, element
 from survpath.report.palette import INK
 
 Figure = dict[str, Any]
 FONT = "'Segoe UI', 'Helvetica Neue', Roboto, Arial, sans-serif"
 AXIS = {"gridcolor": "#e9edf1", "linecolor": "#aab3bd", "zeroline": False, "fixedrange": True, "automargin": True}
-_CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "doubleClick": "reset", "showTips": False}
 
 
 def plain(text: str) -> str:
@@ -35,10 +33,6 @@ def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> Figure:
     return {"data": traces, "layout": shared | layout}
 
 
-def blank() -> Figure:
-    return figure([], 10, xaxis={"visible": False}, yaxis={"visible": False}, margin={"t": 0, "b": 0})
-
-
-def graph(graph_id: Any = None, shown: Figure | None = None) -> dcc.Graph:
-    identity: dict[str, Any] = {"id": graph_id} if graph_id else {}
-    return dcc.Graph(figure=shown or blank(), config=_CONFIG, **identity)
+def graph(shown: Figure, title: str, **props: Any) -> Element:
+    """`picks` may tie a click to a parameter, which then takes the point's custom data."""
+    return element("Plot", figure=shown, title=title, **props)

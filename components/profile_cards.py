@@ -9,7 +9,7 @@ from components.address import go_button
 from components.downloads import table_buttons
 from components.glossary import explanation_in
 from components.profile_view import profile_param
-from components.widgets import static, table, two_lines
+from components.widgets import table, two_lines
 from survpath import text
 from survpath.concepts.ranking import Order, Ranking
 from survpath.report.palette import tint
@@ -33,7 +33,7 @@ def diagram(chart: ProfileChart) -> html.Div:
         *map(_card, chart.cards),
     ]
     drawn = html.Div(parts, className="profile-diagram", style={"height": f"{chart.height}px"})
-    return html.Div(static(drawn), className="profile-scroll")
+    return html.Div(drawn, className="profile-scroll")
 
 
 def ranking_card(ranking: Ranking, order: Order, search: str) -> html.Section:
@@ -53,7 +53,7 @@ def ranking_card(ranking: Ranking, order: Order, search: str) -> html.Section:
         html.P(about, className="hint"),
         table(list(map(_header, cells.columns[:-1])), rows) if listed else None,
     ]
-    return html.Section(static(body), id="exhibit-ranking", className="exhibit")
+    return html.Section(body, id="exhibit-ranking", className="exhibit")
 
 
 def _card(card: ProfileCard) -> html.Button:

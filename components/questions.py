@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from components.address import Params
+from components import controls
+from components.address import Params, bound
 from components.tab import filled_in
 from components.view import nodes_of, selection_of, with_siblings
 from survpath.cohort.cohort import Cohort
@@ -67,6 +68,17 @@ def commonest_treatment(model: Map) -> str:
     if not options:
         raise DataError("This cohort has no treatment column, so there is nothing to show here.")
     return max(options, key=lambda key: min(arm.sum() for arm in status([options[key]], everyone)))
+
+
+def treatment_boxes(model: Map, **props: Any) -> list[Any]:
+    """The controls that choose the two arms."""
+    options = {key: each.words(model.cohort) for key, each in treatments_by_key(model.cohort).items()}
+    untreated = "Not treated at this visit"
+    return [
+        controls.select("Treatment", options, bound("treatment", commonest_treatment(model)), searchable=True, **props),
+        controls.several("Together with", options, bound("combined", []), placeholder="Add for a combination", **props),
+        controls.select("Against", options, bound("against", None), clearable=True, placeholder=untreated, **props),
+    ]
 
 
 def treatment_question(model: Map, params: Params) -> TreatmentQuestion:

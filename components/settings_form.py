@@ -2,16 +2,15 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import html
 
-from components.address import Params, bound, go_button, typed
+from components import controls
+from components.address import Params, bound, go_button
 from components.glossary import term
 from components.view import RISK, setting_defaults
 from survpath.paths.settings import MAX_BRANCHES, MAX_SLICES, MAX_TIERS, PUBLISHED, RECOMMENDED, MapSettings
 from survpath.workspace.studies import Study
 
-TYPING_PAUSE = 250  # milliseconds before a typed number counts
 _PRESETS = {"Recommended": RECOMMENDED, "As published": PUBLISHED}
 
 
@@ -37,18 +36,15 @@ def presets(study: Study, settings: MapSettings | None) -> list[html.Button]:
 
 def time_fields(study: Study) -> html.Div:
     defaults = setting_defaults(study)
-    gaps = [{"value": "stop", "label": "Ends the path"}, {"value": "carry", "label": "Carries values"}]
+    gaps = {"stop": "Ends the path", "carry": "Carries values"}
     fields = [
         _number(defaults, "period", "Period (days)", min=1, step=30),
         _number(defaults, "slices", "Slices", min=1, max=MAX_SLICES, allowDecimal=False),
         _number(defaults, "window_left", "Window before", "window", min=0, max=1, step=0.1),
         _number(defaults, "window_right", "Window after", "window", min=0, max=5, step=0.1),
         _number(defaults, "horizon", "Horizon (days)", min=1, step=30),
-        dmc.Select(
-            label=term("A missed visit", "gaps"), data=gaps, allowDeselect=False, size="xs",
-            **bound("gaps", defaults["gaps"]),
-        ),
-    ]  # fmt: skip
+        controls.select(term("A missed visit", "gaps"), gaps, bound("gaps", defaults["gaps"])),
+    ]
     return html.Div(fields, className="fields")
 
 
@@ -60,9 +56,7 @@ def fork_fields(study: Study) -> html.Div:
         _number(defaults, "min_split", "Fewest to go on", min=2, allowDecimal=False),
         _number(defaults, "min_node", "Fewest in a node", min=1, allowDecimal=False),
         _number(defaults, "max_branches", "Most branches", min=2, max=MAX_BRANCHES, allowDecimal=False),
-        dmc.Switch(
-            label=term("Correct p-values", "adjust"), size="xs", **bound("adjust", defaults["adjust"], "checked")
-        ),
+        controls.switch(term("Correct p-values", "adjust"), bound("adjust", defaults["adjust"])),
     ]
     return html.Div(fields, className="fields")
 
@@ -72,9 +66,5 @@ def tier_fields(study: Study) -> html.Div:
     return html.Div(tiers, className="fields")
 
 
-def _number(defaults: Params, name: str, label: str, explained_by: str = "", **limits: Any) -> dmc.NumberInput:
-    # Out-of-range values are left as typed, so that the engine's message can say what is wrong with them.
-    return dmc.NumberInput(
-        label=term(label, explained_by or name), size="xs", clampBehavior="none",
-        **limits, **typed(name, defaults[name]),
-    )  # fmt: skip
+def _number(defaults: Params, name: str, label: str, explained_by: str = "", **limits: Any) -> Any:
+    return controls.number(term(label, explained_by or name), bound(name, defaults[name]), **limits)

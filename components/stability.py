@@ -4,29 +4,22 @@ from typing import Any
 
 from dash import html
 
-from components.address import Params, Watch, link
+from components.address import Params, link
 from components.job_bar import Asked, JobBar
-from components.validating import STABILITY_PARAMS, stability_job
-from components.view import MAP_PARAMS, RISK
+from components.validating import stability_job
+from components.view import RISK
 from components.widgets import notice
 from survpath import text
 from survpath.errors import DataError
 from survpath.paths.tree import Node
 from survpath.validate.stability import FRAGILE, Stability
 
-_WATCH = Watch("forks", [*MAP_PARAMS, *STABILITY_PARAMS])
-
 
 def _job_at(params: Params) -> Asked:
-    return None if params and params.get("model") == RISK else ("Refitting", stability_job(params))
+    return None if params.get("model") == RISK else ("Refitting", stability_job(params))
 
 
-_BAR = JobBar("forks", _WATCH, _job_at, offer="Test the forks")
-TESTED = _BAR.ended
-
-
-def button() -> list[Any]:
-    return [_BAR.layout("compact"), *_WATCH.stores()]
+BAR = JobBar("forks", _job_at, offer="Test the forks")
 
 
 def known(params: Params) -> Stability | None:

@@ -1,31 +1,38 @@
 """The list of cohorts in the masthead, and what keeps a study and the address in step."""
 
-import time
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, dcc, no_update, set_props
-
-from components.address import GO, Params, Watch
+from components.actions import action
+from components.address import Params
+from components.controls import named, select
+from components.markup import part
 from components.view import SAVED_PARAMS, saved_params, setting_defaults, settings_of, study_of
+from components.widgets import notice
 from survpath.errors import DataError
 from survpath.paths.settings import Settings
 from survpath.workspace import edits, store
-from survpath.workspace.studies import Study, example_titles, open_study
-
-EDITED = Input("study-edited", "data")  # this tab changed a study
-LOOKED = Input("studies-looked-at", "data")  # another tab may have; `assets/studies.js` sets it
-_STUDY = Watch("chooser", ["study"])
-_SETTINGS = Watch("saving", ["study", *SAVED_PARAMS])
+from survpath.workspace.studies import example_titles, open_study
 
 
-def chooser() -> list[Any]:
-    box = dmc.Select(
-        id="study-chooser", data=[], allowDeselect=False, size="xs", w=220, placeholder="Choose a cohort",
-        maxDropdownHeight=420, **{"aria-label": "Cohort"},
+@part("study", "looked")
+def chooser(params: Params) -> Any:
+    lists = {"Your studies": {entry.key: entry.title for entry in store.entries()}, "Examples": example_titles()}
+    options = [
+        {"group": heading, "items": [{"value": key, "label": title} for key, title in titles.items()]}
+        for heading, titles in lists.items()
+        if titles
+    ]
+    current = str(params.get("study"))
+    shown = choose.tie(current if any(current in titles for titles in lists.values()) else None)
+    return select(
+        None, options, shown, id="study-chooser", w=220, placeholder="Choose a cohort", maxDropdownHeight=420,
+        **named("Cohort"),
     )  # fmt: skip
-    stores = [dcc.Store(name) for name in ("study-edited", "studies-looked-at", "study-action", "settings-of")]
-    return [box, *stores, *_STUDY.stores(), *_SETTINGS.stores()]
+
+
+@action()
+def choose(_params: Params, value: str) -> Params:
+    return address_of(value)
 
 
 def address_of(key: str) -> Params:
@@ -37,41 +44,17 @@ def address_of(key: str) -> Params:
     return {"study": key, **saved, "fresh": True}
 
 
-def announce(study: Study | None = None, key: str | None = None, /, **changes: Any) -> None:
-    """Call after an edit, with the key that it returned: the copy of an example takes its place in the address."""
-    if study and key != study.key:
-        changes["study"] = key
-    if "study" not in changes:  # another study redraws everything anyway
-        set_props("study-edited", {"data": time.time()})
-    if changes:
-        set_props("go", {"data": changes})
-
-
-@callback(
-    Output("study-chooser", "data"), Output("study-chooser", "value"), GO,
-    Input("study-chooser", "value"), _STUDY.input, EDITED, LOOKED, prevent_initial_call=True,
-)  # fmt: skip
-def choose(chosen: str | None, params: Params | None, *_signals: Any) -> Any:
-    current = (params or {}).get("study")
-    if list(ctx.triggered_prop_ids) == ["study-chooser.value"]:
-        return no_update, no_update, address_of(chosen) if chosen and chosen != current else no_update
-    lists = {"Your studies": {entry.key: entry.title for entry in store.entries()}, "Examples": example_titles()}
-    options = [
-        {"group": heading, "items": [{"value": key, "label": title} for key, title in titles.items()]}
-        for heading, titles in lists.items()
-        if titles
-    ]
-    return options, current if any(str(current) in titles for titles in lists.values()) else None, no_update
-
-
-@callback(Output("settings-of", "data"), _SETTINGS.input, State("settings-of", "data"), prevent_initial_call=True)
-def remember_settings(params: Params, earlier: str | None) -> Any:
-    """Only a change made in this tab is saved: opening an old bookmark is not one."""
-    if params.get("study") == earlier:
-        try:
-            study, settings = study_of(params), Settings.checked(**settings_of(params))
-        except DataError:
-            return no_update  # the page says what is wrong
-        tiers = params.get("tiers", setting_defaults(study)["tiers"])
+def remember_settings(params: Params, before: Params) -> Any:
+    """Only a change made in this tab is saved: opening an old bookmark is not one. Gives a notice if it fails."""
+    if params.get("study") != before.get("study") or all(params.get(n) == before.get(n) for n in SAVED_PARAMS):
+        return None
+    try:
+        study, settings = study_of(params), Settings.checked(**settings_of(params))
+    except DataError:
+        return None  # the page says what is wrong
+    tiers = params.get("tiers", setting_defaults(study)["tiers"])
+    try:
         edits.remember_settings(study, settings, model=params.get("model", "paths"), tiers=tiers)
-    return params.get("study")
+    except DataError as error:
+        return notice(f"These settings were not saved with the study. {error}", "error")
+    return None

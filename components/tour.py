@@ -1,11 +1,13 @@
 """A guided walk through the paper's example. Each step is an address, and its words are computed from the data."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dash import Output, callback, html
+from dash import html
 
-from components.address import Params, Watch, go_button
+from components.address import Params, go_button
+from components.controls import named
+from components.markup import part
 from components.questions import compare_question, treatment_question
 from components.view import map_of, opening_node, with_siblings
 from survpath import text
@@ -15,7 +17,6 @@ from survpath.paths.fates import Exit
 from survpath.paths.settings import PUBLISHED
 from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, opening_example
 
-_WATCH = Watch("tour", ["study", "tour"])
 _WHOLE_MAP = {"node": "root", "unfolded": True, "fit": True}
 _MANY_AND_LARGE = [
     {"column": "Amount.of.Hepatic.Lesions", "operator": ">", "value": 3},
@@ -93,26 +94,25 @@ def start_button() -> html.Button:
     return go_button("Tour", _address(0, opening_example()))
 
 
-def bar() -> list[Any]:
-    return [html.Section(id="tour", className="narration", hidden=True), *_WATCH.stores()]
-
-
-@callback(Output("tour", "children"), Output("tour", "hidden"), _WATCH.input)
-def show_step(params: Params | None) -> tuple[Any, bool]:
-    number, study = (params or {}).get("tour"), (params or {}).get("study")
+@part("study", "tour")
+def bar(params: Params) -> html.Section | None:
+    number, study = params.get("tour"), params.get("study")
     if study not in (REAL_HCC, SIMULATED_HCC) or not isinstance(number, int) or not 1 <= number <= len(_STEPS):
-        return None, True
+        return None
     step, address = _STEPS[number - 1], _address(number - 1, study)
     try:
         words = step.words(map_of(address), address)
     except DataError:
-        return None, True  # the page says what is wrong
-    buttons = [go_button("Back", _address(number - 2, study), keys="PageUp")] if number > 1 else []
-    if number < len(_STEPS):
-        buttons.append(go_button("Next", _address(number, study), "button primary", keys="PageDown"))
-    buttons.append(go_button("End the tour", {"tour": None, "fit": None}))
+        return None  # the page says what is wrong
+    buttons = [
+        go_button("Back", _address(number - 2, study), keys="PageUp") if number > 1 else None,
+        go_button("Next", _address(number, study), "button primary", keys="PageDown") if number < len(_STEPS) else None,
+        go_button("End the tour", {"tour": None, "fit": None}),
+    ]
     said = html.Div([html.H2(f"{number} of {len(_STEPS)} · {step.title}"), html.P(words)], role="status")
-    return [said, html.Div(buttons, className="actions")], False
+    return html.Section(
+        [said, html.Div(buttons, className="actions")], id="tour", className="narration", **named("Tour")
+    )
 
 
 def _address(index: int, study: str) -> Params:

@@ -2,7 +2,6 @@
 
 import re
 import tempfile
-from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
@@ -10,9 +9,9 @@ from dash import html
 from flask import Flask, request, send_file
 from flask.typing import ResponseReturnValue
 
+from components.failures import explained
 from components.study_chooser import address_of
 from survpath.cohort.intake import MAX_BYTES, SUFFIXES
-from survpath.errors import DataError
 from survpath.folders import home_folder
 from survpath.workspace import archive, drafts, store
 
@@ -39,11 +38,10 @@ def export_link(key: str) -> html.A:
     return html.A("Export", href=f"/studies/{key}/export", target="_blank", className="button", title=about)
 
 
-def install(server: Flask, log: Callable[[Exception], None]) -> None:
+def install(server: Flask) -> None:
     def refusal(error: Exception) -> ResponseReturnValue:
         """Flask would log the error's message, which could quote patient data."""
-        log(error)
-        message = str(error) if isinstance(error, DataError) else "Something went wrong, and nothing was saved."
+        message = explained(error, "Something went wrong, and nothing was saved.")
         return message, 422, {"Content-Type": "text/plain; charset=utf-8"}
 
     @server.post("/uploads")

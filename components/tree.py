@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Input, clientside_callback, dcc, html
+from dash import html
 
 from components.address import Params
+from components.controls import named
+from components.markup import element
 from components.presenting import revealed
 from components.view import MOST_SELECTED, nodes_of, opening_node, seen_once
 from survpath import text
@@ -18,23 +20,19 @@ from survpath.report.map_cards import card, column_heading, edge_colour
 from survpath.report.map_layout import Edge, Layout
 from survpath.report.palette import GREY, GROUP_COLOURS, SURVIVAL_SCALE, tint
 
-SCENE = "tree-scene"
 _HELP = (
     "Click a node to open it, shift-click to add another. Drag to pan, scroll to zoom. Arrow keys move between nodes."
 )
 
 
-def canvas(controls: list[Any]) -> html.Div:
-    described: dict[str, Any] = {"aria-label": f"The map. {_HELP}"}
+def canvas(shown: dict[str, Any] | None) -> Any:
+    """With no scene, the last one stays."""
+    return element("Tree", data=shown, id="tree", className="tree", role="group", **named(f"The map. {_HELP}"))
+
+
+def zoom_buttons() -> list[html.Button]:
     tools = [("out", "−", "Zoom out"), ("in", "+", "Zoom in"), ("fit", "Fit", "Fit the whole map")]
-    return html.Div(
-        [
-            html.Div(id="tree", className="tree", role="group", **described),
-            html.Div([*(_tool(*tool) for tool in tools), *controls], className="tree-zoom"),
-            dcc.Store(SCENE),
-        ],
-        className="tree-frame",
-    )
+    return [_tool(*tool) for tool in tools]
 
 
 def key(model: Map, marks: list[Any]) -> list[Any]:
@@ -151,6 +149,3 @@ def _edge(model: Map, edge: Edge) -> dict[str, Any]:
 def _tool(action: str, label: str, description: str) -> html.Button:
     attributes: dict[str, Any] = {"data-zoom": action, "aria-label": description}
     return html.Button(label, className="button", title=description, **attributes)
-
-
-clientside_callback(ClientsideFunction("tree", "draw"), Input(SCENE, "data"))

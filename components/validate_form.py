@@ -1,20 +1,19 @@
 """The choices of the Validate page."""
 
-import base64
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, dcc, html, no_update
+from dash import html
 
-from components import length_checks
-from components.address import ADDRESS, GO, Params, bound, go_button, typed
-from components.downloads import FILE, download
+from components import controls, length_checks
+from components.actions import File, action, said
+from components.address import Params, bound, go_button
+from components.markup import element
 from components.measure_ranking import DEFAULT_NEIGHBOURS
 from components.validating import LATER, OTHER_STUDY
 from components.view import column_options, map_of, study_of
 from components.widgets import notice
-from survpath.errors import DataError
 from survpath.paths.base import Map
+from survpath.paths.frozen import LARGEST_FILE
 from survpath.report.validation_exhibits import METRICS
 from survpath.validate.external import split_dates, usual_split
 from survpath.validate.plans import CrossPlan, StabilityPlan
@@ -22,8 +21,8 @@ from survpath.workspace import store
 from survpath.workspace.jobs_validation import keep_map, kept_map
 from survpath.workspace.studies import example_titles
 
-_ONE: dict[str, Any] = {"size": "xs", "allowDeselect": False}
 _CROSS, _STABILITY = CrossPlan(), StabilityPlan()
+_PROBLEM = "load-map-problem"
 
 
 def choices(view: str, params: Params) -> list[Any]:
@@ -41,37 +40,44 @@ def choices(view: str, params: Params) -> list[Any]:
     ]
     if view == "similar":
         neighbours = _number("Neighbours", "neighbours", DEFAULT_NEIGHBOURS, 5, 1000)
-        return [neighbours, html.H3("Cross-validation"), html.Div(numbers, className="fields three")]
+        return [neighbours, html.H2("Cross-validation"), html.Div(numbers, className="fields three")]
     shown = _score() if view == "accuracy" else _visit(model)
-    return [shown, *_rivals(model), html.H3("Cross-validation"), html.Div(numbers, className="fields three")]
+    return [shown, *_rivals(model), html.H2("Cross-validation"), html.Div(numbers, className="fields three")]
 
 
 def map_files() -> list[Any]:
-    load = dcc.Upload(html.Button("Test a saved map…", className="button"), id="load-map", accept=".json")
+    load = element("FileButton", "Test a saved map…", request=load_map.request(), accept=".json", most=LARGEST_FILE)
+    buttons: list[Any] = [save_map.button("Save as JSON"), load]
     return [
-        html.H3("Share this map"),
+        html.H2("Share this map"),
         html.P("The file holds the rules and each node's survival, and no patient's data.", className="hint"),
-        html.Div([html.Button("Save as JSON", id="save-map", className="button"), load], className="actions"),
-        html.Div(id="load-map-problem"),
+        html.Div(buttons, id="map-files", className="actions"),
+        said(_PROBLEM),
     ]
 
 
-def _number(label: str, param: str, default: int, least: int, most: int) -> dmc.NumberInput:
-    return dmc.NumberInput(
-        label=label, size="xs", min=least, max=most, allowDecimal=False, hideControls=True,
-        **typed(param, default),
-    )  # fmt: skip
+@action(_PROBLEM)
+def save_map(params: Params) -> File:
+    return File(map_of(params).freeze().to_json().encode(), "survpath-map.json")
 
 
-def _score() -> dmc.Select:
-    options = [{"value": key, "label": name} for key, name in METRICS.items()]
-    return dmc.Select(label="Score", data=options, **_ONE, **bound("metric", "harrell"))
+@action(_PROBLEM)
+def load_map(_params: Params, value: str) -> Params:
+    return {"view": "outside", "saved_map": keep_map(value.encode())}
 
 
-def _visit(model: Map) -> dmc.Select:
+def _number(label: str, param: str, default: int, least: int, most: int) -> Any:
+    return controls.number(label, bound(param, default), min=least, max=most, allowDecimal=False, hideControls=True)
+
+
+def _score() -> Any:
+    return controls.select("Score", dict(METRICS.items()), bound("metric", "harrell"))
+
+
+def _visit(model: Map) -> Any:
     headings = ["All visits", *(model.phrases.heading(k) for k in range(1, len(model.slice_sizes) + 1))]
-    options = [{"value": f"slice-{number}", "label": heading} for number, heading in enumerate(headings)]
-    return dmc.Select(label="Visit", data=options, **_ONE, **bound("calibrate", "slice-0"))
+    options = {f"slice-{number}": heading for number, heading in enumerate(headings)}
+    return controls.select("Visit", options, bound("calibrate", "slice-0"))
 
 
 def _rivals(model: Map) -> list[Any]:
@@ -81,11 +87,11 @@ def _rivals(model: Map) -> list[Any]:
         lambda name: name in cohort.variables or (name in cohort.extras and cohort.extras[name].dtype.kind != "M"),
     )
     return [
-        html.H3("Compare with"),
-        dmc.Switch(label="A random survival forest (slower)", size="xs", **bound("forest", False, "checked")),
-        dmc.MultiSelect(
-            label="Your own staging", data=columns, size="xs", searchable=True, maxValues=3,
-            placeholder="A column, such as BCLC stage", **bound("staging", []),
+        html.H2("Compare with"),
+        controls.switch("A random survival forest (slower)", bound("forest", False)),
+        controls.several(
+            "Your own staging", columns, bound("staging", []), searchable=True, maxValues=3,
+            placeholder="A column, such as BCLC stage",
         ),
     ]  # fmt: skip
 
@@ -99,44 +105,9 @@ def _outside(model: Map, params: Params) -> list[Any]:
     titles = {entry.key: entry.title for entry in store.entries() if entry.record} | example_titles()
     options = {LATER: "Later years of this cohort"} if dates else {}
     options |= {OTHER_STUDY + key: title for key, title in titles.items() if key != study_of(params).key}
-    data = [{"value": key, "label": label} for key, label in options.items()]
-    found = [
-        dmc.Select(
-            label="Test on", data=data, placeholder="Choose a cohort", **_ONE, **bound("test", LATER if dates else None)
-        )
-    ]
+    others = controls.select("Test on", options, bound("test", LATER if dates else None), placeholder="Choose a cohort")
     if not (dates and test == LATER):
-        return [*found, _score()]
-    days = [{"value": day.isoformat(), "label": f"{day.day} {day:%B %Y}"} for day in dates]
-    split = dmc.Select(
-        label="First seen from", data=days, **_ONE, **bound("split", usual_split(model.cohort).isoformat())
-    )
-    return [*found, split, _score(), *_rivals(model)]
-
-
-@callback(
-    Output(FILE, "data", allow_duplicate=True),
-    Input("save-map", "n_clicks"),
-    State(ADDRESS, "data"),
-    prevent_initial_call=True,
-)
-def save_map(clicks: int | None, address: Params) -> Any:
-    return download(map_of(address).freeze().to_json().encode(), "survpath-map.json") if clicks else no_update
-
-
-@callback(
-    GO,
-    Output("load-map-problem", "children"),
-    Output("load-map", "contents"),
-    Input("load-map", "contents"),
-    prevent_initial_call=True,
-)
-def load_map(contents: str | None) -> Any:
-    """The contents are cleared, or the same file could not be chosen twice."""
-    if not contents:
-        return no_update
-    try:
-        key = keep_map(base64.b64decode(contents.partition(",")[2]))
-    except DataError as error:
-        return no_update, notice(str(error), "error"), None
-    return {"view": "outside", "saved_map": key}, None, None
+        return [others, _score()]
+    days = {day.isoformat(): f"{day.day} {day:%B %Y}" for day in dates}
+    split = controls.select("First seen from", days, bound("split", usual_split(model.cohort).isoformat()))
+    return [others, split, _score(), *_rivals(model)]

@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from dash.exceptions import PreventUpdate
-
 from components.address import Params
+from components.context import CONTEXT
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.conditions import Condition
 from survpath.errors import DataError
@@ -28,15 +27,14 @@ RISK = "risk"  # the value of `model` that asks for the risk map
 MOST_SELECTED = len(GROUP_COLOURS)
 
 
-def study_of(params: Params | None) -> Study:
-    if params is None:  # the address has not been read yet
-        raise PreventUpdate
-    return open_study(str(params.get("study")))
+def study_of(params: Params) -> Study:
+    opened: Study | None = params[CONTEXT].study if CONTEXT in params else None
+    return opened or open_study(str(params.get("study")))
 
 
 def map_of(params: Params) -> Map:
     """The kind of map that the address asks for."""
-    return risk_map_of(params) if params and params.get("model") == RISK else paths_of(params)
+    return risk_map_of(params) if params.get("model") == RISK else paths_of(params)
 
 
 def paths_of(params: Params) -> SurvivalPath:

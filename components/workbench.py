@@ -6,11 +6,12 @@ from typing import Any
 from dash import html
 
 from components.address import Params, go_button
+from components.controls import named
 from components.widgets import notice
 
 
-def workbench(title: str, choices: list[Any], results: list[Any]) -> html.Div:
-    side = html.Aside([html.H1(title), *choices], className="panel choices")
+def workbench(title: str, choices: list[Any], results: Any) -> html.Div:
+    side = html.Aside([html.H1(title), *choices], className="panel choices", **named(title))
     return html.Div([side, html.Div(results, className="results")], className="workbench")
 
 

@@ -2,19 +2,19 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Output, callback, html
+from dash import html
 
-from components import group_form
-from components.address import Params, Watch, bound, go_button, typed
+from components import controls, group_form, saved_groups
+from components.address import Params, bound, go_button
 from components.exhibit import exhibit_card
 from components.glossary import term
+from components.markup import part
 from components.page import Page
 from components.questions import COMPARE_PARAMS, compare_question, listed_specs
 from components.reporting import report_toggle
 from components.tab import TAB
 from components.view import MAP_PARAMS, column_options, map_of
-from components.widgets import notice, static
+from components.widgets import notice
 from components.workbench import current_view, finding, problem, view_tabs, workbench
 from survpath.compare.comparison import Comparison
 from survpath.errors import DataError
@@ -22,10 +22,8 @@ from survpath.paths.base import Map
 from survpath.report.comparison_exhibits import comparison_exhibits
 from survpath.report.exhibits import Exhibits
 from survpath.report.questions import CompareQuestion, Question
-from survpath.workspace.studies import Study
 
 _OWN_PARAMS = (*COMPARE_PARAMS, "view", "column", "counts")
-_WATCH = Watch("compare", [*MAP_PARAMS, *_OWN_PARAMS, "report", TAB])
 _VIEWS = {
     "survival": "Survival",
     "ratios": "Hazard ratios",
@@ -43,35 +41,20 @@ _CARDS = {
 }
 
 
-def layout(study: Study) -> html.Div:
-    columns = column_options(study.cohort)
-    times = dmc.TagsInput(label="Survival at (months)", placeholder="Automatic", size="xs", **bound("times", []))
-    mean_to = dmc.NumberInput(
-        label=term("Mean up to (months)", "restricted mean"), placeholder="Automatic", size="xs", hideControls=True,
-        **typed("mean_to", ""),
-    )  # fmt: skip
-    adjust_for = dmc.MultiSelect(
-        label=term("Adjust for", "adjusted"), data=columns, searchable=True, clearable=True, size="xs",
-        placeholder="Choose variables", **bound("adjust_for", []),
-    )  # fmt: skip
-    column = dmc.Select(
-        label="Column", data=columns, searchable=True, allowDeselect=False, size="xs",
-        **bound("column", columns[0]["items"][0]["value"] if columns else None),
-    )  # fmt: skip
-    counts = dmc.Switch(label="Counts, not shares", size="xs", **bound("counts", False, "checked"))
-    choices = [
-        html.Div(id="group-list"),
-        html.H3("Add groups"),
-        group_form.form(study),
-        html.H3("Times"),
-        html.Div([times, mean_to], className="stack"),
+def view(params: Params) -> html.Div:
+    groups, results = _comparison(params)
+    mean_to = term("Mean up to (months)", "restricted mean")
+    times: list[Any] = [
+        controls.tags("Survival at (months)", [], bound("times", []), placeholder="Automatic"),
+        controls.number(mean_to, bound("mean_to", ""), placeholder="Automatic", hideControls=True),
     ]
-    results = [
-        html.Div(id="compare-head"),
-        html.Div(adjust_for, id="ratios-options", className="view-options", hidden=True),
-        html.Div([column, counts], id="distribution-options", className="view-options fields", hidden=True),
-        html.Div(id="compare-cards", className="exhibits"),
-        *_WATCH.stores(),
+    choices = [
+        html.Div(groups, id="group-list"),
+        html.H2("Add groups"),
+        group_form.form(params),
+        html.H2("Times"),
+        html.Div(times, className="stack"),
+        saved_groups.dialog(params),
     ]
     return workbench("Groups", choices, results)
 
@@ -86,23 +69,17 @@ def questions(params: Params) -> list[Question]:
     return [question] if question.groups else []
 
 
-PAGE = Page("/compare", "Compare", layout, exhibits, questions)
+PAGE = Page("/compare", "Compare", view, exhibits, questions)
 
 
-@callback(
-    Output("group-list", "children"),
-    Output("compare-head", "children"),
-    Output("compare-cards", "children"),
-    Output("ratios-options", "hidden"),
-    Output("distribution-options", "hidden"),
-    _WATCH.input,
-)
-def show_comparison(params: Params) -> tuple[Any, ...]:
+@part(*MAP_PARAMS, *_OWN_PARAMS, "report", TAB)
+def _comparison(params: Params) -> tuple[Any, ...]:
+    """The list of groups, and the results."""
     try:
         model = map_of(params)
         question = compare_question(model, params)
         if not question.groups:
-            return None, html.P("Add a node, a filter or a column on the left.", className="waiting"), None, True, True
+            return None, html.P("Add a node, a filter or a column on the left.", className="waiting")
         result = question.answer(model)
         found = _exhibits(model, result, params)
         views = {view: name for view, name in _VIEWS.items() if any(key in found for key in _keys(view, found))}
@@ -110,11 +87,27 @@ def show_comparison(params: Params) -> tuple[Any, ...]:
         cards = [exhibit_card(found, key) for key in _keys(view, found)]
         head = finding(result.finding, result.cautions, report_toggle(question, params), _offers(question, result))
     except DataError as error:
-        return None, problem(str(error), dict.fromkeys(_OWN_PARAMS)), None, True, True
+        return None, problem(str(error), dict.fromkeys(_OWN_PARAMS))
     if any(spec not in question.groups for spec in listed_specs(params)):
         head.insert(0, notice("A node that was chosen does not exist with these settings, and is left out."))
-    groups = group_form.group_list(model, question.groups, result)
-    return static(groups), static([*head, view_tabs(views, view)]), cards, view != "ratios", view != "distribution"
+    results = [head, view_tabs(views, view), _options(model, view), html.Div(cards, className="exhibits")]
+    return group_form.group_list(model, question.groups, result), results
+
+
+def _options(model: Map, view: str) -> html.Div | None:
+    if view not in ("ratios", "distribution") or not (columns := column_options(model.cohort)):
+        return None
+    if view == "ratios":
+        adjust_for: Any = controls.several(
+            term("Adjust for", "adjusted"), columns, bound("adjust_for", []), searchable=True, clearable=True,
+            placeholder="Choose variables",
+        )  # fmt: skip
+        return html.Div(adjust_for, className="view-options")
+    fields: list[Any] = [
+        controls.select("Column", columns, bound("column", columns[0]["items"][0]["value"]), searchable=True),
+        controls.switch("Counts, not shares", bound("counts", False)),
+    ]
+    return html.Div(fields, className="view-options fields")
 
 
 def _exhibits(model: Map, result: Comparison, params: Params) -> Exhibits:

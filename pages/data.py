@@ -2,16 +2,15 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 import numpy as np
-from dash import Output, callback, ctx, html, no_update
+from dash import html
 
-from components import column_form, draft_form, draft_steps, restriction_form, settings_form, study_list
-from components.address import Params, Watch, bound, go_button, link
+from components import column_form, controls, draft_form, draft_steps, restriction_form, settings_form, study_list
+from components.address import Params, bound, go_button, link
 from components.downloads import table_buttons
 from components.exhibit import exhibit_card
+from components.markup import part
 from components.page import Page
-from components.study_chooser import EDITED
 from components.transfers import drop_zone
 from components.view import SETTING_PARAMS, settings_of, study_of
 from components.widgets import notice
@@ -27,43 +26,18 @@ from survpath.report.upload_exhibits import upload_exhibits
 from survpath.workspace.drafts import open_draft
 from survpath.workspace.studies import Study
 
-_STUDY = Watch("data", ["study", *SETTING_PARAMS, "view", "find", "from"])
-_DRAFT = Watch("draft", ["draft"])
 _VIEWS = {"visits": "Visits and slices", "columns": "Columns", "restrict": "Restrict", "notes": "Notes"}
 
 
-def layout(study: Study) -> html.Div:
+def view(params: Params) -> html.Div:
+    if "draft" in params:
+        return html.Div(_draft(params), id="data-draft", className="page")
     choices = [
         drop_zone(),
         html.Div([html.Span("A template to fill in"), table_buttons("template", "Template")], className="template"),
-        study_list.listing(),
+        study_list.listing(params),
     ]
-    find = dmc.TextInput(
-        placeholder="Find a column", size="xs", w=240, debounce=settings_form.TYPING_PAUSE,
-        **bound("find", ""), **{"aria-label": "Find a column"},
-    )  # fmt: skip
-    results = [
-        study_list.heading(study),
-        html.Div(id="data-head"),
-        html.Div(settings_form.time_fields(study), id="visits-options", className="view-options in-a-row", hidden=True),
-        html.Div(find, id="columns-options", className="view-options", hidden=True),
-        html.Div(id="data-cards", className="exhibits"),
-    ]
-    reading = workbench(
-        "Which column is which?",
-        [html.P(draft_steps.discard_button()), html.Div(id="draft-form", className="stack")],
-        [html.Div(id="draft-steps", className="exhibits")],
-    )
-    return html.Div(
-        [
-            html.Div(workbench("Your data", choices, results), id="data-study", className="page"),
-            html.Div(reading, id="data-draft", className="page", hidden=True),
-            *draft_steps.stores(),
-            *_STUDY.stores(),
-            *_DRAFT.stores(),
-        ],
-        className="page",
-    )
+    return workbench("Your data", choices, _study(params))
 
 
 def exhibits(params: Params) -> Exhibits:
@@ -73,64 +47,50 @@ def exhibits(params: Params) -> Exhibits:
     return {"template": template} | data_exhibits(study_of(params).cohort, Settings.checked(**settings_of(params)))
 
 
-PAGE = Page("/data", "Data", layout, exhibits)
+PAGE = Page("/data", "Data", view, exhibits)
 
 
-@callback(
-    Output("data-head", "children"),
-    Output("data-cards", "children"),
-    Output("visits-options", "hidden"),
-    Output("columns-options", "hidden"),
-    _STUDY.input,
-    EDITED,
-)
-def show_study(params: Params, _edited: Any) -> Any:
+@part("study", *SETTING_PARAMS, "view", "find", "from", restriction_form.CONDITIONS.param)
+def _study(params: Params) -> list[Any]:
     study, view = study_of(params), current_view(_VIEWS, params)
-    echo = html.Div(
-        [html.P(describe(study.cohort), id="finding"), link("See the map", "/", {"view": None}, "button primary")],
-        className="finding",
-    )
-    head: list[Any] = [echo, view_tabs(_VIEWS, view)]
-    cards: Any
+    echo = [html.P(describe(study.cohort), id="finding"), link("See the map", "/", {"view": None}, "button primary")]
+    options = None
     if view == "visits":
-        try:
-            settings = Settings.checked(**settings_of(params))
-            found = data_exhibits(study.cohort, settings)
-            cards = [*_suggestion(study, settings), exhibit_card(found, "timing"), exhibit_card(found, "presence")]
-        except DataError as error:
-            cards = [html.Div(problem(str(error), dict.fromkeys(SETTING_PARAMS)), className="across")]
+        options = html.Div(settings_form.time_fields(study), className="view-options in-a-row")
+        cards = _timing(study, params)
     elif view == "columns":
-        # Drawing the table again after each saved box would take the keyboard from the next one.
-        cards = no_update if list(ctx.triggered_prop_ids) == [str(EDITED)] else column_form.form(study, params)
+        asking = "Find a column"
+        find: Any = controls.text_box(None, bound("find", ""), placeholder=asking, w=240, **controls.named(asking))
+        options, cards = html.Div(find, className="view-options"), column_form.form(study, params)
     elif view == "restrict":
         flow = exhibit_card(exclusion_exhibits(study.cohort), "exclusions", half=True)
-        cards = [restriction_form.form(study), flow or html.P("Nobody has been left out.", className="hint")]
+        cards = [restriction_form.form(params), flow or html.P("Nobody has been left out.", className="hint")]
     else:
         credit = [html.P(f"Source: {study.cohort.credit}", className="hint across")] if study.cohort.credit else []
         cards = [draft_steps.notes(study.as_read.notes), *credit]
-    return head, cards, view != "visits", view != "columns"
+    head = [*study_list.heading(study), html.Div(echo, className="finding"), view_tabs(_VIEWS, view)]
+    return [head, options, html.Div(cards, id="data-cards", className="exhibits")]
 
 
-@callback(Output("data-study", "hidden"), Output("data-draft", "hidden"), _DRAFT.input)
-def show_either(params: Params | None) -> tuple[bool, bool]:
-    return bool(params), not params
+def _timing(study: Study, params: Params) -> list[Any]:
+    try:
+        settings = Settings.checked(**settings_of(params))
+        found = data_exhibits(study.cohort, settings)
+        return [*_suggestion(study, settings), exhibit_card(found, "timing"), exhibit_card(found, "presence")]
+    except DataError as error:
+        return [html.Div(problem(str(error), dict.fromkeys(SETTING_PARAMS)), className="across")]
 
 
-@callback(
-    Output("draft-form", "children"),
-    Output("draft-steps", "children"),
-    _DRAFT.input,
-    draft_form.ANSWERED,
-)
-def show_draft(params: Params | None, answered: Params | None) -> Any:
-    if not params:
-        return None, None
+@part("draft", "looked")
+def _draft(params: Params) -> html.Div:
     try:
         draft = open_draft(str(params["draft"]))
+        form, steps = draft_form.form(draft), draft_steps.steps(draft)
     except DataError as error:
-        return None, html.Div(problem(str(error), {"draft": None}), className="across")
-    keep_form = answered and not answered["redraw"] and list(ctx.triggered_prop_ids) == [str(draft_form.ANSWERED)]
-    return no_update if keep_form else draft_form.form(draft), draft_steps.steps(draft)
+        form, steps = [], [html.Div(problem(str(error), {"draft": None}), className="across")]
+    cancel = html.P(draft_steps.discard.button("Cancel, or use another file", "link"))
+    choices = [cancel, html.Div(form, id="draft-form", className="stack")]
+    return workbench("Which column is which?", choices, html.Div(steps, id="draft-steps", className="exhibits"))
 
 
 def _suggestion(study: Study, settings: Settings) -> list[Any]:

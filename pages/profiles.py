@@ -2,31 +2,26 @@
 
 from typing import Any
 
-from dash import ALL, Input, Output, State, callback, ctx, html, no_update
+from dash import html
 
 from components import profile_form
 from components import profile_view as asked
-from components.address import ADDRESS, Params, Watch, go_button, link
-from components.downloads import FILE, download
+from components.address import Params, go_button, link
 from components.exhibit import exhibit_card
+from components.markup import part
 from components.page import Page
 from components.profile_cards import ranking_card
 from components.view import MAP_PARAMS
-from components.widgets import notice, static
+from components.widgets import notice
 from components.workbench import current_view, finding, problem, view_tabs, workbench
 from survpath.compare.specs import EveryoneElse
 from survpath.concepts.implications import profile_rules
 from survpath.concepts.profiles import Profile
 from survpath.errors import DataError
 from survpath.report import profile_exhibits as shown
-from survpath.report.context_files import context_file
 from survpath.report.exhibits import Exhibits
 from survpath.report.questions import CompareQuestion, Question
-from survpath.workspace.studies import Study
 
-_CHOICES = Watch("profile-choices", [*MAP_PARAMS, *asked.SCALE_PARAMS])
-_OPTIONS = Watch("profile-options", [*MAP_PARAMS, *asked.SCALE_PARAMS, "view"])
-_WATCH = Watch("profiles", [*MAP_PARAMS, *asked.PROFILE_PARAMS, "view"])
 _VIEWS = {
     "explore": "Explore",
     "survival": "Survival",
@@ -47,16 +42,8 @@ _CARDS = {
 }
 
 
-def layout(_study: Study) -> html.Div:
-    choices = [html.Div(id="profile-choices", className="stack"), *_CHOICES.stores()]
-    results = [
-        html.Div(id="profile-head"),
-        html.Div(id="profile-options", className="profile-options"),
-        html.Div(id="profile-cards", className="exhibits"),
-        *_OPTIONS.stores(),
-        *_WATCH.stores(),
-    ]
-    return workbench("Profile", choices, results)
+def view(params: Params) -> html.Div:
+    return workbench("Profile", [_choices(params)], _results(params))
 
 
 def exhibits(params: Params) -> Exhibits:
@@ -76,37 +63,24 @@ def questions(params: Params) -> list[Question]:
     return [CompareQuestion.checked(groups=[profile.spec, EveryoneElse()])] if _has_others(profile) else []
 
 
-PAGE = Page(asked.PATH, "Profiles", layout, exhibits, questions)
+PAGE = Page(asked.PATH, "Profiles", view, exhibits, questions)
 
 
-@callback(Output("profile-choices", "children"), _CHOICES.input)
-def offer_choices(params: Params) -> Any:
+@part(*MAP_PARAMS, *asked.SCALE_PARAMS)
+def _choices(params: Params) -> html.Div | None:
     try:
-        return profile_form.choices(asked.profiles_of(params))
+        return html.Div(profile_form.choices(asked.profiles_of(params)), id="profile-choices", className="stack")
     except DataError:
-        return no_update  # the results say what is wrong
+        return None  # the results say what is wrong
 
 
-@callback(Output("profile-options", "children"), _OPTIONS.input)
-def offer_options(params: Params) -> Any:
-    try:
-        return profile_form.view_options(asked.profiles_of(params), current_view(_VIEWS, params))
-    except DataError:
-        return None
-
-
-@callback(
-    Output("profile-head", "children"),
-    Output("profile-cards", "children"),
-    _WATCH.input,
-    running=[(Output("profile-cards", "className"), "exhibits working", "exhibits")],
-)
-def show_profile(params: Params) -> tuple[Any, Any]:
+@part(*MAP_PARAMS, *asked.PROFILE_PARAMS, "view")
+def _results(params: Params) -> Any:
     view = current_view(_VIEWS, params)
     try:
         profile, stale = asked.profile_of(params)
     except DataError as error:
-        return problem(str(error), dict.fromkeys(asked.PROFILE_PARAMS)), None
+        return problem(str(error), dict.fromkeys(asked.PROFILE_PARAMS))
     head = finding(shown.summary(profile), shown.remarks(profile), _actions(profile))
     if stale:
         forget = go_button("Remove", asked.profile_param(profile), "link")
@@ -116,20 +90,8 @@ def show_profile(params: Params) -> tuple[Any, Any]:
         cards = _cards(params, profile, view)
     except DataError as error:
         cards = [problem(str(error), dict.fromkeys(["min_size", "treatment", "combined", "against"]))]
-    return static([*head, view_tabs(_VIEWS, view)]), cards
-
-
-@callback(
-    Output(FILE, "data", allow_duplicate=True),
-    Input({"context": ALL}, "n_clicks"),
-    State(ADDRESS, "data"),
-    prevent_initial_call=True,
-)
-def save_context(clicks: list[int | None], address: Params) -> Any:
-    if not any(clicks):
-        return no_update
-    kind = ctx.triggered_id["context"]
-    return download(context_file(asked.profiles_of(address).context, kind), f"survpath-findings.{kind}")
+    options = html.Div(profile_form.view_options(profile.among, view), className="profile-options")
+    return [head, view_tabs(_VIEWS, view), options, html.Div(cards, id="profile-cards", className="exhibits")]
 
 
 def _cards(params: Params, profile: Profile, view: str) -> list[Any]:
@@ -152,7 +114,7 @@ def _cards(params: Params, profile: Profile, view: str) -> list[Any]:
 
 def _answer(sentence: str, cautions: list[str]) -> html.Div:
     parts = [html.P(html.Strong(sentence)), html.Ul([html.Li(each) for each in cautions], className="notes hint")]
-    return html.Div(static(parts), className="profile-answer")
+    return html.Div(parts, className="profile-answer")
 
 
 def _actions(profile: Profile) -> html.Div | None:

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from dash import Output, callback, html, no_update
+from dash import html
 
 from components import length_checks, validate_form
-from components.address import Params, Watch, link
+from components.address import Params, link
 from components.exhibit import exhibit_card
-from components.job_bar import Asked, JobBar
+from components.job_bar import DONE, Asked, JobBar
+from components.markup import part
 from components.measure_ranking import RANKING_CARDS, RANKING_PARAMS, ranking_job, ranking_notes
 from components.page import Page
 from components.validating import VALIDATION_PARAMS, cross_job, outside_job, result_of, stability_job
 from components.view import MAP_PARAMS, map_of
-from components.widgets import static
 from components.workbench import current_view, finding, problem, view_tabs, workbench
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
@@ -23,11 +23,8 @@ from survpath.report.validation_exhibits import METRICS, stability_exhibits, val
 from survpath.similar.ranking import Ranking
 from survpath.validate.results import ALL_SLICES, Metric, Validation
 from survpath.validate.stability import Stability
-from survpath.workspace.studies import Study
 
 _PARAMS = (*VALIDATION_PARAMS, *RANKING_PARAMS, "metric", "calibrate", length_checks.PARAM)
-_CHOICES = Watch("validate-choices", [*MAP_PARAMS, "view", "test", "saved_map"])
-_WATCH = Watch("validate", [*MAP_PARAMS, *_PARAMS, "view"])
 _VIEWS = {
     "accuracy": "Accuracy",
     "calibration": "Calibration",
@@ -57,17 +54,18 @@ _NOTHING_CHOSEN = (
 
 
 def _job_at(params: Params) -> Asked:
-    doing, job_at = _JOBS[current_view(_VIEWS, params or {})]
+    doing, job_at = _JOBS[current_view(_VIEWS, params)]
     return (doing, job) if (job := job_at(params)) else None
 
 
-_BAR = JobBar("validation", _WATCH, _job_at)
+_BAR = JobBar("validation", _job_at)
 
 
-def layout(_study: Study) -> html.Div:
-    choices = [html.Div(id="validate-choices", className="stack"), *validate_form.map_files(), *_CHOICES.stores()]
-    results = [html.Div(id="validate-head"), _BAR.layout(), html.Div(id="validate-cards", className="exhibits")]
-    return workbench("Validation", choices, [*results, *_WATCH.stores()])
+def view(params: Params) -> html.Div:
+    bar, params = _BAR.follow(params)
+    head, cards = _validation(params)
+    results = [head, view_tabs(_VIEWS, current_view(_VIEWS, params)), bar, html.Div(cards, className="exhibits")]
+    return workbench("Validation", [_choices(params), *validate_form.map_files()], results)
 
 
 def exhibits(params: Params) -> Exhibits:
@@ -76,32 +74,30 @@ def exhibits(params: Params) -> Exhibits:
     return _exhibits(_result(params), params)
 
 
-PAGE = Page("/validate", "Validate", layout, exhibits)
+PAGE = Page("/validate", "Validate", view, exhibits)
 
 
-@callback(Output("validate-choices", "children"), _CHOICES.input)
-def offer_choices(params: Params) -> Any:
+@part(*MAP_PARAMS, "view", "test", "saved_map")
+def _choices(params: Params) -> html.Div | None:
     try:
-        return validate_form.choices(current_view(_VIEWS, params or {}), params)
+        fields = validate_form.choices(current_view(_VIEWS, params), params)
     except DataError:
-        return no_update  # the results say what is wrong
+        return None  # the results say what is wrong
+    return html.Div(fields, id="validate-choices", className="stack")
 
 
-@callback(Output("validate-head", "children"), Output("validate-cards", "children"), _WATCH.input, _BAR.ended)
-def show_validation(params: Params, _ended: Any) -> tuple[Any, Any]:
-    view = current_view(_VIEWS, params or {})
-    tabs = view_tabs(_VIEWS, view)
+@part(*MAP_PARAMS, *_PARAMS, "view", DONE)
+def _validation(params: Params) -> tuple[Any, ...]:
+    """The finding, and the cards."""
+    view = current_view(_VIEWS, params)
     try:
         if view == length_checks.VIEW:
-            head, cards = length_checks.results(params)
-            return static([*head, tabs]), cards
+            return length_checks.results(params)
         model, result, asked = map_of(params), _result(params), _job_at(params)
     except DataError as error:
-        return static([problem(str(error), dict.fromkeys(_PARAMS)), tabs]), None
+        return problem(str(error), dict.fromkeys(_PARAMS)), None
     if result is None:
-        return static(
-            [*finding("How far can this map be trusted?" if asked else _NOTHING_CHOSEN, [], None), tabs]
-        ), None
+        return finding("How far can this map be trusted?" if asked else _NOTHING_CHOSEN, [], None), None
     notes = [caution for caution in result.cautions if caution not in model.phrases.cautions]
     sentence, action = result.finding, None
     if isinstance(result, Stability):
@@ -118,7 +114,7 @@ def show_validation(params: Params, _ended: Any) -> tuple[Any, Any]:
     keys = _CARDS.get(view) or [key for key in found if key.startswith("calibration")]
     halves = {"calibration", "by-slice"} if view == "outside" else set(keys[:-1]) if view == "calibration" else set()
     cards = [exhibit_card(found, key, half=key in halves) for key in keys]
-    return static([*finding(sentence, notes, action), tabs]), cards
+    return finding(sentence, notes, action), cards
 
 
 def _result(params: Params) -> Check | Ranking | None:

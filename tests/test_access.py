@@ -14,7 +14,7 @@ from tests.browser.driver import running
 def client(token, public=None):
     app = Dash(__name__)
     app.layout = html.Div()
-    transfers.install(app.server, lambda _error: None)
+    transfers.install(app.server)
     access.guard(app, token, public)
     return app.server.test_client()
 

@@ -25,7 +25,7 @@ from survpath.paths.tree import Node, onward
 from survpath.stats.arrays import Ints
 
 FORMAT, VERSION = "survpath map", 1
-_LARGEST_FILE = 50_000_000  # bytes; a map of 10,000 nodes takes 2 million
+LARGEST_FILE = 50_000_000  # bytes; a map of 10,000 nodes takes 2 million
 _Share = Annotated[float, Field(ge=0, le=1)] | None
 
 
@@ -239,10 +239,10 @@ def load_map(source: str | bytes | PathLike[str]) -> FrozenMap:
 def _read(path: Any) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            content = file.read(_LARGEST_FILE + 1)
+            content = file.read(LARGEST_FILE + 1)
     except (OSError, TypeError, ValueError):
         raise DataError(f"Cannot read a saved map from {str(path)[:200]!r}. Check the file's name.") from None
-    if len(content) > _LARGEST_FILE:
+    if len(content) > LARGEST_FILE:
         raise DataError(f"{str(path)!r} is too large to be a saved map. Check the file's name.")
     return content
 

@@ -41,6 +41,11 @@ def card(page, name):
     return page.locator(f'.card[aria-label^="{name} "]')
 
 
+def settled(page):
+    """Waits until what was typed has been entered, and the view answers the address."""
+    page.evaluate("() => (survpath.enterTyped(), survpath.settled())")
+
+
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 

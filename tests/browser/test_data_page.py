@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from survpath.cohort.intake import MAX_BYTES
-from tests.browser.driver import card, choose, downloaded, press, running
+from tests.browser.driver import card, choose, downloaded, press, running, settled
 from tests.workspace.messy import MARKER, STAGE, STAGES, TREATMENT, TREATMENTS, write_workbook
 from tests.workspace.test_archive import FIXTURE
 
@@ -54,11 +54,6 @@ def params(page):
     return {name: value for name, (value,) in parse_qs(urlsplit(page.url).query).items()}
 
 
-def saving(page):
-    """Waits for the answer to the request that saves the map's settings."""
-    return page.expect_response(lambda response: '"output":"settings-of.data"' in (response.request.post_data or ""))
-
-
 def test_a_messy_workbook_reaches_its_map_and_is_there_after_a_restart(page, tmp_path):
     workbook, addresses = write_workbook(tmp_path / "Liver unit.xlsx"), []
     page.on("request", lambda request: addresses.append(request.url))
@@ -74,7 +69,7 @@ def test_a_messy_workbook_reaches_its_map_and_is_there_after_a_restart(page, tmp
         expect(page.locator("#draft-step")).to_contain_text("Which values of Status mean that the patient died?")
         page.get_by_role("radiogroup", name="2 (117 patients)").get_by_label("Died").check()
         press(page, "Continue")
-        expect(page.locator("#draft-unanswered")).to_have_text("Give an answer on every line.")
+        expect(page.locator("#draft-problem")).to_have_text("Give an answer on every line.")
         page.get_by_role("radiogroup", name="1 (43 patients)").get_by_label("Alive").check()
         press(page, "Continue")
         assert "Patients,6,OS days,003," in downloaded(page, "Download CSV: Contradictions").read_text("utf-8")
@@ -87,12 +82,13 @@ def test_a_messy_workbook_reaches_its_map_and_is_there_after_a_restart(page, tmp
         expect(card(page, "1B")).to_contain_text("79 patients")
 
         press(page, "Settings")
-        with saving(page):
-            type_in(page, "Slices", "3")
+        type_in(page, "Slices", "3")
+        settled(page)
         visit(page, "Compare")
         page.get_by_role("button", name=re.compile("^Save 1B")).click()
         page.get_by_role("dialog").get_by_role("textbox").fill("Late <stage>")
         page.keyboard.press("Enter")
+        page.get_by_role("tab", name="Saved").click()
         expect(page.locator("#saved-groups")).to_contain_text("Late <stage>")
         page.goto("about:blank")
     assert not [address for address in addresses if "Liver" in address or "=003" in address]
@@ -129,7 +125,7 @@ def test_names_and_values_show_as_typed_on_every_page(page, own_server):
     press(page, "Distributions")
     shows("#exhibit-distribution .js-plotly-plot", MARKER, STAGES[0])
     visit(page, "Treatments")
-    shows("#treatment-cards", TREATMENT, MARKER)
+    shows(".exhibits", TREATMENT, MARKER)
     for name in ("Patient", "Profiles"):
         visit(page, name)
         shows("#page", MARKER, STAGE)
@@ -148,8 +144,8 @@ def test_two_tabs_on_two_studies_stay_apart(page, own_server):
     press(page, "Restrict the cohort")
     expect(page.locator("#cautions")).to_contain_text("Age at entry > 60 years")
     expect(page.locator("#finding")).to_contain_text("64 patients")
-    with saving(other):
-        type_in(other, "Period (days)", "200")
+    type_in(other, "Period (days)", "200")
+    settled(other)
     other.reload()
     expect(other.locator("#finding")).to_contain_text("136 patients")
     assert (params(page)["study"], params(page)["period"], params(other)["study"]) == (first, "180", second)

@@ -24,7 +24,7 @@ def test_a_failed_download_says_so_and_a_good_one_opens_the_real_map(page, hcc_p
             page.goto(address)
             button = page.get_by_role("button", name="Get the real HCC cohort")
             button.click()
-            expect(page.locator("#download-status")).to_contain_text("could not be downloaded")
+            expect(page.locator("#failure")).to_contain_text("could not be downloaded")
             expect(card(page, "1A")).to_be_visible()
 
             shutil.copy(hcc_path, tmp_path / "cohort")

@@ -89,7 +89,7 @@ def test_a_form_says_what_is_wrong_beside_its_button(page, server):
 
 def test_a_long_condition_leaves_the_axis_title_whole(page, server):
     page.goto(f"{server}/?{urlencode({'start': json.dumps(LONG_CONDITION)})}")
-    title = page.locator("#node-curves .xtitle")
+    title = page.locator("#node-curves .time-title")
     expect(title).to_have_text("Months since the first visit that met the condition")
     assert title.bounding_box()["x"] > page.locator("#node-curves").bounding_box()["x"]
 

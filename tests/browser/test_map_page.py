@@ -36,8 +36,8 @@ def test_a_click_lights_the_path_and_opens_the_node(hcc_map):
     expect(page.locator("path.lit")).to_have_count(2)
     expect(page.locator(".tile strong")).to_have_text(["241", "41%", "9.1 months"])
     expect(page.locator("#node-curves")).to_contain_text("Months since the month 3 visit")
-    expect(page.locator("#node-curves .textpoint").first).to_have_text("464")
-    expect(page.locator("#node-curves .textpoint", has_text="241")).to_be_visible()
+    expect(page.locator("#node-curves [role=cell]").first).to_have_text("464")
+    expect(page.locator("#node-curves [role=cell]", has_text="241")).to_be_visible()
     expect(page.locator("#why-summary")).to_contain_text("Distant metastasis best separates survival among the 115")
 
     page.get_by_role("button", name="Why was 2D split from 2C?").click()
@@ -65,7 +65,9 @@ def test_as_published_gives_the_papers_map_and_back_undoes_it(hcc_map):
     for _ in range(3):
         page.go_back()
     expect(page.locator(".card")).to_have_count(guarded)
-    expect(page.get_by_label("Significance level")).to_have_value("0.05")
+    expect(page.locator("#settings-panel")).to_have_count(0)
+    page.go_forward(), page.go_forward()
+    expect(page.get_by_label("Significance level")).to_have_value("0.01")
 
 
 def test_a_setting_redraws_the_map_and_a_bad_one_says_why(hcc_map, hcc):
@@ -110,9 +112,9 @@ def test_shift_click_overlays_curves(hcc_map):
     for name in ("2B", "2D"):
         card(page, name).click(modifiers=["Shift"])
     expect(page.locator("#selected-nodes tbody td:nth-child(2)")).to_contain_text(["713", "168", "241"])
-    expect(page.locator("#node-curves .js-fill")).to_have_count(3)
+    expect(page.locator("#node-curves .band")).to_have_count(3)
     card(page, "2B").click(modifiers=["Shift"])
-    expect(page.locator("#node-curves .js-fill")).to_have_count(2)
+    expect(page.locator("#node-curves .band")).to_have_count(2)
 
 
 def test_pan_zoom_fit_collapse_and_focus(hcc_map):
@@ -191,7 +193,7 @@ def test_another_cohort_starts_from_its_own_settings(page, server_without_hcc):
     press(page, "Settings")
     expect(page.get_by_label("Period (days)")).to_have_value("365")
     press(page, "About")
-    expect(page.locator("#about-map")).to_contain_text("Cholesterol: ")
+    expect(page.locator("#about-panel")).to_contain_text("Cholesterol: ")
     page.go_back(), page.go_back(), page.go_back()
     expect(page.get_by_label("Slices", exact=True)).to_have_value("2")
     expect(page.get_by_role("textbox", name="Cohort")).to_have_value("Simulated liver cancer")

@@ -92,7 +92,7 @@ def test_type_in_a_patient_compare_their_neighbours_and_print(page, site, home, 
 
     other = page.context.new_page()
     other.goto(page.url)
-    expect(other.locator("#compare-head")).to_contain_text("this tab does not have these similar patients")
+    expect(other.locator(".results")).to_contain_text("this tab does not have these similar patients")
     other.close()
 
     page.get_by_role("link", name="Patient", exact=True).click()

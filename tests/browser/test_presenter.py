@@ -38,7 +38,7 @@ def test_the_tour_works_on_the_simulated_cohort(page, server_without_hcc, simula
         expect(page.locator("#tour h2")).to_contain_text(f"{step} of 6")
         expect(page.locator("#tour")).not_to_contain_text("nodes 24 and 36")
         expect(page.locator("#cautions")).to_contain_text("Simulated data")
-        expect(page.locator(".js-plotly-plot:visible").first).to_be_visible()
+        expect(page.locator(".js-plotly-plot, .curves").first).to_be_visible()
 
 
 def test_full_screen_reveals_the_map_slice_by_slice(page, server):

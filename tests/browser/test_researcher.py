@@ -24,7 +24,7 @@ def test_from_two_nodes_to_a_journal_figure(page, server):
     expect(finding).to_contain_text("2.05 (1.84–2.29)")
     expect(finding).to_contain_text("selected")
     expect(cells(page, "pairwise", 0)).to_contain_text(["177.9"])
-    counts = page.locator("#exhibit-curves .textpoint")
+    counts = page.locator("#exhibit-curves [role=cell]")
     expect(counts.first).to_have_text("1,284 (0, 0)")
     sums = {sum(map(int, re.findall(r"\d+", cell.replace(",", "")))) for cell in counts.all_text_contents()}
     assert sums == {1284, 1076}

@@ -73,7 +73,7 @@ def test_a_map_is_saved_and_tested_on_another_cohort(page, server, model, simula
         (b"[]", "not a saved map"),
         (content, figures(sp.validate_external(model, simulated).score())),
     ):
-        page.locator("#load-map input").set_input_files(
+        page.locator("#map-files input").set_input_files(
             {"name": "map.json", "mimeType": "application/json", "buffer": given}
         )
         expect(page.locator("#page")).to_contain_text(words)

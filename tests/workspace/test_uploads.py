@@ -7,7 +7,7 @@ import pytest
 from flask import Flask
 
 import survpath as sp
-from components import shell, transfers
+from components import transfers
 from survpath.cohort.intake import MAX_BYTES, Ambiguity, Contradictions
 from survpath.report.data_exhibits import template
 from survpath.report.export import export
@@ -24,7 +24,7 @@ def workbook(tmp_path_factory):
 @pytest.fixture
 def client():
     server = Flask(__name__)
-    transfers.install(server, shell.log_failure)
+    transfers.install(server)
     return server.test_client()
 
 

@@ -1,0 +1,35 @@
+// A Plotly figure. dcc.Graph would draw a new one twice, the second time a tenth of a second later.
+(() => {
+  const survpath = (window.survpath ??= {});
+  const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: "reset", showTips: false };
+  const SCRIPT = "/_dash-component-suites/plotly/package_data/plotly.min.js";
+
+  // Plotly is large and the map does not use it, so it comes when the pointer or the keyboard nears another page.
+  let loading = null;
+  const load = () => (loading ??= new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { src: SCRIPT, onload }))));
+  for (const type of ["pointerover", "focusin"]) document.addEventListener(type, (event) => event.target.closest?.("nav") && load());
+
+  (survpath.elements ??= {}).Plot = ({ figure, picks, title, id }) => {
+    const holder = React.useRef();
+    React.useLayoutEffect(() => {
+      const root = holder.current;
+      let [width, isGone] = [0, false];
+      function draw() {
+        if (isGone || !root.clientWidth || root.clientWidth === width) return;
+        if (!window.Plotly) return load().then(draw);
+        Plotly.react(root, figure.data, { ...figure.layout, width: (width = root.clientWidth) }, CONFIG);
+        root.removeAllListeners("plotly_click");
+        if (picks) root.on("plotly_click", ({ points }) => survpath.enter(picks, points[0].customdata));
+      }
+      const observer = new ResizeObserver(draw);
+      observer.observe(root);
+      draw();
+      return () => ((isGone = true), observer.disconnect());
+    }, [figure]);
+    React.useEffect(() => {
+      const root = holder.current;
+      return () => window.Plotly?.purge(root);
+    }, []);
+    return React.createElement("div", { ref: holder, id, role: "img", "aria-label": title, style: { height: figure.layout.height, contain: "strict" } });
+  };
+})();

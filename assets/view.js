@@ -1,0 +1,82 @@
+// The Dash component that holds the whole view. It asks for a new one when the address changes; see components/markup.py.
+(() => {
+  const survpath = (window.survpath ??= {});
+  const elements = (survpath.elements ??= {}); // our own, by their capitalised names
+  const { createElement: h, Fragment, useEffect, useLayoutEffect, useMemo, useRef } = React;
+  const RETRY = 1500; // milliseconds
+
+  let parts = new Map(); // those on view, by key. React skips an element that it has seen before
+  let offered = parts; // those that the server was told it need not send
+  let [asked, shown, before] = [0, 0, null];
+  let ask = () => {};
+  const awaited = [];
+
+  // Text is only ever a child, so React escapes it.
+  const build = (survpath.build = (item) => {
+    if (item === null || typeof item !== "object") return item;
+    if (Array.isArray(item)) return h(Fragment, null, ...item.map(build));
+    if ("part" in item) {
+      const element = "view" in item ? build(item.view) : offered.get(item.part);
+      parts.set(item.part, element);
+      return element;
+    }
+    const { children = [], ...props } = item.props;
+    return h(elements[item.type] ?? item.type, { key: props.id, ...props }, ...[children].flat().map(build));
+  });
+
+  survpath.looked = 0; // how often the saved studies may have changed
+  survpath.state = () => ({ address: { ...survpath.read(), looked: survpath.looked }, forms: survpath.forms });
+  survpath.settled = () => new Promise((resolve) => (asked === shown ? resolve() : awaited.push(resolve)));
+  survpath.redraw = ({ quietly = false } = {}) => {
+    offered = new Map([...(asked === shown ? [] : offered), ...parts]);
+    ask({ ...survpath.state(), serial: ++asked, held: [...parts.keys()], before });
+    if (!quietly) survpath.waitFor(survpath.settled());
+  };
+  window.addEventListener("addresschange", () => survpath.redraw());
+
+  function View({ opening, drawn, setProps, children }) {
+    const isLoading = window.dash_component_api.useDashContext().useLoading();
+    ask = (request) => setProps({ asked: request });
+    const answer = useMemo(() => {
+      if (!drawn) return null;
+      const { view, ...about } = JSON.parse(drawn);
+      parts = new Map();
+      return { ...about, view: build(view) };
+    }, [drawn]);
+
+    useEffect(() => survpath.start(opening), []);
+    useLayoutEffect(() => {
+      if (!answer) return;
+      const hasMoved = before && before.path !== answer.address.path;
+      [shown, before, document.title] = [answer.serial, answer.address, answer.title];
+      // The link that was pressed may be gone, and with it the keyboard's place.
+      if (hasMoved && document.activeElement === document.body) document.querySelector("main").focus({ preventScroll: true });
+      survpath.setLost(false);
+      if (asked === shown) awaited.splice(0).forEach((resolve) => resolve());
+    }, [answer]);
+    // Dash tells no component that a request failed; it only stops loading.
+    useEffect(() => {
+      if (isLoading || asked === shown) return;
+      const timer = setTimeout(() => (survpath.setLost(true), survpath.redraw()), RETRY);
+      return () => clearTimeout(timer);
+    });
+    return answer ? answer.view : children;
+  }
+  window.survpath_components = { View };
+
+  elements.Again = ({ after, changes }) => {
+    useEffect(() => {
+      // A view that is already on its way will ask again itself.
+      const timer = setTimeout(() => asked === shown && (changes ? survpath.go(changes) : survpath.redraw({ quietly: true })), after);
+      return () => clearTimeout(timer);
+    });
+    return null;
+  };
+
+  // An element whose inside a script draws.
+  survpath.useDrawing = (draw, { data, ...props }) => {
+    const root = useRef();
+    useLayoutEffect(() => void draw(root.current, data), [data]);
+    return h("div", { ...props, ref: root });
+  };
+})();

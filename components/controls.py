@@ -1,0 +1,73 @@
+"""Mantine's controls, each with a tie that says where its value is kept. `assets/controls.js` is the other half.
+
+Further arguments are Mantine's own. `submits` is an action's request, which Enter sends.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from components.address import Params, Tie
+from components.markup import Element, element
+
+Options = Mapping[str, str] | list[Any]  # labels by value, or Mantine's list
+
+
+def select(label: Any, options: Options, tie: Tie, **props: Any) -> Element:
+    return _control("Select", label, tie, data=_listed(options), allowDeselect=False, **props)
+
+
+def several(label: Any, options: Options, tie: Tie, **props: Any) -> Element:
+    return _control("MultiSelect", label, tie, data=_listed(options), **props)
+
+
+def tags(label: Any, suggestions: list[str], tie: Tie, **props: Any) -> Element:
+    return _control("TagsInput", label, tie, data=suggestions, **props)
+
+
+def number(label: Any, tie: Tie, **props: Any) -> Element:
+    # Out-of-range values are left as typed, so that the engine's message can say what is wrong with them.
+    return _control("NumberInput", label, tie, clampBehavior="none", **props)
+
+
+def text_box(label: Any, tie: Tie, **props: Any) -> Element:
+    # The browser would otherwise keep what is typed, to suggest it later.
+    return _control("TextInput", label, tie, autoComplete="off", **props)
+
+
+def switch(label: Any, tie: Tie) -> Element:
+    return _control("Switch", label, tie)
+
+
+def radios(label: str, options: Mapping[str, str], tie: Tie, **props: Any) -> Element:
+    buttons = [element("Mantine", kind="Radio", value=key, label=words, size="xs") for key, words in options.items()]
+    return _control("Radio.Group", label, tie, children=element("Mantine", buttons, kind="Group"), **props)
+
+
+def tabs(names: list[str], tie: Tie, current: str, panel: Any) -> Element:
+    heads = [element("Mantine", name, kind="Tabs.Tab", value=name, px=8) for name in names]
+    panels = [
+        element("Mantine", panel if name == current else "", kind="Tabs.Panel", value=name, pt=8) for name in names
+    ]
+    return element("Control", [element("Mantine", heads, kind="Tabs.List", grow=True), *panels], kind="Tabs", tie=tie)
+
+
+def dialog(title: str, closing: Params, content: Any, **props: Any) -> Element:
+    """`closing` is the change of address that takes it out of the view."""
+    return element("Dialog", content, title=title, closing=closing, **props)
+
+
+def named(description: str) -> dict[str, Any]:
+    """Arguments that name an element for a screen reader."""
+    return {"aria-label": description}
+
+
+def _control(kind: str, label: Any, tie: Tie, **props: Any) -> Element:
+    # The key keeps a control from inheriting what was being typed in another.
+    key = repr([value for name, value in tie.items() if name != "default"])
+    return element("Control", kind=kind, tie=tie, key=key, size="xs", **({"label": label} if label else {}), **props)
+
+
+def _listed(options: Options) -> list[Any]:
+    if isinstance(options, Mapping):
+        return [{"value": value, "label": label} for value, label in options.items()]
+    return options
