@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import io
 import struct
 from pathlib import Path
 
@@ -37,6 +38,17 @@ def _xls(frame, path):
         for column, value in enumerate(row):
             sheet.write(number, column, value, *([dated] if isinstance(value, datetime.date) else []))
     book.save(str(path))
+
+
+def _xlsm(frame, path):
+    """With the content type and the part of a macro workbook; the part is never opened, so it need be no program."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(path, {"default_date_format": "dd/mm/yyyy"}) as book:
+        book.add_vba_project(io.BytesIO(b"no macro"), is_stream=True)
+        sheet = book.add_worksheet("Visits")
+        for number, row in enumerate(rows_of(frame)):
+            sheet.write_row(number, 0, row)
 
 
 def _pyreadstat(writer, **settings):
@@ -95,6 +107,7 @@ def write_r(path, content):
 
 WRITERS = {
     "xlsx": lambda frame, path: write_xlsx(path, {"Visits": rows_of(frame)}),
+    "xlsm": _xlsm,
     "xls": _xls,
     "ods": lambda frame, path: frame.to_excel(path, engine="odf", index=False),
     "sav": _pyreadstat("write_sav"),

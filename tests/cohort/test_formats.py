@@ -3,6 +3,7 @@
 import datetime
 import struct
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,48 @@ def test_every_format_gives_the_same_cohort_whatever_its_name(suffix, save, visi
     file = DataFile(path.rename(tmp_path / "upload"))
     assert file.propose().roles == ROLES
     assert file.preview().iloc[0, :3].tolist() == ["001", "2019-03-02", "110.8"]
+
+
+@pytest.mark.parametrize("name", ["visits.xlsb", "visits.sas7bdat"])
+def test_the_formats_that_no_dependency_can_write(name, visits, tmp_path):
+    """Both hold the `visits` fixture: written by pyxlsbwriter 0.1.0, and converted from .dta by ReadStat 1.1.8,
+    which keeps the dates as plain days.
+    """
+    (tmp_path / "upload").write_bytes((path := Path(__file__).parent / name).read_bytes())
+    assert same(path, visits) and same(tmp_path / "upload", visits)
+
+
+@pytest.mark.parametrize(
+    ("kind", "shown", "stored"),
+    [
+        ("dta", "%tdDD/NN/CCYY", 21610),
+        ("dta", "%-td", 21610),
+        ("dta", "%tcCCYY-NN-DD_HH:MM:SS", 21610 * 86_400_000),
+        ("xport", "WORDDATE18.", 21610),
+        ("xport", "MONYY7.", 21610),
+        ("sav", "MOYR8", 13_770_864_000),
+    ],
+)
+def test_a_date_is_a_date_however_it_is_displayed(kind, shown, stored, tmp_path):
+    frame = pd.DataFrame({"patient": [1.0], "date": float(stored), "os_days": 5.0, "dead": 1.0})
+    getattr(pyreadstat, f"write_{kind}")(frame, str(tmp_path / "a"), variable_format={"date": shown})
+    assert sp.load(tmp_path / "a", **ROLES).extras["date"].tolist() == [pd.Timestamp("2019-03-02")]
+
+
+def test_a_length_of_time_in_spss_keeps_its_days(tmp_path):
+    frame = pd.DataFrame({"t": [400 * 86_400.0, 1.5 * 86_400], "e": 1})
+    pyreadstat.write_sav(frame, str(tmp_path / "a.sav"), variable_format={"t": "DTIME12"})
+    assert sp.load(tmp_path / "a.sav", time="t", event="e").time.tolist() == [400, 1.5]
+
+
+def test_a_date_in_the_year_9999_does_not_spoil_the_file(visits, tmp_path):
+    frame = visits.assign(date=visits["date"].dt.date, discharged=datetime.date(9999, 12, 31))
+    pyreadstat.write_sav(frame, str(tmp_path / "a.sav"))
+    assert same(tmp_path / "a.sav", visits, variables=list(sp.load(visits, **ROLES).variables))
+    frame.loc[2, "date"] = datetime.date(9999, 12, 31)
+    pyreadstat.write_sav(frame, str(tmp_path / "a.sav"))
+    with pytest.raises(sp.Contradictions, match=r"not a date.*row 3"):
+        sp.load(tmp_path / "a.sav", **ROLES)
 
 
 def test_text_that_is_called_xls(visits, tmp_path):
@@ -147,6 +190,25 @@ def test_the_classes_of_r(save, tmp_path):
     }
 
 
+def test_the_columns_of_r_that_rdata_cannot_take(save, tmp_path):
+    vector, nothing = save.r_object, struct.pack(">i", 254)
+    titles = vector([nothing, vector(["time", "status"])])
+    haven = ["haven_labelled_spss", "haven_labelled", "double"]
+    columns = {
+        "y": vector([5.0, 6.0, 7.0, 1.0, 0.0, 1.0], dim=[3, 2], dimnames=titles, class_=["Surv"]),
+        "scaled": vector([-1.0, 0.0, 1.0], dim=[3, 1]),
+        "pain": vector([3.0, 99.0, -2.0], class_=haven, na_values=[99.0], na_range=[-9.0, -1.0]),
+        "relapsed": vector([17957.0, np.inf, 17957.0], class_=["Date"]),
+        "seen": vector([1551484800.0] * 3, class_=["POSIXct", "POSIXt"], tzone=["CEST"]),
+    }
+    path = save.r(tmp_path / "a.rds", save.r_frame(pd.DataFrame(0, range(3), list(columns)), **columns))
+    cohort = sp.load(path, time="y.time", event="y.status")
+    assert (cohort.time.tolist(), cohort.n_events) == ([5, 6, 7], 2)
+    np.testing.assert_array_equal(cohort.variables[["scaled", "pain"]], [[-1, 3], [0, np.nan], [1, np.nan]])
+    assert cohort.extras["relapsed"].isna().tolist() == [False, True, False]
+    assert cohort.extras["seen"][0] == pd.Timestamp("2019-03-02")
+
+
 def test_an_r_file_without_a_table(save, tmp_path):
     with pytest.raises(sp.DataError, match="no data frame"):
         sp.load(save.r(tmp_path / "a.rds", save.r_object([1.0])), **ROLES)
@@ -155,6 +217,7 @@ def test_an_r_file_without_a_table(save, tmp_path):
 def test_the_types_of_parquet(tmp_path):
     columns = {
         "patient": pd.array([2**62 + 1, 2**62 + 2], dtype="Int64"),
+        "arm": [b"TACE", b"Resection"],
         "date": [datetime.date(2019, 3, 2)] * 2,
         "os_days": [Decimal("1.250"), Decimal("3.000")],
         "dead": [True, False],
@@ -162,6 +225,7 @@ def test_the_types_of_parquet(tmp_path):
     pd.DataFrame(columns).set_index("patient").to_parquet(tmp_path / "a.parquet")
     cohort = sp.load(tmp_path / "a.parquet", **ROLES)
     assert (cohort.visits["id"][0], cohort.time.tolist(), cohort.n_events) == (str(2**62 + 1), [1.25, 3], 1)
+    assert cohort.variables["arm"].tolist() == ["TACE", "Resection"]
 
 
 def test_the_authors_file_loads_like_the_example(hcc_path, hcc):

@@ -1,13 +1,27 @@
 """The files of SPSS, Stata and SAS, and Parquet."""
 
 import io
+import re
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from survpath.cohort.cohort import Label
 from survpath.cohort.reading.limits import MAX_CELLS, check_expanded, check_shape
 from survpath.cohort.reading.table import Table, from_stored_frame
+
+# pyreadstat knows a date only by a list of common display formats. These are the others, for dates, for moments, and
+# for lengths of time in seconds.
+_NONE = "(?!)"
+_SAS = (r"(?i)(WORDDAT[EX]|WEEKDAT[EX]|MONYY|(MMYY|YYMM|YYQ)[CDNPS]?|YYMON|EURDFD[DE]|NLDATE)\d*\.?$", _NONE, _NONE)
+_TIME_FORMATS = {
+    "read_sav": ("MOYR|QYR|WKYR", _NONE, "DTIME"),
+    "read_dta": ("%-?t?d", "%-?t[cC]", _NONE),
+    "read_sas7bdat": _SAS,
+    "read_xport": _SAS,
+}
 
 
 def read_package(reader: str, data: bytes, encoding: str | None) -> dict[str, Table]:
@@ -19,10 +33,24 @@ def read_package(reader: str, data: bytes, encoding: str | None) -> dict[str, Ta
 
     _, about = read(metadataonly=True)
     check_shape(about.number_rows or 0, about.number_columns)
-    # Some files do not say how many rows they have.
-    frame, about = read(
-        dates_as_pandas_datetime=True, row_limit=0 if about.number_rows else MAX_CELLS // about.number_columns + 1
+    formats = {name: shown or "" for name, shown in about.original_variable_types.items()}
+    dates, moments, spans = (
+        [name for name, shown in formats.items() if re.match(pattern, shown)] for pattern in _TIME_FORMATS[reader]
     )
+    # Some files do not say how many rows they have.
+    read_rows = partial(read, row_limit=0 if about.number_rows else MAX_CELLS // about.number_columns + 1)
+    read_dated = partial(
+        read_rows,
+        extra_date_formats=[formats[name] for name in dates],
+        extra_datetime_formats=[formats[name] for name in moments],
+    )
+    try:
+        frame, about = read_dated(dates_as_pandas_datetime=True)
+    except pd.errors.OutOfBoundsDatetime:
+        frame, about = read_dated()  # a stand-in such as 31 December 9999; as text, it is reported with its row
+    if spans:
+        # pyreadstat gives a time of day, without the whole days.
+        frame[spans] = read_rows(usecols=spans, disable_datetime_conversion=True)[0][spans] / 86_400
     short = [name for name, kind in about.readstat_variable_types.items() if kind == "float"]
     table = from_stored_frame(frame.astype({name: np.float32 for name in short if frame[name].dtype.kind == "f"}))
     for name in table.cells:

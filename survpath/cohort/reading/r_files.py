@@ -1,6 +1,7 @@
 """R's RData and RDS files."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -24,11 +25,13 @@ def r_frames(data: bytes, encoding: str | None = None) -> dict[str, pd.DataFrame
     import rdata
 
     classes = {
+        "data.frame": _frame,
         "Date": _dates,
         "POSIXct": _moments,
         "difftime": _durations,
         "integer64": _long,
         "haven_labelled": _worded,
+        "haven_labelled_spss": _without_missing,
     }
     content = rdata.conversion.convert(
         rdata.parser.parse_data(data),
@@ -41,8 +44,25 @@ def r_frames(data: bytes, encoding: str | None = None) -> dict[str, pd.DataFrame
     return {name: frame.rename(columns=str).reset_index(drop=True) for name, frame in frames.items()}
 
 
+def _frame(columns: Any, attributes: Mapping[str, Any]) -> Any:
+    """rdata fails on a column that is a table itself, as `Surv()` and `scale()` make. Each part becomes a column."""
+    from rdata.conversion import DEFAULT_CLASS_MAP
+
+    flat = {}
+    for name, column in columns.items() if isinstance(columns, Mapping) else ():
+        if getattr(column, "ndim", 1) == 1:
+            flat[name] = column
+        elif column.ndim == 2:
+            parts = column.to_pandas() if hasattr(column, "coords") else pd.DataFrame(column)
+            for title, part in parts.items():
+                flat[f"{name}.{title}" if parts.shape[1] > 1 else name] = part.array
+    return DEFAULT_CLASS_MAP["data.frame"](flat or columns, attributes)
+
+
 def _floats(values: Any) -> Any:
-    return np.ma.filled(np.ma.asarray(values).astype(np.float64), np.nan)
+    """An infinite date, which is R's earliest or latest of no dates, is a gap."""
+    floats = np.ma.filled(np.ma.asarray(values).astype(np.float64), np.nan)
+    return np.where(np.isfinite(floats), floats, np.nan)
 
 
 def _dates(days: Any, attributes: Mapping[str, Any]) -> Any:
@@ -51,7 +71,9 @@ def _dates(days: Any, attributes: Mapping[str, Any]) -> Any:
 
 def _moments(seconds: Any, attributes: Mapping[str, Any]) -> Any:
     moments = pd.to_datetime(_floats(seconds), unit="s", errors="coerce", utc=True)
-    return moments.tz_convert(str(attributes.get("tzone", [""])[0]) or "UTC").tz_localize(None)
+    with suppress(KeyError, ValueError):  # R takes any name for a zone, and an unknown one for UTC
+        moments = moments.tz_convert(str(attributes.get("tzone", [""])[0]) or "UTC")
+    return moments.tz_localize(None)
 
 
 def _durations(values: Any, attributes: Mapping[str, Any]) -> Any:
@@ -69,3 +91,12 @@ def _worded(codes: Any, attributes: Mapping[str, Any]) -> Any:
     column, labels = pd.Series(codes), attributes.get("labels")
     words = {} if labels is None else {code: str(word) for word, code in labels.to_series().items()}
     return (column.map(words) if column.dropna().isin(words).all() else column).array
+
+
+def _without_missing(codes: Any, attributes: Mapping[str, Any]) -> Any:
+    """With `user_na = TRUE`, haven keeps the codes that SPSS declares as missing."""
+    column = pd.Series(codes)
+    missing = column.isin(list(attributes.get("na_values", ())))
+    if "na_range" in attributes:
+        missing |= column.between(*attributes["na_range"])
+    return _worded(column.mask(missing), attributes)

@@ -179,6 +179,8 @@ def recode(codes: Iterable[int], texts: list[str | None]) -> pd.Series:
 def as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
+    if isinstance(value, bytes):  # some programs write text to Parquet without saying that it is text
+        return value.decode(errors="backslashreplace").strip()
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
     return str(value).strip()
