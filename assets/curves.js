@@ -6,7 +6,7 @@
   const KEY_STEPS = 24;
   const percent = (share) => `${(100 * share).toFixed(2)}%`;
 
-  function Readout({ series, last, unit, shares, across, span }) {
+  function Readout({ series, last, unit, shares, hasIntervals, across, span }) {
     const [time, setTime] = useState(null);
     const move = (to) => setTime(Math.min(last, Math.max(0, to)));
     function onPointerMove({ clientX, currentTarget }) {
@@ -22,7 +22,7 @@
     const figure = (value) => (shares ? `${Math.round(100 * value)}%` : String(Number(value.toPrecision(3))));
     function line({ name, colour, x, y, band }) {
       const at = x.findLastIndex((each) => each <= time);
-      const interval = band && at >= 0 && band[0][at] < band[1][at] ? ` (${figure(band[0][at]).replace("%", "")}–${figure(band[1][at])})` : "";
+      const interval = hasIntervals && band && at >= 0 && band[0][at] < band[1][at] ? ` (${figure(band[0][at]).replace("%", "")}–${figure(band[1][at])})` : "";
       const words = at < 0 || time > x.at(-1) ? "no estimate" : figure(y[at]) + interval;
       return h("div", null, h("span", { className: "swatch", style: { background: colour } }), `${name}: `, h("b", null, words));
     }

@@ -1,4 +1,4 @@
-"""From a click to the painted result in Chromium, against a bare Dash app. Run `python -m benchmarks.browser [hcc …]`."""
+"""From a click to the painted result in Chromium, against a bare Dash app."""
 
 import json
 import os

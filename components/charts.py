@@ -1,65 +1,16 @@
-"""Draw the charts other than curves and the map."""
+"""The charts that Plotly draws."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from components.plots import AXIS, Figure, axis_title, figure, plain
-from survpath import text
-from survpath.report.charts import BalanceChart, BarChart, FlowChart, ForestChart, Named, Span, TimingChart
-from survpath.report.palette import GREY, GROUP_COLOURS
+from survpath.report.charts import BarChart, FlowChart, Named, Span, TimingChart
+from survpath.report.estimate_charts import Axis, PointChart
+from survpath.report.palette import GREY
 
-_LINE = 24
 _HIDDEN = {"visible": False, "fixedrange": True}
-_LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False}
-
-
-def forest_figure(chart: ForestChart) -> Figure:
-    low, high = chart.limits
-    rows = list(range(len(chart.lines)))
-    traces: list[dict[str, Any]] = []
-    for colour in dict.fromkeys(line.colour for line in chart.lines):
-        drawn = [(row, line.point) for row, line in enumerate(chart.lines) if line.point and line.colour == colour]
-        bars = {
-            "array": [min(point.upper, high) - point.value for _, point in drawn],
-            "arrayminus": [point.value - max(point.lower, low) for _, point in drawn],
-            "color": colour,
-            "width": 0,
-        }
-        position = {"x": [point.value for _, point in drawn], "y": [row for row, _ in drawn], "error_x": bars}
-        traces.append(position | {"mode": "markers", "marker": {"color": colour, "symbol": "square", "size": 8}})
-    labels = [f"<b>{plain(line.label)}</b>" if line.is_heading else f"   {plain(line.label)}" for line in chart.lines]
-    columns = [
-        (0.0, "right", ["", *labels]),
-        (0.46, "left", [f"<b>{chart.counts_label}</b>", *(line.counts for line in chart.lines)]),
-        (1.0, "left", [f"<b>{chart.value_label}</b>", *(plain(line.words) for line in chart.lines)]),
-    ]
-    for x, side, cells in columns:
-        # When a figure is redrawn, Plotly loses the text of a point that follows an empty one.
-        filled = {row: cell for row, cell in enumerate(cells, -1) if cell}
-        place = {"x": [x] * len(filled), "y": list(filled), "xaxis": "x2", "cliponaxis": False}
-        traces.append(place | {"mode": "text", "text": list(filled.values()), "textposition": f"middle {side}"})
-    ratio_axis = AXIS | {
-        "type": "log",
-        "range": [math.log10(low), math.log10(high)],
-        "tickvals": chart.ticks,
-        "ticktext": list(map(text.number, chart.ticks)),
-        "domain": [0.49, 0.83],
-        "showline": True,
-        "title": axis_title("Under 1: longer survival"),
-    }
-    return figure(
-        traces,
-        _LINE * (len(rows) + 1) + 56,
-        xaxis=ratio_axis,
-        xaxis2=_HIDDEN | {"range": [0, 1], "domain": [0, 1]},
-        yaxis=_HIDDEN | {"range": [len(rows) - 0.4, -1.5]},
-        shapes=[_vertical_line(1, -0.5, len(rows) - 0.4)],
-        hovermode=False,
-        plot_bgcolor="rgba(0,0,0,0)",
-        margin={"l": 4, "r": 4, "t": 4, "b": 44},
-    )
+_DASHED = {"color": GREY, "width": 1, "dash": "dash"}
 
 
 def bar_figure(chart: BarChart) -> Figure:
@@ -78,10 +29,8 @@ def bar_figure(chart: BarChart) -> Figure:
     return figure(
         bars,
         320,
-        xaxis=AXIS | bins | {"title": axis_title(chart.bin_label), "showline": True},
+        xaxis=AXIS | bins | {"title": axis_title(chart.bin_label), "showline": True, "automargin": True},
         yaxis=AXIS | {"title": axis_title(chart.value_label), "tickformat": figures},
-        showlegend=True,
-        legend=_LEGEND,
     )
 
 
@@ -105,30 +54,32 @@ def timing_figure(chart: TimingChart) -> Figure:
         yaxis=AXIS | {"title": axis_title(chart.value_label), "showgrid": False, "range": [0, top]},
         barmode="stack",
         shapes=shapes,
-        showlegend=True,
-        legend=_LEGEND | {"traceorder": "normal"},
     )
 
 
-def balance_figure(chart: BalanceChart) -> Figure:
-    rows = list(range(len(chart.labels)))
-    dots = [
-        {"x": x, "y": rows, "name": name, "mode": "markers", "marker": marker, "hovertemplate": "%{x:.2f}"}
-        for name, x, marker in (
-            ("Before weighting", chart.before, {"color": GROUP_COLOURS[7], "symbol": "circle-open", "size": 9}),
-            ("After weighting", chart.after, {"color": GROUP_COLOURS[2], "size": 9}),
+def point_figure(chart: PointChart) -> Figure:
+    traces: list[dict[str, Any]] = []
+    if chart.guide:
+        x, y = chart.guide
+        traces.append({"x": x, "y": y, "mode": "lines", "line": _DASHED, "hoverinfo": "skip"})
+    for name, colour, points in chart.series:
+        estimates = [point.estimate for point in points]
+        bars = {"array": [e.upper - e.value for e in estimates], "arrayminus": [e.value - e.lower for e in estimates]}
+        traces.append(
+            {
+                "x": [point.x for point in points],
+                "y": [each.value for each in estimates],
+                "name": plain(name),
+                "text": [f"{plain(name)}<br>{plain(point.words)}" for point in points],
+                "hoverinfo": "text",
+                "mode": "lines+markers",
+                "line": {"color": colour, "width": 1.5},
+                "marker": {"size": 7},
+                "error_y": bars | {"color": colour, "width": 0, "thickness": 1.2},
+            }
         )
-    ]
-    names = {"tickvals": rows, "ticktext": list(map(plain, chart.labels)), "ticklabelstandoff": 6}
-    return figure(
-        dots,
-        _LINE * len(rows) + 90,
-        xaxis=AXIS | {"title": axis_title(chart.value_label), "showline": True},
-        yaxis=AXIS | names | {"range": [len(rows) - 0.5, -0.5]},
-        shapes=[_vertical_line(chart.limit, -0.5, len(rows) - 0.5)],
-        showlegend=True,
-        legend=_LEGEND,
-    )
+    axes = {"xaxis": _axis(chart.x) | {"showgrid": chart.square}, "yaxis": _axis(chart.y)}
+    return figure(traces, 300 if chart.square else 280, **axes)
 
 
 def flow_figure(chart: FlowChart) -> Figure:
@@ -169,12 +120,6 @@ def _end_label(x: float, end: Named, span: Span, size: int) -> dict[str, Any]:
     return {"x": x, "y": sum(span) / 2, "text": words, "showarrow": False} | side
 
 
-def _vertical_line(x: float, top: float, bottom: float) -> dict[str, Any]:
-    return {
-        "type": "line",
-        "x0": x,
-        "x1": x,
-        "y0": top,
-        "y1": bottom,
-        "line": {"color": GREY, "width": 1, "dash": "dash"},
-    }
+def _axis(axis: Axis) -> dict[str, Any]:
+    ticks = {"tickvals": [tick for tick, _ in axis.ticks], "ticktext": [plain(words) for _, words in axis.ticks]}
+    return AXIS | ticks | {"range": [axis.low, axis.high], "title": axis_title(axis.label), "showline": True}

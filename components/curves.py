@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from dash import html
 
 from components.markup import Element, element
-from components.widgets import swatch
+from components.widgets import legend
 from survpath import text
 from survpath.report.curve_chart import CurveChart, Series
 from survpath.stats.arrays import Floats
@@ -25,6 +24,7 @@ def curves(chart: CurveChart, height: int, ticks: int = 7, **props: Any) -> list
         series=[_series(chart, series, tick_days) for series in drawn],
         stepped=chart.stepped,
         banded=len(drawn) <= _MOST_BANDS,
+        hasIntervals=chart.shading == CurveChart.shading,
         shares=chart.shares,
         height=height,
         top=top,
@@ -39,7 +39,7 @@ def curves(chart: CurveChart, height: int, ticks: int = 7, **props: Any) -> list
         countsLabel="At risk" + " (died, censored)" * chart.full_table,
         **props,
     )
-    return [html.Ul([html.Li([swatch(each.colour), each.name]) for each in chart.series], className="legend"), plot]
+    return [legend(chart.series), plot]
 
 
 def _value_axis(chart: CurveChart, drawn: list[Series]) -> tuple[float, list[tuple[float, str]]]:

@@ -1,21 +1,20 @@
 """Show any exhibit as a card: its title, figure or table, caption and download buttons."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 from dash import html
 
-from components import charts
+from components import charts, intervals
 from components.actions import Rows, action
 from components.address import Params
 from components.curves import curves
 from components.downloads import exhibit_at, figure_button, table_buttons
-from components.estimates import point_figure, row_figure
 from components.glossary import explanation_in
 from components.markup import Element, element
-from components.plots import Figure, graph
+from components.plots import graph
 from components.profile_cards import diagram
+from components.widgets import legend
 from survpath.errors import DataError
 from survpath.report.charts import BalanceChart, BarChart, FlowChart, ForestChart, TimingChart
 from survpath.report.curve_chart import CurveChart
@@ -24,15 +23,6 @@ from survpath.report.exhibits import Exhibits
 from survpath.report.profile_chart import ProfileChart
 
 ROWS_A_PAGE = 100
-_FIGURES: dict[type, Callable[[Any], Figure]] = {
-    ForestChart: charts.forest_figure,
-    BarChart: charts.bar_figure,
-    TimingChart: charts.timing_figure,
-    BalanceChart: charts.balance_figure,
-    FlowChart: charts.flow_figure,
-    RowChart: row_figure,
-    PointChart: point_figure,
-}
 
 
 def exhibit_card(exhibits: Exhibits, key: str, *, half: bool = False) -> html.Section | None:
@@ -44,6 +34,7 @@ def exhibit_card(exhibits: Exhibits, key: str, *, half: bool = False) -> html.Se
     if content is None and not exhibit.caption:
         return None
     body: Any = None
+    described = f"Chart: {exhibit.title}"
     buttons: Any = None if content is None else figure_button(key, exhibit.title)
     match content:
         case pd.DataFrame():
@@ -52,8 +43,21 @@ def exhibit_card(exhibits: Exhibits, key: str, *, half: bool = False) -> html.Se
             body = curves(content, 220 if half else 270, 6 if half else 7) if content.series else None
         case ProfileChart():
             body = diagram(content)
-        case _ if content is not None:
-            body = graph(_FIGURES[type(content)](content), f"Chart: {exhibit.title}")
+        case ForestChart():
+            body = intervals.forest(content)
+        case RowChart():
+            body = intervals.estimates(content)
+        case BalanceChart():
+            body = intervals.balance(content)
+        case BarChart():
+            body = [legend(content.groups), graph(charts.bar_figure(content), described)]
+        case TimingChart():
+            body = [legend(content.groups), graph(charts.timing_figure(content), described)]
+        case PointChart():
+            key_to_colours = legend(content.series) if len(content.series) > 1 else None
+            body = [key_to_colours, graph(charts.point_figure(content), described)]
+        case FlowChart():
+            body = graph(charts.flow_figure(content), described)
     head = html.Div([html.H2(exhibit.title), buttons], className="exhibit-head")
     caption = html.P(exhibit.caption, className="hint") if exhibit.caption else None
     return html.Section([head, body, caption], id=f"exhibit-{key}", className="exhibit half" if half else "exhibit")

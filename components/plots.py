@@ -8,7 +8,8 @@ from survpath.report.palette import INK
 
 Figure = dict[str, Any]
 FONT = "'Segoe UI', 'Helvetica Neue', Roboto, Arial, sans-serif"
-AXIS = {"gridcolor": "#e9edf1", "linecolor": "#aab3bd", "zeroline": False, "fixedrange": True, "automargin": True}
+# Margins are fixed and legends are ours, since Plotly draws a figure again for each that it must measure.
+AXIS = {"gridcolor": "#e9edf1", "linecolor": "#aab3bd", "zeroline": False, "fixedrange": True}
 
 
 def plain(text: str) -> str:
@@ -24,7 +25,7 @@ def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> Figure:
     shared = {
         "height": height,
         "font": {"family": FONT, "size": 12, "color": INK},
-        "margin": {"l": 48, "r": 12, "t": 8, "b": 40},
+        "margin": {"l": 60, "r": 12, "t": 8, "b": 40},
         "paper_bgcolor": "#fff",
         "plot_bgcolor": "#fff",
         "showlegend": False,

@@ -14,6 +14,11 @@ def swatch(colour: str) -> html.Span:
     return html.Span(className="swatch", style={"background": colour})
 
 
+def legend(series: Iterable[Any]) -> html.Ul:
+    """For things that have a `name` and a `colour`."""
+    return html.Ul([html.Li([swatch(each.colour), each.name]) for each in series], className="legend")
+
+
 def figure_tile(label: Any, value: str, detail: str = "") -> html.Div:
     return html.Div([html.Span(label), html.Strong(value), html.Span(detail)], className="tile")
 

@@ -1,6 +1,8 @@
 """From the map to a figure, a table and a report."""
 
+import math
 import re
+import statistics
 from zipfile import ZipFile
 
 import pandas as pd
@@ -80,15 +82,17 @@ def test_filters_everyone_else_and_an_adjusted_forest(page, server, hcc):
     expect(page.locator("#group-list small")).to_contain_text([f"{n} patients", f"{2360 - n:,} patients"])
 
     press(page, "Hazard ratios")
-    labels = page.locator("#exhibit-forest .textpoint")
+    labels = page.locator("#exhibit-forest tbody :is(th, td)")
     for variable in ("Age", "Vascular invasion"):
         choose(page, "Adjust for", variable)
         expect(labels.filter(has_text=variable).first).to_be_visible()
         page.keyboard.press("Escape")
-    # Every ratio in the table is also drawn, after the figure has grown twice.
     ratios = page.locator("#exhibit-forest-table tbody td:nth-child(5)")
     expect(ratios).to_have_count(5)
     expect(labels.filter(has_text=re.compile(r"^\d.*\("))).to_have_text(ratios.all_text_contents())
+    drawn = [dot.bounding_box()["x"] for dot in page.locator("#exhibit-forest .square").all()]
+    logs = [math.log(float(words.split()[0])) for words in ratios.all_text_contents()]
+    assert statistics.correlation(drawn, logs) > 0.999
 
     for view, exhibit, words in [
         ("Rate of death", "hazard", "Deaths per 100 patient-years"),
