@@ -76,7 +76,9 @@ def arrange(
     cohort: Cohort, row: Ints, number: Ints, day: Floats, time: Floats, carried: Bools, next_window_end: Floats
 ) -> Slices:
     """Sort and link entries that are given patient by patient, each patient's from slice 1 on."""
-    order = np.lexsort((time, number))
+    # The order of np.lexsort((time, number)), but from NumPy's unstable sorts, which are several times as fast.
+    distinct, rank = np.unique(time, return_inverse=True)
+    order = np.sort((number * len(distinct) + rank) * len(time) + np.arange(len(time))) % max(len(time), 1)
     position = np.empty_like(order)
     position[order] = np.arange(len(order))
     following = np.full(len(order), -1)

@@ -1,4 +1,4 @@
-"""Harrell's C, in n log n time."""
+"""Harrell's C and its kin, in n log n time."""
 
 import math
 
@@ -12,50 +12,70 @@ def harrell_c(time: Floats, event: Bools, risk: Floats) -> float:
 
     A death is comparable with every later time, and with a censoring at the same time.
     """
-    concordant, pairs = (counts.sum() for counts in pairs_by_death(time, event, risk, np.ones((len(time), 1))))
+    once = np.ones((len(time), 1))
+    concordant, pairs = pair_sums(np.arange(len(time)), time, event, risk, once, once, -math.inf)[0, :, 0]
     return float(concordant / pairs) if pairs else math.nan
 
 
-def pairs_by_death(time: Floats, event: Bools, risk: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """For each death, the weight of those who outlived it with a lower risk (ties count half), and of all who did.
+def pair_sums(
+    members: Ints, time: Floats, event: Bools, risk: Floats, weights: Floats, inverse: Floats, horizon: float
+) -> Floats:
+    """Among `members`, the weight of the concordant pairs and of all; shape (3, 2, samples).
 
-    `weights` and the results have shape (patients, samples), so that one pass serves many bootstrap samples.
+    The three are for Harrell's C, Uno's C and the AUC at the horizon. `weights` and `inverse`, one over the chance of
+    being followed, have shape (patients, samples), so that one pass serves many bootstrap samples.
     """
-    distinct, rank = np.unique(risk, return_inverse=True)
-    return _count_pairs(np.lexsort((~event, time)), time, event, rank, len(distinct), weights)
+    order = members[np.lexsort((~event[members], time[members]))]
+    distinct, rank = np.unique(risk[order], return_inverse=True)
+    return _sum_pairs(order, time[order], event[order], rank, len(distinct), weights, inverse, float(horizon))
 
 
 @kernel
-def _count_pairs(
-    order: Ints, time: Floats, event: Bools, rank: Ints, ranks: int, weights: Floats
-) -> tuple[Floats, Floats]:
-    n, samples = weights.shape
+def _sum_pairs(
+    order: Ints, time: Floats, event: Bools, rank: Ints, ranks: int, weights: Floats, inverse: Floats, horizon: float
+) -> Floats:
+    """`order` gives the row of `weights` and `inverse` for each place in the sorted arrays."""
+    n, samples = len(order), weights.shape[1]
+    # Row r is the weight alive at the horizon with a rank under r.
+    alive_below = np.zeros((ranks + 1, samples))
+    for i in range(n):
+        for s in range(samples if time[i] > horizon else 0):
+            alive_below[rank[i] + 1, s] += weights[order[i], s]
+    for r in range(ranks):
+        for s in range(samples):
+            alive_below[r + 1, s] += alive_below[r, s]
+
     fenwick, with_rank, outlived = np.zeros((ranks + 1, samples)), np.zeros((ranks, samples)), np.zeros(samples)
-    concordant, pairs, counted_from = np.zeros((n, samples)), np.zeros((n, samples)), n
-    for place in range(n - 1, -1, -1):
-        i = order[place]
+    sums, concordant, counted_from = np.zeros((3, 2, samples)), np.empty(samples), n
+    for i in range(n - 1, -1, -1):
         if not event[i]:
             continue
-        tied_with_next_death = place + 1 < n and event[order[place + 1]] and time[order[place + 1]] == time[i]
-        while counted_from > place + 1 and not tied_with_next_death:
+        tied_with_next_death = i + 1 < n and event[i + 1] and time[i + 1] == time[i]
+        while counted_from > i + 1 and not tied_with_next_death:
             counted_from -= 1
-            j = order[counted_from]
-            _add(with_rank[rank[j]], weights[j], 1.0)
-            _add(outlived, weights[j], 1.0)
-            cell = rank[j] + 1
+            row, cell = order[counted_from], rank[counted_from] + 1
+            for s in range(samples):
+                with_rank[cell - 1, s] += weights[row, s]
+                outlived[s] += weights[row, s]
             while cell <= ranks:
-                _add(fenwick[cell], weights[j], 1.0)
+                for s in range(samples):
+                    fenwick[cell, s] += weights[row, s]
                 cell += cell & -cell
-        cell = rank[i]
+        row, cell = order[i], rank[i]
+        for s in range(samples):
+            concordant[s] = with_rank[cell, s] / 2
         while cell > 0:
-            _add(concordant[i], fenwick[cell], 1.0)
+            for s in range(samples):
+                concordant[s] += fenwick[cell, s]
             cell -= cell & -cell
-        _add(concordant[i], with_rank[rank[i]], 0.5)
-        _add(pairs[i], outlived, 1.0)
-    return concordant, pairs
-
-
-@kernel
-def _add(total: Floats, more: Floats, share: float) -> None:
-    for sample in range(len(total)):
-        total[sample] += share * more[sample]
+        for s in range(samples):
+            own = weights[row, s]
+            sums[0, 0, s] += own * concordant[s]
+            sums[0, 1, s] += own * outlived[s]
+            if time[i] < horizon:
+                sums[1, 0, s] += own * inverse[row, s] ** 2 * concordant[s]
+                sums[1, 1, s] += own * inverse[row, s] ** 2 * outlived[s]
+            if time[i] <= horizon:
+                sums[2, 0, s] += own * inverse[row, s] * (alive_below[rank[i], s] + alive_below[rank[i] + 1, s]) / 2
+                sums[2, 1, s] += own * inverse[row, s] * alive_below[ranks, s]
+    return sums
