@@ -9,7 +9,7 @@ import webbrowser
 import waitress
 from dash import Dash
 
-from components import access, shell
+from components import access, shell, warming
 from pages import compare, data, patient, profiles, treatments, validate
 from pages import map as map_page
 from survpath.cli import main
@@ -17,7 +17,7 @@ from survpath.cohort.intake import MAX_BYTES
 from survpath.errors import DataError
 from survpath.folders import bundle_folder
 from survpath.workspace import store
-from survpath.workspace.studies import open_study, opening_study
+from survpath.workspace.studies import opening_study
 
 DEFAULT_PORT = 8050
 PAGES = (map_page.PAGE, compare.PAGE, treatments.PAGE, patient.PAGE, profiles.PAGE, validate.PAGE, data.PAGE)
@@ -47,8 +47,7 @@ def serve(host: str, port: int | None, *, open_browser: bool, public_url: str | 
         max_request_body_size=MAX_BYTES + 1,
     )  # fmt: skip
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load always queues a few requests
-    # The first fit after installing compiles the kernels; it runs while the browser starts.
-    threading.Thread(target=lambda: open_study(first_study).fit(), daemon=True).start()
+    threading.Thread(target=warming.warm, args=[PAGES, first_study], daemon=True).start()
 
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = (public or f"http://{name}:{listener.getsockname()[1]}") + (f"/?token={token}" if token else "/")

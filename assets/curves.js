@@ -56,7 +56,7 @@
     const atTicks = (cells, role) => cells.map((words, i) => h("span", { role, style: { left: percent(across(chart.times[i][0])) } }, words));
     const times = chart.times.map(([, words]) => words);
     const counts = ({ name, short, colour, cells }) =>
-      h("div", { role: "row" }, h("b", { role: "rowheader", "aria-label": name }, h("span", { className: "swatch", style: { background: colour } }), short), ...atTicks(cells, "cell"));
+      h("div", { role: "row" }, h("b", { role: "rowheader" }, h("span", { className: "swatch", style: { background: colour } }), short || h("span", { className: "visually-hidden" }, name)), ...atTicks(cells, "cell"));
     const counted = series.filter(({ cells }) => cells);
     const heading = h("div", { role: "row", className: "visually-hidden" }, ...["Group", ...times.map((time) => `${time} ${chart.unit}`)].map((words) => h("span", { role: "columnheader" }, words)));
     return h(

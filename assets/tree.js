@@ -36,6 +36,7 @@
   }
 
   function draw(root, scene) {
+    root.inert = !scene;
     if (!scene) return;
     if (tree?.root !== root) mount(root);
     const before = tree.scene;
@@ -96,19 +97,20 @@
     element.append(...["rule", "outlook", "detail", "name", "brief", "size"].map((part) => make("span", `card-${part}`, card[part])));
     element.style.cssText = `${position} --colour: ${card.colour}; --fill: ${card.fill}`;
     element.classList.toggle("unestimated", !card.estimated);
-    element.dataset.node = card.id;
+    Object.assign(element.dataset, { node: card.id, name: card.name || "All" });
     // A long column name gives way, so that the side of the fork still shows.
     const [, column, side] = card.rule.match(/^(.{14,}?)( [≤>=] .*|: .*)$/) ?? [];
     if (side) element.querySelector(".card-rule").replaceChildren(make("span", "", column), make("span", "", side));
-    element.ariaLabel = `${card.name} ${card.rule}. ${card.outlook}. ${card.detail}.`.trim();
+    let words = `${card.name} ${card.rule}. ${card.outlook}. ${card.detail}.`.trim();
     if (tree.scene.forks[tree.scene.parents[card.id]]) {
       const [grade, badge, sentence] = tree.scene.forks[tree.scene.parents[card.id]];
       element.appendChild(make("span", `card-fork ${grade}`, badge)).dataset.tip = sentence;
-      element.ariaLabel += ` ${sentence}`;
+      words += ` ${sentence}`;
     }
+    if (tree.scene.axis || isFlow()) element.setAttribute("aria-description", words); // these cards show too little
     element.addEventListener("mouseover", () => {
       const cut = tree.scene.axis || isFlow() || tree.root.dataset.detail !== "full" || [...element.children].some((line) => line.scrollWidth > line.clientWidth);
-      if (cut) element.dataset.tip = element.ariaLabel;
+      if (cut) element.dataset.tip = words;
       else delete element.dataset.tip;
     });
     if (!card.descendants) return [element];

@@ -19,3 +19,4 @@ class Page:
     exhibits: Callable[[Params], Exhibits] = lambda _params: {}
     questions: Callable[[Params], list[Question]] = lambda _params: []
     shows_the_map: bool = True  # or one of its own, to which the address's guards and start do not apply
+    starts_a_job: bool = False

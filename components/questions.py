@@ -44,7 +44,8 @@ def group_specs(model: Map, params: Params) -> list[GroupSpec]:
 
 def compare_question(model: Map, params: Params) -> CompareQuestion:
     specs = group_specs(model, params)
-    options: Params = {name: params[name] for name in ("adjust_for", "shared", "across_slices") if name in params}
+    options: Params = {name: params[name] for name in ("shared", "across_slices") if name in params}
+    options["adjust_for"] = _as_list(params.get("adjust_for"))
     if "reference" in params and len(specs) >= len(listed_specs(params)):
         options["reference"] = params["reference"]
     if "times" in params:

@@ -29,8 +29,10 @@ _THEME = {
     "primaryColor": "blue",
     "primaryShade": 9,
     "defaultRadius": "sm",
-    # A closed list need not draw its options.
-    "components": {"Combobox": {"defaultProps": {"keepMounted": False}}},
+    "components": {
+        "Combobox": {"defaultProps": {"keepMounted": False}},  # a closed list need not draw its options
+        "ModalHeader": {"defaultProps": {"component": "div"}},  # or it would be a second banner
+    },
 }
 
 

@@ -46,6 +46,7 @@ def view(params: Params) -> html.Div:
     node, actions = _selection(params)
     zoom = html.Div([layouts, actions], className="tree-zoom")
     parts = [
+        html.H1("Map", className="visually-hidden"),
         html.Div([before, testing, after], className="toolbar"),
         map_panels.side_panel(params),
         html.Section([problem, html.Div([canvas, zoom], className="tree-frame"), under], className="map"),
@@ -83,7 +84,6 @@ def _tools(params: Params) -> tuple[Any, ...]:
         settings = None
     presets = html.Div(settings_form.presets(study_of(params), settings), className="segments", role="group")
     before = [
-        html.H1("Map", className="visually-hidden"),
         html.Div(settings_form.kinds(params), className="segments", role="group"),
         opener("Settings"),
         None if params.get("model") == RISK else presets,

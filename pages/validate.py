@@ -74,7 +74,7 @@ def exhibits(params: Params) -> Exhibits:
     return _exhibits(_result(params), params)
 
 
-PAGE = Page("/validate", "Validate", view, exhibits)
+PAGE = Page("/validate", "Validate", view, exhibits, starts_a_job=True)
 
 
 @part(*MAP_PARAMS, "view", "test", "saved_map")

@@ -38,7 +38,7 @@ def chromium():
 
 def card(page, name):
     """A node's card, by its short name."""
-    return page.locator(f'.card[aria-label^="{name} "]')
+    return page.locator(f'.card[data-name="{name}"]')
 
 
 def settled(page):

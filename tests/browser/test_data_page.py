@@ -123,7 +123,8 @@ def test_names_and_values_show_as_typed_on_every_page(page, own_server):
     press(page, "How they differ")
     shows("#exhibit-baseline", MARKER, STAGES[0], TREATMENT, TREATMENTS[1])
     press(page, "Distributions")
-    shows("#exhibit-distribution .js-plotly-plot", MARKER, STAGES[0])
+    shows("#exhibit-distribution .js-plotly-plot", MARKER)
+    shows("#exhibit-distribution .legend", STAGES[0])
     visit(page, "Treatments")
     shows(".exhibits", TREATMENT, MARKER)
     for name in ("Patient", "Profiles"):

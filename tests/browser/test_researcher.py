@@ -91,7 +91,7 @@ def test_filters_everyone_else_and_an_adjusted_forest(page, server, hcc):
     expect(ratios).to_have_count(5)
     expect(labels.filter(has_text=re.compile(r"^\d.*\("))).to_have_text(ratios.all_text_contents())
     drawn = [dot.bounding_box()["x"] for dot in page.locator("#exhibit-forest .square").all()]
-    logs = [math.log(float(words.split()[0])) for words in ratios.all_text_contents()]
+    logs = [math.log(float(words.split()[0])) for words in ratios.all_text_contents() if "–" in words]
     assert statistics.correlation(drawn, logs) > 0.999
 
     for view, exhibit, words in [
