@@ -66,7 +66,7 @@ def check_calibration(
     require_enough(cohort)
     plan = CrossPlan.checked(folds=10, seed=seed)
     models = [LengthOfSurvival(horizon, representation) for _ in range(plan.folds)]
-    dealt, runner = deal(cohort.n_patients, plan, 0), Runner(plan.folds + 1, workers, progress, scheduler)
+    dealt, runner = deal(cohort.n_patients, plan, 0), Runner(plan.folds + 1, workers, progress, scheduler, cohort)
     parts = runner.run([partial(_held_out, model, cohort, dealt == fold) for fold, model in enumerate(models)])
     fold = dealt[cohort.patient]
     figures = np.empty((len(parts[0]), len(fold)))

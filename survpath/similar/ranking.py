@@ -110,7 +110,9 @@ def rank_measures(
         cautions.append("Your own weights are not learned again. If these data suggested them, scores are optimistic.")
     slices = slices_for(cohort, model.settings, len(model.slice_sizes))
     scoring, patient = Scoring(slices, model.settings.horizon), cohort.patient[slices.row]
-    runner = Runner(plan.repeats * plan.folds * len(chosen) + len(scoring.batches), workers, progress, scheduler)
+    runner = Runner(
+        plan.repeats * plan.folds * len(chosen) + len(scoring.batches), workers, progress, scheduler, cohort
+    )
     deals, trials = [deal(cohort.n_patients, plan, repeat) for repeat in range(plan.repeats)], []
     masks = [[dealt == fold for fold in range(plan.folds)] for dealt in deals]
     tasks = [partial(_own_risks, model, m, slices, mask, plan.k) for own in masks for mask in own for m in chosen]

@@ -1,5 +1,6 @@
 """Fit every model on the same patients, and have it forecast the same others."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
@@ -33,6 +34,7 @@ NAMES = {
 }
 STAGING = "staging:"
 _STEPS = {"forest": 25}  # about how many other fits it lasts, so that progress is even
+_MANY_VALUES = 2_000_000
 
 Forecasts = dict[str, Forecast]
 
@@ -102,6 +104,10 @@ class Contest:
             return self._forecasts(family, division)
         except DataError as error:
             return str(error)
+        finally:
+            # A map's nodes refer to each other, so its copy of the cohort would wait long for Python's own collection.
+            if family in ("path", "tiers") and division.cohort.variables.size > _MANY_VALUES:
+                gc.collect()
 
     def _forecasts(self, family: str, division: Division) -> Forecasts:
         slices, horizon = self.slices(division.cohort), self.model.settings.horizon

@@ -47,9 +47,8 @@ def cross_validate(
     plan = CrossPlan.checked(folds=folds, repeats=repeats, seed=seed, forest=forest, staging=staging)
     contest = Contest(model, plan)
     scoring = Scoring(contest.slices(model.cohort), model.settings.horizon)
-    runner = Runner(
-        (plan.folds * plan.repeats + 1) * contest.steps + len(scoring.batches), workers, progress, scheduler
-    )
+    steps = (plan.folds * plan.repeats + 1) * contest.steps + len(scoring.batches)
+    runner = Runner(steps, workers, progress, scheduler, model.cohort)
     trials, apparent, left_out = cross_trials(contest, plan, runner)
     times = {1: "once", 2: "twice"}.get(plan.repeats, f"{plan.repeats} times")
     design = (

@@ -61,7 +61,7 @@ def validate_external(
     )
     cautions = ["The map was made from simulated data."] * frozen.simulated
     cautions += ["Simulated data: these are not real patients."] * cohort.simulated
-    runner = Runner(len(scoring.batches), workers, progress, scheduler)
+    runner = Runner(len(scoring.batches), workers, progress, scheduler, cohort)
     return Validation(
         kind="external", plan=plan, design=design, source=source, period=settings.period, horizon=settings.horizon,
         subject=subject, models={key: NAMES[key] for key in trial.forecasts},
@@ -91,7 +91,7 @@ def validate_later(
     assert plan.split is not None
     division = as_known_on(model.cohort, plan.split)
     scoring = Scoring(contest.slices(division.cohort.keep(division.test, "Earlier")), model.settings.horizon)
-    runner = Runner(contest.steps + len(scoring.batches), workers, progress, scheduler)
+    runner = Runner(contest.steps + len(scoring.batches), workers, progress, scheduler, model.cohort)
     [forecasts], left_out = contest.run([division], runner)
     design = (
         f"The models were made from the {text.count(int(division.train.sum()), 'patient')} first seen before "

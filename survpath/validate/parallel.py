@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from itertools import takewhile
 from typing import Any, TypeVar
 
+from survpath.cohort.cohort import Cohort
 from survpath.errors import DataError
 from survpath.validate import cluster
 from survpath.validate.processes import Processes
@@ -17,6 +18,7 @@ _Result = TypeVar("_Result")
 # Told the steps done and their total. It may raise, which stops the work.
 Progress = Callable[[int, int], None]
 
+_BYTES_A_VISIT, _BYTES_A_VALUE = 600, 60  # about twice the measured peak of a map's fit
 _WATCHED_FOR = 0.5  # seconds, before the pace of the threads is judged
 _WORTH_PROCESSES = 5.0  # seconds still to go; a process takes up to half of that to start and import
 _BUSY = 0.9  # the share of the time that threads should be working, and not waiting for the GIL
@@ -26,10 +28,16 @@ class Runner:
     """Tasks can be pickled and carry their own seeds, so their results do not depend on where they run.
 
     `workers` is the number of cores, by default all; `scheduler` is the address of a Dask cluster to use instead.
+    Fewer cores are used if the free memory would not hold a fit of the `cohort` for each.
     """
 
     def __init__(
-        self, total: int, workers: int | None, progress: Progress | None, scheduler: str | None = None
+        self,
+        total: int,
+        workers: int | None,
+        progress: Progress | None,
+        scheduler: str | None = None,
+        cohort: Cohort | None = None,
     ) -> None:
         if workers is not None and workers < 1:
             raise DataError(f"The number of workers cannot be {workers}: it should be 1 or more.")
@@ -38,7 +46,7 @@ class Runner:
                 raise DataError("A scheduler uses all the workers of its cluster. Leave out the number of workers.")
             cluster.check(scheduler)
         self._done, self._total, self._progress = 0, total, progress
-        self._workers, self._scheduler = workers, scheduler
+        self._workers, self._scheduler, self._cohort = workers, scheduler, cohort
         self.advance(0)
 
     def advance(self, steps: int) -> None:
@@ -49,23 +57,31 @@ class Runner:
     def run(self, tasks: Sequence[Callable[[], _Result]], steps: Sequence[int] | None = None) -> list[_Result]:
         """The results, in order. `steps` says about how long each task is; by default one step."""
         steps, results = steps or [1] * len(tasks), {}
-        finished = cluster.run(tasks, self._scheduler) if self._scheduler else _on_cores(tasks, steps, self._workers)
+        finished = cluster.run(tasks, self._scheduler) if self._scheduler else _on_cores(tasks, steps, self._cores())
         with one_blas_thread(), closing(finished):
             for index, result in finished:
                 results[index] = result
                 self.advance(steps[index])
         return [results[index] for index in range(len(tasks))]
 
+    def _cores(self) -> int:
+        import psutil
+        from joblib import cpu_count
 
-def _on_cores(tasks: Sequence[Task], steps: Sequence[int], workers: int | None) -> Generator[tuple[int, Any]]:
+        visits, variables = self._cohort.variables.shape if self._cohort else (0, 0)
+        a_fit = visits * (_BYTES_A_VISIT + _BYTES_A_VALUE * variables)
+        return int(min(self._workers or cpu_count(), psutil.virtual_memory().available // max(a_fit, 1)))
+
+
+def _on_cores(tasks: Sequence[Task], steps: Sequence[int], cores: int) -> Generator[tuple[int, Any]]:
     """Each task's position and result, as they come. Once it is closed, nothing is left running.
 
     joblib's threads start at once and share the data, which suits short work and large arrays. Where they hold each
     other up for long, processes start meanwhile, and all threads but one then only hand tasks over.
     """
-    from joblib import Parallel, cpu_count, delayed
+    from joblib import Parallel, delayed
 
-    threads = max(min(workers or cpu_count(), len(tasks)), 1)
+    threads = max(min(cores, len(tasks)), 1)
     processes, stopped, pace = Processes(tasks), threading.Event(), _Pace(sum(steps), threads)
 
     def attempt(index: int) -> tuple[int, Any, float]:

@@ -148,7 +148,9 @@ def fork_stability(
     redo = partial(_refits, model, nodes, Group("All", first, first.entries(1)), plan.seed)
     numbers, each = range(plan.refits), int(np.clip(_VALUES_A_TASK // max(model.cohort.variables.size, 1), 1, 10))
     tasks = [partial(redo, numbers[start : start + each]) for start in numbers[::each]]
-    done = [refit for some in Runner(len(tasks), workers, progress, scheduler).run(tasks) for refit in some]
+    done = [
+        refit for some in Runner(len(tasks), workers, progress, scheduler, model.cohort).run(tasks) for refit in some
+    ]
     if len(done) < plan.refits / 2:
         raise DataError(f"Most samples have too few deaths by {model.phrases.horizon} to refit. Try another horizon.")
     cautions = [f"{plan.refits - len(done)} samples could not be fitted at this horizon."] * (len(done) < plan.refits)

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import os
 import threading
 import time
 import traceback
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 import pydantic_core
+from joblib import cpu_count
 from pydantic import BaseModel
 
 from survpath.disk import private_folder, write_whole
@@ -27,7 +27,7 @@ _Result = TypeVar("_Result", bound=BaseModel)
 _AT_ONCE = threading.BoundedSemaphore(2)  # so that one slow job does not hold up a quick one
 _MOST_FILES = 500
 _FRESH = 2.0  # seconds
-WORKERS = max((os.cpu_count() or 1) - 1, 1)  # for one job; a core is left for the pages
+WORKERS = max(cpu_count() - 1, 1)  # for one job; a core is left for the pages
 
 
 class Status(BaseModel, frozen=True):

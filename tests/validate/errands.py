@@ -28,7 +28,7 @@ def errand(cargo, number, home, abroad="answer"):
     """In the process `home`, it idles until another has taken a task."""
     taken = cargo.folder / "taken"
     if os.getpid() == home:
-        time.sleep(0.001 if taken.exists() else 0.05)
+        time.sleep(0.001 if taken.exists() else 0.25)
     else:
         taken.touch()
         if abroad == "hang":

@@ -5,6 +5,7 @@ import threading
 import time
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -98,6 +99,18 @@ def test_a_killed_parent_leaves_no_process(tmp_path):
         finally:
             parent.kill()
     assert eventually(partial(is_gone, other))
+
+
+@pytest.mark.parametrize(("free", "threads"), [(0, 1), (10_000_000, 3), (10**12, 8)])
+def test_no_more_fits_run_at_once_than_memory_holds(small, monkeypatch, free, threads):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=free))
+    together = threading.Barrier(threads, timeout=30)
+
+    def meet():
+        together.wait()
+        return threading.get_ident()
+
+    assert len(set(Runner(24, 8, None, cohort=small).run([meet] * 24))) == threads
 
 
 def test_an_error_keeps_its_message():
