@@ -14,6 +14,7 @@ from survpath.stats.logrank import Screen, screen
 from survpath.stats.multiplicity import holm, searched_cutoff_p
 
 _TIE = 1e-6  # likelihoods closer than this are equal; diverging fits reach their limit only so far
+_CLEARLY = 0.01  # more than any run of such ties
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,11 +113,11 @@ class _Models:
     def fit(self, variables: list[int]) -> CoxFit:
         return self._fit(self._columns_of(variables), None)
 
-    def without_each(self, variables: list[int], full: CoxFit) -> dict[int, CoxFit]:
-        """The models that leave one variable out of `full`."""
+    def without(self, gone: int, variables: list[int], full: CoxFit) -> CoxFit:
+        """The model that leaves one variable out of `full`."""
         columns = self._columns_of(variables)
-        keeps = self._owner[columns] != np.array(variables)[:, None]
-        return {v: self._fit(columns[keep], full.start_for(keep)) for v, keep in zip(variables, keeps, strict=True)}
+        keep = self._owner[columns] != gone
+        return self._fit(columns[keep], full.start_for(keep))
 
     def _fit(self, columns: Ints, start: Floats | None) -> CoxFit:
         return cox_on_sorted(self._time, self._event, self._x, columns, start, tolerance=_TIE / 2)
@@ -142,13 +143,24 @@ def _prune(models: _Models, variables: list[int], limit: float, split: Split) ->
 
 def _eliminate(models: _Models, left: list[int], split: Split) -> None:
     full = models.fit(left)
+    # Dropping others never raises a likelihood, so the latest without a variable bounds the next from above.
+    ceiling = dict.fromkeys(left, np.inf)
+
+    def surplus(v: int) -> float:
+        """AIC falls when a variable goes that earns less than one unit of log-likelihood a coefficient."""
+        return max(full.loglik - ceiling[v], 0.0) - len(models.columns[v])
+
     while left:
-        without = models.without_each(left, full)
+        without, lowest = {}, np.inf
+        for v in sorted(left, key=surplus):
+            if lowest < -_CLEARLY and surplus(v) > lowest + _CLEARLY:
+                break  # one will go, and it is none of the rest
+            without[v] = models.without(v, left, full)
+            ceiling[v] = without[v].loglik
+            lowest = min(lowest, surplus(v))
         cost = {v: max(full.loglik - fit.loglik, 0.0) for v, fit in without.items()}
-        # AIC falls when a variable goes that earns less than one unit of log-likelihood a coefficient.
-        surplus = {v: cost[v] - len(models.columns[v]) for v in left}
-        weakest = _best_first(left, surplus.__getitem__)[-1]
-        if surplus[weakest] >= 0:
+        weakest = _best_first(list(without), surplus)[-1]
+        if surplus(weakest) >= 0:
             split.finalists.extend((v, cost[v]) for v in _best_first(left, cost.__getitem__))
             return
         split.eliminated.append((weakest, cost[weakest]))
