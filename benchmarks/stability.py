@@ -8,6 +8,7 @@ from benchmarks._timing import seconds
 from tests.plain import PlainPath
 
 REFITS = 200
+MANY = 2000  # long enough for processes to start
 
 
 def main() -> None:
@@ -17,10 +18,11 @@ def main() -> None:
     baseline = seconds(partial(PlainPath().fit, hcc), 1)
     print(f"{'One fit of the HCC tree on lifelines':<40}{baseline:>7.2f} s")
     taken = {}
-    for title, workers in (("one core", 1), ("all cores", None)):
-        taken[title] = seconds(partial(sp.fork_stability, model, REFITS, workers=workers), 1)
-        print(f"{f'{REFITS} refits, {title}':<40}{taken[title]:>7.2f} s{taken[title] / baseline:>7.2f} of it")
-    if taken["one core"] >= baseline:
+    for refits in (REFITS, MANY):
+        for title, workers in (("one core", 1), ("all cores", None)):
+            taken[refits, workers] = took = seconds(partial(sp.fork_stability, model, refits, workers=workers), 1)
+            print(f"{f'{refits:,} refits, {title}':<40}{took:>7.2f} s{took / baseline:>7.2f} of it")
+    if taken[REFITS, 1] >= baseline:
         sys.exit("The target, less time than the one fit, was missed.")
 
 
