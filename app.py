@@ -20,6 +20,8 @@ from survpath.workspace import store
 from survpath.workspace.studies import opening_study
 
 DEFAULT_PORT = 8050
+THREADS = 32  # a slow request holds one, and twenty users' must leave some for the quick ones
+CONNECTIONS = 400  # a browser keeps six open; select() on Windows can watch 512
 PAGES = (map_page.PAGE, compare.PAGE, treatments.PAGE, patient.PAGE, profiles.PAGE, validate.PAGE, data.PAGE)
 
 
@@ -43,8 +45,8 @@ def serve(host: str, port: int | None, *, open_browser: bool, public_url: str | 
     token = None if access.is_loopback(host) and not public else access.new_token()
     listener = _listen(host, DEFAULT_PORT if public and port is None else port)  # a proxy cannot follow a free port
     server = waitress.create_server(
-        create_app(token, public).server, sockets=[listener], threads=8, ident="survpath",
-        max_request_body_size=MAX_BYTES + 1,
+        create_app(token, public).server, sockets=[listener], threads=THREADS, connection_limit=CONNECTIONS,
+        ident="survpath", max_request_body_size=MAX_BYTES + 1,
     )  # fmt: skip
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load always queues a few requests
     threading.Thread(target=warming.warm, args=[PAGES, first_study], daemon=True).start()

@@ -4,7 +4,7 @@ import json
 import threading
 from typing import Any
 
-from cachetools import LRUCache, cached
+from cachetools import cached
 
 from components.address import Params
 from components.personalise_form import WHOLE_COHORT
@@ -18,6 +18,7 @@ from survpath.concepts.lattice import whole
 from survpath.concepts.profiles import MIN_SIZE, Profile, Profiles
 from survpath.concepts.ranking import Order, Ranking, rank_profiles
 from survpath.paths.base import Map
+from survpath.workspace.caches import by_visits
 
 PATH = "/profiles"
 SCALE_PARAMS = ("profile_slice", "bands", "left_out", "with_treatments")
@@ -39,7 +40,7 @@ def profile_of(params: Params) -> tuple[Profile, list[str]]:
 
 
 def ranking_of(params: Params) -> Ranking:
-    return _ranking(profiles_of(params), min_size_of(params))
+    return _ranking(profiles_of(params), min_size_of(params))[1]
 
 
 def min_size_of(params: Params) -> int:
@@ -101,7 +102,7 @@ def listed_in(params: Params, name: str) -> list[str]:
     return list(map(str, given if isinstance(given, list) else [given]))
 
 
-@cached(LRUCache(8), condition=threading.Condition())
+@cached(by_visits(8, lambda among: among.cohort), condition=threading.Condition())
 def _profiles(model: Map, scale: str) -> Profiles:
     number, bands, left_out, with_treatments = json.loads(scale)
     names = [*model.cohort.variables, *(model.cohort.treatments if with_treatments else [])]
@@ -110,4 +111,6 @@ def _profiles(model: Map, scale: str) -> Profiles:
     return Profiles(model, number, columns=columns, bands=bands)
 
 
-_ranking = cached(LRUCache(8), condition=threading.Condition())(rank_profiles)
+@cached(by_visits(8, lambda both: both[0].cohort), condition=threading.Condition())
+def _ranking(among: Profiles, min_size: int) -> tuple[Profiles, Ranking]:
+    return among, rank_profiles(among, min_size)

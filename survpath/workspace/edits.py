@@ -19,6 +19,7 @@ from survpath.workspace.record import Record, Role
 from survpath.workspace.studies import Study
 
 MOST_CODES = 4
+_LAST_ASKED: dict[str, object] = {}  # by study, so that a slow fit's settings do not overwrite later ones
 
 
 def rename(study: Study, name: str) -> str:
@@ -101,6 +102,7 @@ def remember_settings(study: Study, settings: Settings, **kind: Any) -> None:
     """`kind` may give the record's `model` and `tiers`. Settings that give no map, or an example's, are not saved."""
     if study.is_example:
         return
+    turn = _LAST_ASKED[study.key] = object()
     try:
         wanted = study.record.changed(settings=settings, **kind)
         if wanted.model == "risk":
@@ -109,8 +111,12 @@ def remember_settings(study: Study, settings: Settings, **kind: Any) -> None:
             study.fit(**settings.model_dump())
     except DataError:
         return  # the page that shows the map says why
-    if any(getattr(wanted, name) != getattr(study.record, name) for name in ("settings", *kind)):
-        store.update(study.key, lambda record: record.changed(settings=settings, **kind))
+
+    def change(record: Record) -> Record:
+        is_new = any(getattr(wanted, name) != getattr(record, name) for name in ("settings", *kind))
+        return record.changed(settings=settings, **kind) if is_new and _LAST_ASKED[study.key] is turn else record
+
+    store.update(study.key, change)
 
 
 def _relabel(study: Study, column: str, change: Callable[[Label], Label]) -> str:

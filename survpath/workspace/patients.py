@@ -3,15 +3,16 @@
 import threading
 from typing import Any
 
-from cachetools import LRUCache, cached
+from cachetools import cached
 
 from survpath.paths.model import SurvivalPath
 from survpath.paths.risk import RiskMap
 from survpath.paths.settings import Settings
 from survpath.patient.guide import PatientGuide, guarded
+from survpath.workspace.caches import by_visits
 from survpath.workspace.studies import Study
 
-_GUIDES = 4
+_GUIDES = 24  # one each for a department's users
 
 
 class _StudyGuide(PatientGuide):
@@ -19,7 +20,7 @@ class _StudyGuide(PatientGuide):
 
     def __init__(self, study: Study, settings: Settings, tiers: int) -> None:
         super().__init__(study.cohort, tiers=tiers, **settings.model_dump())
-        self._study = study
+        self._study, self.as_read = study, study.as_read
 
     def _fit_paths(self) -> SurvivalPath:
         return self._study.fit(**self.settings.model_dump())
@@ -33,7 +34,7 @@ def guide_for(study: Study, tiers: int, **settings: Any) -> PatientGuide:
 
 
 @cached(
-    LRUCache(_GUIDES),
+    by_visits(_GUIDES, lambda guide: guide.as_read),
     key=lambda study, settings, tiers: (study.cohort, settings.model_dump_json(), repr(tiers)),
     condition=threading.Condition(),
 )

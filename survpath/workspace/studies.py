@@ -8,6 +8,7 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache, cached
 
@@ -21,12 +22,13 @@ from survpath.paths.model import SurvivalPath
 from survpath.paths.risk import RiskMap
 from survpath.paths.settings import MapSettings, RiskSettings, Settings
 from survpath.workspace import archive, store
+from survpath.workspace.caches import by_visits
 from survpath.workspace.record import DamagedError, Record
 from survpath.workspace.snapshot import looks_whole, read_snapshot
 
 REAL_HCC, SIMULATED_HCC = "hcc", "hcc-simulated"
-_CACHED_VISITS = 3_000_000  # memory grows with the cohort, so the caches are measured in visits
-_LEAST_CACHE_COST = 30_000
+_CACHED = 100
+_IN_MEMORY: WeakValueDictionary[Path, Cohort] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +88,8 @@ def open_study(key: str) -> Study:
         return _example(key)
     folder = store.folder_of(key)
     record = store.read_record(folder)
-    return Study(key, _applied(_as_read(folder), record), _as_read(folder), record)
+    as_read, cohort = _applied(_as_read(folder), record)
+    return Study(key, cohort, as_read, record)
 
 
 def fault_of(entry: store.Entry) -> str:
@@ -123,11 +126,6 @@ def _opens(key: str) -> bool:
     return True
 
 
-def _cost(cohort: Cohort) -> int:
-    # Half at most, so that a very large cohort's own steps do not evict each other.
-    return min(max(len(cohort.visits), _LEAST_CACHE_COST), _CACHED_VISITS // 2)
-
-
 # The condition makes callbacks that ask at the same moment wait for one answer.
 @cached(LRUCache(len(EXAMPLES)), condition=threading.Condition())
 def _example(key: str) -> Study:
@@ -138,23 +136,25 @@ def _example(key: str) -> Study:
     return Study(key, cohort, cohort, record)
 
 
-@cached(LRUCache(_CACHED_VISITS, getsizeof=_cost), condition=threading.Condition())
+@cached(by_visits(_CACHED, lambda read: read), condition=threading.Condition())
 def _as_read(folder: Path) -> Cohort:
-    return read_snapshot(folder)
+    """One that another cache still holds is not read into a second copy."""
+    return _IN_MEMORY.get(folder) or _IN_MEMORY.setdefault(folder, read_snapshot(folder))
 
 
 @cached(
-    LRUCache(_CACHED_VISITS, getsizeof=_cost),
+    by_visits(_CACHED, lambda both: both[0]),
     key=lambda read, record: (read, record.model_dump_json(include={"name", "roles", "labels", "restriction"})),
     condition=threading.Condition(),
 )
-def _applied(read: Cohort, record: Record) -> Cohort:
-    return record.applied_to(read)
+def _applied(read: Cohort, record: Record) -> tuple[Cohort, Cohort]:
+    """With `read`, since the entry's key keeps all of it in memory, however few patients a restriction leaves."""
+    return read, record.applied_to(read)
 
 
 # By the cohort itself: its digest leaves out the labels and the name, which a map shows.
 @cached(
-    LRUCache(_CACHED_VISITS, getsizeof=lambda model: _cost(model.cohort)),
+    by_visits(_CACHED, lambda model: model.cohort),
     key=lambda cohort, settings, start: (cohort, settings.model_dump_json(), start),
     condition=threading.Condition(),
 )
