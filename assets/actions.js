@@ -2,7 +2,7 @@
 (() => {
   const survpath = (window.survpath ??= {});
   const elements = (survpath.elements ??= {});
-  const FAILED = { slot: "failure", kind: "error", message: "survpath did not answer, so that may not have been done." };
+  const FAILED = "survpath did not answer, so that may not have been done.";
   const say = (said) => ((survpath.said = said), survpath.show());
 
   function save(blob, name) {
@@ -12,54 +12,81 @@
   }
 
   async function send(request, state) {
+    const failed = { said: { slot: request.slot, kind: "error", message: FAILED } };
     try {
       const headers = { "Content-Type": "application/json" };
       const reply = await fetch("/actions", { method: "POST", headers, body: JSON.stringify({ ...request, ...state }) });
-      if (!reply.ok) return { said: FAILED };
+      if (!reply.ok) return failed;
       if (!reply.headers.has("X-File-Name")) return await reply.json();
       save(await reply.blob(), decodeURIComponent(reply.headers.get("X-File-Name")));
       return {};
     } catch {
-      return { said: FAILED };
+      return failed;
     }
   }
 
-  async function run(request, state) {
-    const answer = await send(request, state);
-    if (answer.changes) {
-      survpath.looked++;
-      // Its changes mean nothing for a study that the user has opened since.
-      survpath.go(survpath.same(survpath.read().study, state.address.study) ? answer.changes : {});
+  // The first edit of an example copies it, and the copy takes its place.
+  const origins = new Map();
+  survpath.originOf = (study) => origins.get(study) ?? String(study);
+
+  // An action is meant for the study on view, even if the address already names another.
+  function meant() {
+    const [state, shown] = [survpath.state(), survpath.shown()];
+    const { study } = state.address;
+    if (!shown || survpath.same(shown.study, study) || origins.get(study) === shown.study) return state;
+    return { ...state, address: { ...shown, tab: survpath.keptFor(shown.study) } };
+  }
+
+  const waiting = new Set(); // actions not yet sent
+  let travels = 0; // presses of Back and Forward
+  window.addEventListener("popstate", () => travels++);
+
+  function follow(changes, { state: { address }, since }) {
+    const isFor = ({ study }) => survpath.same(study, address.study);
+    if (!changes.fresh) {
+      if (changes.study && !isFor(changes)) origins.set(changes.study, survpath.originOf(address.study));
+      for (const { state } of waiting) if (isFor(state.address)) state.address = survpath.changed(state.address, changes);
     }
-    if (answer.said) say(answer.said);
+    // The changes must not undo Back, and mean nothing for a study that was opened since.
+    const isWanted = since === travels && (changes.fresh || isFor(survpath.read()));
+    const { said } = survpath;
+    survpath.looked++;
+    survpath.go(isWanted ? changes : {});
+    if (said?.kind === "error") say(said); // of an earlier action, which the user may not have read yet
+  }
+
+  async function run(request, asked) {
+    waiting.delete(asked);
+    const answer = await send(request, asked.state);
+    if (answer.changes) follow(answer.changes, asked);
+    const isHomeless = answer.said?.kind === "error" && !document.getElementById(answer.said.slot);
+    if (answer.said) say(isHomeless ? { ...answer.said, slot: "failure" } : answer.said);
     return answer;
   }
 
-  // Edits are saved in the order in which they were made, and whatever follows waits for them.
-  let edits = Promise.resolve();
-  let copy = null; // the first edit of an example copies it; those behind it belong to the copy
-  survpath.act = (request, { isEdit = false } = {}) => {
+  // Actions run in the order in which they were asked for, each on what those before it changed. Nothing waits for a file.
+  let queue = Promise.resolve();
+  survpath.act = (request) => {
     survpath.enterTyped();
     say(null);
-    const state = survpath.state();
-    const copyBefore = copy;
-    const done = edits.then(async () => {
-      if (copy !== copyBefore && copy.of === state.address.study) state.address.study = copy.study;
-      const answer = await run(request, state);
-      if (isEdit && answer.changes?.study && !answer.changes.fresh) copy = { of: state.address.study, study: answer.changes.study };
-      return answer;
-    });
-    if (isEdit) edits = done;
+    const asked = { state: meant(), since: travels };
+    waiting.add(asked);
+    const done = queue.then(() => run(request, asked));
+    if (!request.isFile) queue = done.catch(() => {});
     return survpath.waitFor(done);
   };
 
   document.addEventListener("click", async (event) => {
     const button = event.target.closest("[data-act]");
-    if (!button || button.ariaBusy) return;
+    // By the second half of a double click, the same place may hold "Run again", or another study's "Delete".
+    if (!button || button.ariaBusy || event.detail > 1) return;
     button.ariaBusy = true;
-    await survpath.act(JSON.parse(button.dataset.act));
-    await survpath.settled();
-    button.ariaBusy = null;
+    try {
+      await survpath.act(JSON.parse(button.dataset.act));
+      await survpath.settled();
+    } finally {
+      button.ariaBusy = null;
+    }
   });
 
   elements.Said = ({ id }) => {

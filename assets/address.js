@@ -14,18 +14,27 @@
   const encode = (value) => (typeof value === "string" && decode(value) === value ? value : JSON.stringify(value));
 
   // What must never be in an address, by study; see components/tab.py.
-  let kept = decode(sessionStorage.getItem("tab")) ?? {};
+  let kept = stored(() => JSON.parse(sessionStorage.getItem("tab"))) ?? {};
   function keep(values) {
     const { study, tab } = survpath.read();
     kept = values ? { ...kept, [study]: { ...tab, ...values } } : {};
-    sessionStorage.setItem("tab", JSON.stringify(kept));
+    stored(() => (sessionStorage.removeItem("tab"), sessionStorage.setItem("tab", JSON.stringify(kept))));
     if (!values) survpath.forms = {};
   }
+  // Where storage is blocked or full, the values last until a reload.
+  function stored(use) {
+    try {
+      return use();
+    } catch {
+      return null;
+    }
+  }
+  const keptFor = (survpath.keptFor = (study) => (typeof study === "string" && Object.hasOwn(kept, study) ? kept[study] : null));
 
   survpath.read = () => {
     const entries = [...new URLSearchParams(location.search)].map(([name, text]) => [name, decode(text)]);
     const address = Object.fromEntries(entries);
-    return { ...address, path: location.pathname, tab: Object.hasOwn(kept, address.study) ? kept[address.study] : null };
+    return { ...address, path: location.pathname, tab: keptFor(address.study) };
   };
 
   survpath.forms = {}; // by name; they last while the page and the study stay
@@ -50,11 +59,18 @@
     window.dispatchEvent(new Event("addresschange"));
   }
 
+  const isNothing = (value) => value === null || same(value, []) || same(value, {});
+  // What `go` would make of an address, without going there.
+  survpath.changed = (address, { tab, forms: _forms, ...changes }) => {
+    const entries = Object.entries({ ...address, ...changes }).filter(([name, value]) => !(name in changes && isNothing(value)));
+    return { ...Object.fromEntries(entries), tab: tab === undefined ? address.tab : tab && { ...address.tab, ...tab } };
+  };
+
   // null removes a parameter; "path" is the page; "fresh" drops every parameter that is not given.
   function addressWith({ path = location.pathname, fresh = false, tab: _tab, forms: _forms, ...changes }) {
     const params = new URLSearchParams(fresh ? "" : location.search);
     for (const [name, value] of Object.entries(changes)) {
-      if (value === null || same(value, []) || same(value, {})) params.delete(name);
+      if (isNothing(value)) params.delete(name);
       else params.set(name, encode(value));
     }
     return `${path}?${params}`;

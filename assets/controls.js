@@ -2,7 +2,7 @@
 (() => {
   const survpath = (window.survpath ??= {});
   const elements = (survpath.elements ??= {});
-  const { createElement: h, useEffect, useRef, useState } = React;
+  const { createElement: h, useEffect, useMemo, useRef, useState } = React;
 
   function valueOf({ param, entry, form, field, default: usual }) {
     const held = param ? survpath.read()[param] : survpath.forms[form]?.[field];
@@ -15,27 +15,39 @@
   };
 
   // An address can hold anything, and Mantine throws on a value of the wrong type.
-  const listed = (value) => ({ value: [value ?? []].flat().map(String) });
+  const text = (value) => (typeof value === "object" ? JSON.stringify(value) : String(value));
+  const listed = (value) => ({ value: [...new Set([value ?? []].flat().map(text))] });
   const SHOWN = {
     Switch: (value) => ({ checked: Boolean(value) }),
     MultiSelect: listed,
     TagsInput: listed,
-    NumberInput: (value) => ({ value: typeof value === "number" ? value : String(value ?? "") }),
-    TextInput: (value) => ({ value: String(value ?? "") }),
+    NumberInput: (value) => ({ value: typeof value === "number" ? value : text(value ?? "") }),
+    TextInput: (value) => ({ value: text(value ?? "") }),
   };
-  const chosen = (value) => ({ value: value === null ? null : String(value) });
+  const chosen = (value) => ({ value: value === null ? null : text(value) });
+
+  // It throws, too, on options that share a value, as a column's name and a node's id could.
+  function distinct(options, seen = new Set()) {
+    const isNew = (value) => !seen.has(value) && seen.add(value);
+    return options.flatMap((each) => (each.items ? { ...each, items: distinct(each.items, seen) } : isNew(each.value ?? each) ? each : []));
+  }
 
   elements.Control = ({ kind, tie, submits, label, ...props }) => {
     const inForce = survpath.useShown(() => valueOf(tie));
     const [draft, setDraft] = useState(null); // { value }: entered, but not yet in force
     const box = useRef();
+    const onItsWay = useRef(0); // entries that were sent, and are not yet on view
     const isTyped = kind === "NumberInput" || kind === "TextInput";
     const drop = (entered) => setDraft((latest) => (latest === entered ? null : latest));
 
     async function send(entered) {
       if (entered.isSent) return;
       entered.isSent = true;
-      if (!survpath.same(entered.value, inForce)) await survpath.act({ ...tie.request, value: entered.value }, { isEdit: true }).then(survpath.settled);
+      if (onItsWay.current || !survpath.same(entered.value, inForce)) {
+        onItsWay.current++;
+        await survpath.act({ ...tie.request, value: entered.value }).then(survpath.settled);
+        onItsWay.current--;
+      }
       drop(entered);
     }
 
@@ -68,7 +80,7 @@
     }
 
     useEffect(() => {
-      if (!draft || !tie.param) return;
+      if (!draft) return;
       const forget = () => setDraft(null);
       window.addEventListener("popstate", forget);
       return () => window.removeEventListener("popstate", forget);
@@ -76,7 +88,8 @@
 
     const shown = (SHOWN[kind] ?? chosen)(draft ? draft.value : inForce);
     const words = label === undefined ? {} : { label: survpath.build(label) };
-    return h(mantine(kind), { ...props, ...shown, ...words, onChange, ...(isTyped && { onBlur: finish, onKeyDown }) });
+    const data = useMemo(() => props.data && { data: distinct(props.data) }, [props.data]);
+    return h(mantine(kind), { ...props, ...data, ...shown, ...words, onChange, ...(isTyped && { onBlur: finish, onKeyDown }) });
   };
 
   const mantine = (kind) => kind.split(".").reduce((owner, name) => owner[name], MantineCore);

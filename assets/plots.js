@@ -2,11 +2,18 @@
 (() => {
   const survpath = (window.survpath ??= {});
   const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: "reset", showTips: false };
+  const RETRY = 1500; // milliseconds
   const SCRIPT = "/_dash-component-suites/plotly/package_data/plotly.min.js";
 
   // Plotly is large and the map does not use it, so it comes when the pointer or the keyboard nears another page.
   let loading = null;
-  const load = () => (loading ??= new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { src: SCRIPT, onload }))));
+  function load() {
+    return (loading ??= new Promise((onload) => {
+      // If the server is away, a figure that is waiting asks again.
+      const onerror = ({ target }) => (target.remove(), setTimeout(() => ((loading = null), onload()), RETRY));
+      document.head.append(Object.assign(document.createElement("script"), { src: SCRIPT, onload, onerror }));
+    }));
+  }
   for (const type of ["pointerover", "focusin"]) document.addEventListener(type, (event) => event.target.closest?.("nav") && load());
 
   (survpath.elements ??= {}).Plot = ({ figure, picks, title, id }) => {

@@ -7,7 +7,7 @@
 
   let parts = new Map(); // those on view, by key. React skips an element that it has seen before
   let offered = parts; // those that the server was told it need not send
-  let [asked, shown, before] = [0, 0, null];
+  let [asked, shown, before, lastAsked] = [0, 0, null, null];
   let ask = () => {};
   const awaited = [];
 
@@ -26,16 +26,20 @@
 
   survpath.looked = 0; // how often the saved studies may have changed
   survpath.state = () => ({ address: { ...survpath.read(), looked: survpath.looked }, forms: survpath.forms });
+  survpath.shown = () => before; // the address of the view, which may lag behind the tab's
   survpath.settled = () => new Promise((resolve) => (asked === shown ? resolve() : awaited.push(resolve)));
   survpath.redraw = ({ quietly = false } = {}) => {
     offered = new Map([...(asked === shown ? [] : offered), ...parts]);
-    ask({ ...survpath.state(), serial: ++asked, held: [...parts.keys()], before });
+    const state = survpath.state();
+    ask({ ...state, serial: ++asked, held: [...parts.keys()], before: [before, lastAsked].filter(Boolean) });
+    lastAsked = { ...state.address, tab: null };
     if (!quietly) survpath.waitFor(survpath.settled());
   };
   window.addEventListener("addresschange", () => survpath.redraw());
 
   function View({ opening, drawn, setProps, children }) {
-    const isLoading = window.dash_component_api.useDashContext().useLoading();
+    // Not useLoading, which turns false when a superseded request ends, while the latest is still on its way.
+    const isLoading = window.dash_component_api.useDashContext().useSelector((dash) => dash.isLoading);
     ask = (request) => setProps({ asked: request });
     const answer = useMemo(() => {
       if (!drawn) return null;
@@ -50,25 +54,43 @@
       const hasMoved = before && before.path !== answer.address.path;
       [shown, before, document.title] = [answer.serial, answer.address, answer.title];
       // The link that was pressed may be gone, and with it the keyboard's place.
-      if (hasMoved && document.activeElement === document.body) document.querySelector("main").focus({ preventScroll: true });
+      if (hasMoved && document.activeElement === document.body) document.querySelector("main")?.focus({ preventScroll: true });
       survpath.setLost(false);
       if (asked === shown) awaited.splice(0).forEach((resolve) => resolve());
     }, [answer]);
     // Dash tells no component that a request failed; it only stops loading.
     useEffect(() => {
       if (isLoading || asked === shown) return;
-      const timer = setTimeout(() => (survpath.setLost(true), survpath.redraw()), RETRY);
+      const timer = setTimeout(() => (survpath.setLost(true), survpath.redraw({ quietly: true })), RETRY);
       return () => clearTimeout(timer);
     });
-    return answer ? answer.view : children;
+    return answer ? h(Guard, { serial: answer.serial }, answer.view) : children;
   }
   window.survpath_components = { View };
 
+  // Without it, an element that throws takes the whole view down until the next reload.
+  class Guard extends React.Component {
+    state = {};
+    static getDerivedStateFromError = () => ({ hasFailed: true });
+    static getDerivedStateFromProps = ({ serial }, state) => (serial === state.serial ? null : { serial, hasFailed: false });
+    render() {
+      if (!this.state.hasFailed) return this.props.children;
+      const wayOut = h("a", { href: "/", className: "button" }, "Start afresh");
+      return h("div", { className: "shell" }, h("main", { className: "waiting" }, h("h1", null, "This page could not be drawn."), wayOut));
+    }
+  }
+
+  // Built afresh for another study, so that no control keeps its state; but typing goes on while an example is copied.
+  elements.Page = ({ path, study, children }) => h("div", { key: path + survpath.originOf(study), className: "page" }, children);
+
   elements.Again = ({ after, changes }) => {
-    useEffect(() => {
-      // A view that is already on its way will ask again itself.
-      const timer = setTimeout(() => asked === shown && (changes ? survpath.go(changes) : survpath.redraw({ quietly: true })), after);
-      return () => clearTimeout(timer);
+    useLayoutEffect(() => {
+      let isCurrent = true;
+      const timer = setTimeout(async () => {
+        await survpath.settled(); // a view that is on its way may replace this one
+        if (isCurrent) changes ? survpath.go(changes) : survpath.redraw({ quietly: true });
+      }, after);
+      return () => ((isCurrent = false), clearTimeout(timer));
     });
     return null;
   };

@@ -55,7 +55,8 @@ class Action:
         _ACTIONS[self.name] = self
 
     def request(self, **arguments: Any) -> Params:
-        return {"action": self.name, "arguments": arguments}
+        is_file = self.run.__annotations__.get("return") is File
+        return {"action": self.name, "arguments": arguments, "slot": self.slot} | ({"isFile": True} if is_file else {})
 
     def button(self, label: Any, class_name: str = "button", described: str = "", /, **arguments: Any) -> html.Button:
         named: dict[str, Any] = {"aria-label": described} if described else {}

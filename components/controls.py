@@ -10,6 +10,7 @@ from components.address import Params, Tie
 from components.markup import Element, element
 
 Options = Mapping[str, str] | list[Any]  # labels by value, or Mantine's list
+_LONGEST_TEXT = 1000  # so that a stray paste cannot make the tab's state too large to send
 
 
 def select(label: Any, options: Options, tie: Tie, **props: Any) -> Element:
@@ -31,7 +32,7 @@ def number(label: Any, tie: Tie, **props: Any) -> Element:
 
 def text_box(label: Any, tie: Tie, **props: Any) -> Element:
     # The browser would otherwise keep what is typed, to suggest it later.
-    return _control("TextInput", label, tie, autoComplete="off", **props)
+    return _control("TextInput", label, tie, autoComplete="off", **{"maxLength": _LONGEST_TEXT} | props)
 
 
 def switch(label: Any, tie: Tie) -> Element:

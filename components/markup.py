@@ -58,16 +58,23 @@ def part(*names: str) -> Callable[[Callable[[Params], Any]], Callable[[Params], 
             key = hashlib.blake2b(meaning, digest_size=12).hexdigest()
             if key in context.held:
                 return {"part": key}
-            if held := sorted(each for each in context.held if each.startswith(key)):
-                return tuple({"part": each} for each in held)
+            # A piece that had no place in the last view is not held, and then all are built again.
+            count = next((each.rpartition("/")[2] for each in context.held if each.startswith(key)), "0")
+            if (pieces := _piece_keys(key, int(count))) and context.held.issuperset(pieces):
+                return tuple({"part": each} for each in pieces)
             built = build(own | {CONTEXT: replace(context, held=frozenset())})
             if isinstance(built, tuple):
-                return tuple({"part": f"{key}/{place}", "view": piece} for place, piece in enumerate(built))
+                keys = _piece_keys(key, len(built))
+                return tuple({"part": each, "view": piece} for each, piece in zip(keys, built, strict=True))
             return {"part": key, "view": built}
 
         return draw
 
     return decorate
+
+
+def _piece_keys(key: str, count: int) -> list[str]:
+    return [f"{key}/{place}/{count}" for place in range(count)]
 
 
 def _plain(item: Any) -> Any:

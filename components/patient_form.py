@@ -32,7 +32,7 @@ def form(params: Params, visits: Any) -> list[Any]:
         go_button("New patient", keep(source="typed"), pressed=typed),
     ]
     if typed:
-        own = _typing(params)
+        own: Any = [visits, _typing(params)]  # `visits` is empty, but a part is reused only if all of it is on view
     else:
         own = html.Div([html.Div(visits, id="patient-visits"), _search(params)], id="patient-picking")
     return [html.Div(sources, id="patient-choice", className="segments"), own]

@@ -1,18 +1,20 @@
 """The frame around every page: navigation, the choice of cohort, and what must be said about it."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, html
+from flask import request
 
 from components import actions, downloads, reporting, study_chooser, study_list, tour, transfers
 from components.actions import FAILURE, action, said
 from components.address import Params, go_button, link
 from components.context import CONTEXT, page_of, params_of
 from components.failures import explained
-from components.markup import View, as_json, part
+from components.markup import View, as_json, element, part
 from components.page import Page
 from components.personalise_form import WHOLE_COHORT
 from components.plots import FONT
@@ -24,6 +26,7 @@ from survpath.paths.settings import RECOMMENDED
 from survpath.stats.arrays import is_compiling
 from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, hcc_at_hand, opening_study
 
+_LARGEST_STATE = 16 * 2**20  # more than a browser's longest address and a tab's storage together
 _THEME = {
     "fontFamily": FONT,
     "primaryColor": "blue",
@@ -43,6 +46,7 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
     app.layout = _layout
     actions.install(app.server, pages)
     transfers.install(app.server)
+    app.server.before_request(_limit_state)
     app.server.add_url_rule("/compiling", "compiling", lambda: app.server.json.response(is_compiling()))
 
     @app.callback(Output("view", "drawn"), Input("view", "asked"), prevent_initial_call=True)
@@ -52,17 +56,23 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
             params = params_of(asked, pages)
             page = params[CONTEXT].page
             title = f"{page.title} · survpath" if page else "survpath"
-            return as_json(about | {"title": title, "view": _view(params, asked.get("before") or {}, pages)})
+            return as_json(about | {"title": title, "view": _view(params, asked.get("before", []), pages)})
         except Exception as error:
             way_out = html.A("Start afresh", href="/", className="button")
             view = _bare(html.Div([html.P(explained(error)), way_out], className="waiting"))
-            return as_json(about | {"title": "survpath", "view": view})
+            # json can write an address that is not valid Unicode, which pydantic cannot.
+            return json.dumps(about | {"title": "survpath", "view": json.loads(as_json(view))})
 
 
 @action()
 def get_real_cohort(_params: Params) -> Params:
     download_hcc()
     return {"study": REAL_HCC, "fresh": True}
+
+
+def _limit_state() -> None:
+    if request.path == "/_dash-update-component":  # Dash would parse anything up to the size of an upload
+        request.max_content_length = _LARGEST_STATE
 
 
 def _layout() -> dmc.MantineProvider:
@@ -79,7 +89,7 @@ def _brand() -> html.Span:
     return html.Span([html.Img(src="/assets/logo.svg", alt=""), "survpath"], className="brand")
 
 
-def _view(params: Params, before: Params, pages: Sequence[Page]) -> html.Div:
+def _view(params: Params, before: Sequence[Params], pages: Sequence[Page]) -> html.Div:
     unsaved = study_chooser.remember_settings(params, before)
     header = [
         html.Button("Skip to the page", className="button skip", type="button"),
@@ -90,8 +100,7 @@ def _view(params: Params, before: Params, pages: Sequence[Page]) -> html.Div:
         tour.start_button(),
         *reporting.buttons(params),
     ]
-    # The key makes React build the page afresh, so that no control keeps another study's state.
-    body = html.Div(_page(params), key=f"{params['path']}{params.get('study')}", className="page")
+    body = element("Page", _page(params), path=params["path"], study=str(params.get("study")))
     parts = [
         html.Header(header, className="masthead"),
         html.Div([html.Div(_cautions(params), id="cautions"), unsaved, said(FAILURE)], role="status"),

@@ -1,5 +1,6 @@
 """The list of cohorts in the masthead, and what keeps a study and the address in step."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from components.actions import action
@@ -44,9 +45,13 @@ def address_of(key: str) -> Params:
     return {"study": key, **saved, "fresh": True}
 
 
-def remember_settings(params: Params, before: Params) -> Any:
-    """Only a change made in this tab is saved: opening an old bookmark is not one. Gives a notice if it fails."""
-    if params.get("study") != before.get("study") or all(params.get(n) == before.get(n) for n in SAVED_PARAMS):
+def remember_settings(params: Params, before: Sequence[Params]) -> Any:
+    """Only a change made in this tab is saved: opening an old bookmark is not one. Gives a notice if it fails.
+
+    `before` holds the address on view, and the last one asked for, which may have been saved though never shown.
+    """
+    earlier = [address for address in before if address.get("study") == params.get("study")]
+    if all(params.get(name) == address.get(name) for address in earlier for name in SAVED_PARAMS):
         return None
     try:
         study, settings = study_of(params), Settings.checked(**settings_of(params))

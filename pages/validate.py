@@ -77,7 +77,7 @@ def exhibits(params: Params) -> Exhibits:
 PAGE = Page("/validate", "Validate", view, exhibits, starts_a_job=True)
 
 
-@part(*MAP_PARAMS, "view", "test", "saved_map")
+@part(*MAP_PARAMS, "view", "test", "saved_map", "looked")
 def _choices(params: Params) -> html.Div | None:
     try:
         fields = validate_form.choices(current_view(_VIEWS, params), params)

@@ -1,0 +1,46 @@
+"""A tab without a browser: what `assets/view.js` and `assets/actions.js` send, over plain HTTP."""
+
+import json
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+
+class User:
+    def __init__(self, server, study):
+        self._connection = HTTPConnection(urlsplit(server).netloc, timeout=120)
+        self.study, self._state = study, {}
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._connection.close()
+
+    def open(self, path="/", **params):
+        """The view at this address, as JSON."""
+        self._state = {"address": {"study": self.study, "path": path, **params}, "forms": {}}
+        status, content = self.post("/_dash-update-component", callback(self._state | {"serial": 1}))
+        assert status == 200
+        view = json.loads(json.loads(content)["response"]["view"]["drawn"])["view"]
+        return json.dumps(view, ensure_ascii=False, sort_keys=True)  # Dash orders attributes anew in each process
+
+    def act(self, action, forms=None, **arguments):
+        """The bytes that an action answers with, at the address last opened."""
+        request = self._state | {"action": f"components.{action}", "arguments": arguments, "forms": forms or {}}
+        status, content = self.post("/actions", request)
+        assert status == 200
+        return content
+
+    def post(self, route, body):
+        self._connection.request("POST", route, json.dumps(body).encode(), {"Content-Type": "application/json"})
+        reply = self._connection.getresponse()
+        return reply.status, reply.read()
+
+
+def callback(asked):
+    return {
+        "output": "view.drawn",
+        "outputs": {"id": "view", "property": "drawn"},
+        "inputs": [{"id": "view", "property": "asked", "value": asked}],
+        "changedPropIds": ["view.asked"],
+    }
