@@ -1,4 +1,4 @@
-"""Run every benchmark, or those named. Cohorts' names choose among those of `features`."""
+"""Run every benchmark, or those named. Cohorts' names choose among those of `features` and `browser`."""
 
 import importlib
 import pkgutil
@@ -11,6 +11,6 @@ every = [module.name for module in pkgutil.iter_modules(benchmarks.__path__) if 
 cohorts, named = [each for each in sys.argv[1:] if each in NAMES], [each for each in sys.argv[1:] if each not in NAMES]
 if unknown := [name for name in named if name not in every]:
     sys.exit(f"There is no benchmark or cohort {unknown[0]!r}. Choose from: {', '.join([*every, *NAMES])}.")
-for name in dict.fromkeys(named + ["features"] * bool(cohorts)) or every:
+for name in dict.fromkeys(named or ["features", "browser"] * bool(cohorts)) or every:
     print(f"\n== {name} ==", flush=True)
-    importlib.import_module(f"benchmarks.{name}").main(*cohorts if name == "features" else ())
+    importlib.import_module(f"benchmarks.{name}").main(*cohorts if name in ("features", "browser") else ())

@@ -3,7 +3,6 @@
 import json
 import os
 import statistics
-import sys
 import tempfile
 from unittest import mock
 
@@ -70,14 +69,14 @@ def time_study(page, bare_page):
         report(f"Open {title}", [link] * (REPEATS + 1), {"path": "/compare" if path == "/" else "/"})
 
 
-def main(names=_cohorts.NAMES) -> None:
+def main(*names: str) -> None:
     with chromium() as browser, running(["-m", "benchmarks._bare_app"]) as bare_address:
         bare_page = browser.new_page(viewport=WINDOW)
         bare_page.goto(bare_address)
         bare_page.locator(".js-line").wait_for()
         for _ in range(REPEATS):
             bare_page.evaluate(TIMER, "#redraw")
-        for name in names:
+        for name in names or _cohorts.NAMES:
             with tempfile.TemporaryDirectory() as home:
                 key = study_key(name, home)
                 with running(SURVPATH_HOME=home) as address, browser.new_page(viewport=WINDOW) as page:
@@ -85,7 +84,3 @@ def main(names=_cohorts.NAMES) -> None:
                     page.locator("#node-curves .curve").first.wait_for(timeout=300_000)
                     print(f"\n{name}: the first map is drawn after {page.evaluate('performance.now()') / 1000:.1f} s")
                     time_study(page, bare_page)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:] or _cohorts.NAMES)

@@ -42,7 +42,7 @@ def form(among: Profiles) -> list[Any]:
 
 
 def _band(among: Profiles, name: str) -> html.Li:
-    cuts = text.listing([text.number(cut) for cut in among.cuts[name]])
+    cuts = text.listing([text.number(values_of(among.cohort, name).short_cut(cut)) for cut in among.cuts[name]])
     label, others = among.cohort.label(name), {other: each for other, each in among.bands.items() if other != name}
     reset = go_button("Reset", {"bands": others}, "link") if name in among.bands else None
     is_flag = list(among.cuts[name]) == [0] and set(label.values) == {0, 1}

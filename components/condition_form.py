@@ -9,7 +9,6 @@ from components import controls
 from components.actions import Action, said
 from components.address import Form, Params, go_button
 from components.view import column_options, conditions_of, study_of, whole_map_of
-from survpath import text
 from survpath.cohort.conditions import Condition, all_in_words
 from survpath.cohort.known import Values, values_of
 from survpath.errors import DataError
@@ -97,7 +96,7 @@ def _row_for(column: str, params: Params) -> _Row:
     cutoff = values.typical
     with suppress(DataError):  # a cohort with no map can still be restricted
         cutoff = whole_map_of(params).cutoffs.get(column, cutoff)
-    return _Row(_FOR_AMOUNTS, float(text.number(cutoff).replace(",", "")))
+    return _Row(_FOR_AMOUNTS, values.short_cut(cutoff))
 
 
 def _as_number(typed: Any, values: Values) -> float:

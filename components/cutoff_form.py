@@ -11,6 +11,7 @@ from components.glossary import term
 from components.plots import AXIS, Figure, axis_title, figure, graph
 from components.view import paths_of
 from survpath import text
+from survpath.cohort.known import values_of
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
 from survpath.report.palette import GREY, GROUP_COLOURS
@@ -29,7 +30,7 @@ def form(params: Params) -> list[Any]:
         return [html.P("No numeric variable has a value at the first visit.")]
     first, asked = next(iter(model.cutoffs)), params.get("variable")
     variable = asked if isinstance(asked, str) and asked in model.cutoffs else first
-    roc, cutoff = model.roc(variable), model.cutoffs[variable]
+    roc, cutoff = model.roc(variable), values_of(model.cohort, variable).short_cut(model.cutoffs[variable])
     options = {name: model.cohort.label(name).text for name in model.cutoffs}
     fixing = bound_entry("cutoffs", variable, cutoff)
     boxes: list[Any] = [
@@ -64,7 +65,8 @@ def _status(model: SurvivalPath, variable: str, roc: Roc | None) -> list[Any]:
     searched = roc is not None and len(roc.cutoffs) > 1
     if variable in fixed:
         others = {name: value for name, value in fixed.items() if name != variable}
-        label = f"Use the ROC cutoff, {text.number(roc.best)}" if roc and searched else "Undo"
+        best = values_of(model.cohort, variable).short_cut(roc.best) if roc and searched else None
+        label = "Undo" if best is None else f"Use the ROC cutoff, {text.number(best)}"
         return ["Fixed by you. ", go_button(label, {"cutoffs": others}, "link")]
     if not searched:
         return ["It has at most two values at the first visit, so it is cut at the lower."]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from survpath import text
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
+from survpath.cohort.known import values_of
 from survpath.compare.association import TreatmentAssociation
 from survpath.compare.comparison import Comparison
 from survpath.compare.weighting import FEWEST_DEATHS
@@ -52,7 +53,8 @@ def _cutoffs(model: SurvivalPath) -> list[str]:
     settings, label = model.settings, model.cohort.label
 
     def listed(names: list[str]) -> str:
-        return "; ".join(f"{label(n).text} {text.number(model.cutoffs[n])} {label(n).unit}".rstrip() for n in names)
+        shown = {name: text.number(values_of(model.cohort, name).short_cut(model.cutoffs[name])) for name in names}
+        return "; ".join(f"{label(name).text} {cutoff} {label(name).unit}".rstrip() for name, cutoff in shown.items())
 
     found = []
     if model.filled.to_numpy().any():

@@ -150,7 +150,9 @@ def _weights(model: SimilarPatients, slice: int) -> Exhibit:
     rows, own = [], model.settings.method in ("cox", "kernel")
     for name, found in model.weights(slice).sort_values("share", ascending=False, kind="stable").iterrows():
         column = values_of(model.cohort, name)
-        cutoff = cells.BLANK if np.isnan(found.cutoff) else f"{text.number(found.cutoff)} {column.label.unit}".rstrip()
+        cutoff = cells.BLANK
+        if not np.isnan(found.cutoff):
+            cutoff = f"{text.number(column.short_cut(found.cutoff))} {column.label.unit}".rstrip()
         used = [text.percent(found.share), *[_learned(column, found.learned)] * own, f"× {cells.amount(found.factor)}"]
         used = used if found.selected else ["not selected", *[cells.BLANK] * (1 + own)]
         rows.append([column.label.text, *used, f"{found.survival_weight:.2f}", cutoff])
