@@ -86,7 +86,9 @@ Action("components.quick", lambda _: (inside.wait(60), is_open.set()) and {})
 def test_memory_levels_off_over_a_thousand_refits():
     counter = """
 import gc, sys
+from components import warming
 from components.actions import Action
+warming.warm = lambda *_: None  # it would load the other pages at some point of the count
 Action("components.count", lambda _: (gc.collect(), {"blocks": sys.getallocatedblocks()})[1])
 """
     (key,), blocks, sizes = studies(1), [], []
