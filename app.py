@@ -16,6 +16,7 @@ from survpath.cli import main
 from survpath.cohort.intake import MAX_BYTES
 from survpath.errors import DataError
 from survpath.folders import bundle_folder
+from survpath.validate.tasks import one_blas_thread
 from survpath.workspace import store
 from survpath.workspace.studies import opening_study
 
@@ -49,14 +50,16 @@ def serve(host: str, port: int | None, *, open_browser: bool, public_url: str | 
         ident="survpath", max_request_body_size=MAX_BYTES + 1,
     )  # fmt: skip
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load always queues a few requests
-    threading.Thread(target=warming.warm, args=[PAGES, first_study], daemon=True).start()
 
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = (public or f"http://{name}:{listener.getsockname()[1]}") + (f"/?token={token}" if token else "/")
     print(f"survpath is running at {address} (Ctrl+C stops it)", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    server.run()
+    # With other work on the cores, BLAS's own threads made a large fit twice as slow.
+    with one_blas_thread():
+        threading.Thread(target=warming.warm, args=[PAGES, first_study], daemon=True).start()
+        server.run()
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

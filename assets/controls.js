@@ -32,7 +32,7 @@
     return options.flatMap((each) => (each.items ? { ...each, items: distinct(each.items, seen) } : isNew(each.value ?? each) ? each : []));
   }
 
-  elements.Control = ({ kind, tie, submits, label, ...props }) => {
+  function Control({ kind, tie, submits, label, ...props }) {
     const inForce = survpath.useShown(() => valueOf(tie));
     const [draft, setDraft] = useState(null); // { value }: entered, but not yet in force
     const box = useRef();
@@ -90,7 +90,8 @@
     const words = label === undefined ? {} : { label: survpath.build(label) };
     const data = useMemo(() => props.data && { data: distinct(props.data) }, [props.data]);
     return h(mantine(kind), { ...props, ...data, ...shown, ...words, onChange, ...(isTyped && { onBlur: finish, onKeyDown }) });
-  };
+  }
+  elements.Control = React.memo(Control, (before, now) => survpath.unchanged(before, now));
 
   const mantine = (kind) => kind.split(".").reduce((owner, name) => owner[name], MantineCore);
   elements.Mantine = ({ kind, ...props }) => h(mantine(kind), props);

@@ -53,7 +53,11 @@
       ...series.map(({ colour, marks: [x, y] }) => h("path", { className: "marks", stroke: colour, d: x.map((_, i) => `M${toX(x[i])},${toY(y[i]) - mark}v${2 * mark}`).join("") })),
     );
     const valueTicks = chart.values.map(([y, words]) => h("span", { className: "value-tick", style: { bottom: percent(y / top) } }, words));
-    const atTicks = (cells, role) => cells.map((words, i) => h("span", { role, style: { left: percent(across(chart.times[i][0])) } }, words));
+    // A cell is as wide as the gap between ticks, so that long counts wrap and do not overlap.
+    const [first, second = first + chart.last] = chart.times.map(([time]) => time);
+    const gap = across(second) - across(first);
+    const place = (i) => ({ width: percent(gap), marginLeft: i ? 0 : percent(across(first) - gap / 2) });
+    const atTicks = (cells, role) => cells.map((words, i) => h("span", { role, style: place(i) }, words));
     const times = chart.times.map(([, words]) => words);
     const counts = ({ name, short, colour, cells }) =>
       h("div", { role: "row" }, h("b", { role: "rowheader" }, h("span", { className: "swatch", style: { background: colour } }), short || h("span", { className: "visually-hidden" }, name)), ...atTicks(cells, "cell"));

@@ -16,7 +16,7 @@
   }
   for (const type of ["pointerover", "focusin"]) document.addEventListener(type, (event) => event.target.closest?.("nav") && load());
 
-  (survpath.elements ??= {}).Plot = ({ figure, picks, title, id }) => {
+  function Plot({ figure, picks, title, id }) {
     const holder = React.useRef();
     React.useLayoutEffect(() => {
       const root = holder.current;
@@ -24,7 +24,8 @@
       function draw() {
         if (isGone || !root.clientWidth || root.clientWidth === width) return;
         if (!window.Plotly) return load().then(draw);
-        Plotly.react(root, figure.data, { ...figure.layout, width: (width = root.clientWidth) }, CONFIG);
+        const { data, layout } = structuredClone(figure); // Plotly writes into what it is given
+        Plotly.react(root, data, { ...layout, width: (width = root.clientWidth) }, CONFIG);
         root.removeAllListeners("plotly_click");
         if (picks) root.on("plotly_click", ({ points }) => survpath.enter(picks, points[0].customdata));
       }
@@ -38,5 +39,6 @@
       return () => window.Plotly?.purge(root);
     }, []);
     return React.createElement("div", { ref: holder, id, role: "img", "aria-label": title, style: { height: figure.layout.height, contain: "strict" } });
-  };
+  }
+  (survpath.elements ??= {}).Plot = React.memo(Plot, (before, now) => survpath.unchanged(before, now));
 })();

@@ -17,7 +17,7 @@
   }
 
   const idOf = (key) => (Object.hasOwn(tree.scene.ids, key) ? tree.scene.ids[key] : key); // an address may hold a short name
-  const listed = (name) => String(survpath.read()[name] ?? "").split(",").map(idOf).filter((id) => Object.hasOwn(tree.scene.parents, id));
+  const listed = (name) => (new URLSearchParams(location.search).get(name) ?? "").split(",").map(idOf).filter((id) => Object.hasOwn(tree.scene.parents, id));
   const toggled = (ids, id) => (ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
   const selection = () => (listed("node").length ? listed("node") : [tree.scene.opening]).slice(0, tree.scene.colours.length);
   const isFlow = () => tree.scene.rows.length > 0;

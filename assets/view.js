@@ -95,6 +95,9 @@
     return null;
   };
 
+  // For a costly element that is often sent again unchanged.
+  survpath.unchanged = (before, now) => !before.children && !now.children && survpath.same(before, now);
+
   // An element whose inside a script draws.
   survpath.useDrawing = (draw, { data, ...props }) => {
     const root = useRef();

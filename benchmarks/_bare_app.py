@@ -1,5 +1,7 @@
 """The least that a Dash app can do: redraw one small graph on a click."""
 
+import logging
+
 import waitress
 from dash import Dash, Input, Output, dcc, html
 
@@ -13,6 +15,7 @@ def redraw(clicks):
 
 
 if __name__ == "__main__":
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = waitress.create_server(app.server, host="127.0.0.1", port=0)
     print(f"http://127.0.0.1:{server.effective_port}/", flush=True)
     server.run()

@@ -62,7 +62,9 @@ def time_study(page, bare_page):
     report("Select a node", [f'[data-node="{node}"]' for node in nodes[2 : 3 + REPEATS]])
     milliseconds({"node": None})
     report("Refit, with no cached map", [{"alpha": 0.049 - step / 1000} for step in range(REPEATS + 1)])
-    milliseconds({"alpha": None})
+    milliseconds({"panel": "settings"})
+    report("Refit, with Settings open", [{"alpha": 0.039 - step / 1000} for step in range(REPEATS + 1)])
+    milliseconds({"alpha": None, "panel": None})
     for path, title in page.locator("nav a").evaluate_all("tabs => tabs.map(tab => [tab.pathname, tab.textContent])"):
         link = f'nav a[href="{path}"]'
         page.hover(link)

@@ -59,7 +59,10 @@ def _series(chart: CurveChart, series: Series, tick_days: Floats) -> dict[str, A
     cells = None
     if series.counts:
         counts = zip(*series.counts.risk_counts(tick_days), strict=True)
-        cells = [f"{n:,} ({died:,}, {left:,})" if chart.full_table else text.number(n) for n, died, left in counts]
+        cells = [
+            f"{n:,} ({died:,},\N{NO-BREAK SPACE}{left:,})" if chart.full_table else text.number(n)
+            for n, died, left in counts
+        ]
     return {
         "name": series.short_name or series.name,
         "short": series.short_name,

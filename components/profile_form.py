@@ -15,6 +15,8 @@ from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.concepts.profiles import MIN_SIZE, Profiles
 from survpath.report.context_files import context_file
 
+_MOST_NOTES = 4  # more are folded away
+
 
 def choices(among: Profiles) -> list[Any]:
     """Which visit and findings, and how they are made."""
@@ -28,6 +30,7 @@ def choices(among: Profiles) -> list[Any]:
         for name, same in groupby(among.findings, lambda each: each.column)
     ]
     treatments = controls.switch("Count treatments as findings", bound("with_treatments", False))
+    notes = [html.P(note, className="hint") for note in among.notes]
     formats = [save_context.button(kind.upper(), "link", kind=kind) for kind in ("csv", "cxt")]
     return [
         controls.select("At visit", visits, bound("profile_slice", "1")) if len(visits) > 1 else None,
@@ -35,7 +38,7 @@ def choices(among: Profiles) -> list[Any]:
         _several("Variables left out", _options(among, list(cohort.variables)), "Choose", bound("left_out", [])),
         treatments if cohort.treatments.size else None,
         band_form.form(among),
-        [html.P(note, className="hint") for note in among.notes],
+        notes if len(notes) <= _MOST_NOTES else html.Details([html.Summary(f"{len(notes):,} notes"), *notes]),
         html.Div([html.Span("Who has which finding:", className="hint"), *formats], className="links"),
     ]
 

@@ -14,10 +14,13 @@ from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.compare.association import ArmAssociation, arm_association
 from survpath.compare.specs import EveryoneElse
 from survpath.concepts.findings import key_in_words
+from survpath.concepts.implications import Rules, profile_rules
 from survpath.concepts.lattice import whole
 from survpath.concepts.profiles import MIN_SIZE, Profile, Profiles
 from survpath.concepts.ranking import Order, Ranking, rank_profiles
 from survpath.paths.base import Map
+from survpath.report.exhibits import Exhibit
+from survpath.report.profile_exhibits import profile_exhibits
 from survpath.workspace.caches import by_visits
 
 PATH = "/profiles"
@@ -41,6 +44,16 @@ def profile_of(params: Params) -> tuple[Profile, list[str]]:
 
 def ranking_of(params: Params) -> Ranking:
     return _ranking(profiles_of(params), min_size_of(params))[1]
+
+
+def rules_of(params: Params) -> Rules:
+    return _rules(profiles_of(params), min_size_of(params))[1]
+
+
+def patients_of(params: Params) -> Exhibit:
+    """Kept, since each page of a long list would otherwise word all its patients again."""
+    profile = profile_of(params)[0]
+    return _patients(profile.among, tuple(each.key for each in profile.findings))[1]
 
 
 def min_size_of(params: Params) -> int:
@@ -114,3 +127,13 @@ def _profiles(model: Map, scale: str) -> Profiles:
 @cached(by_visits(8, lambda both: both[0].cohort), condition=threading.Condition())
 def _ranking(among: Profiles, min_size: int) -> tuple[Profiles, Ranking]:
     return among, rank_profiles(among, min_size)
+
+
+@cached(by_visits(8, lambda both: both[0].cohort), condition=threading.Condition())
+def _rules(among: Profiles, min_size: int) -> tuple[Profiles, Rules]:
+    return among, profile_rules(among, min_size)
+
+
+@cached(by_visits(2, lambda both: both[0].cohort), condition=threading.Condition())
+def _patients(among: Profiles, keys: tuple[str, ...]) -> tuple[Profiles, Exhibit]:
+    return among, profile_exhibits(among.profile(list(keys)))["profile-patients"]()

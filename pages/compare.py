@@ -85,7 +85,8 @@ def _comparison(params: Params) -> tuple[Any, ...]:
         views = {view: name for view, name in _VIEWS.items() if any(key in found for key in _keys(view, found))}
         view = current_view(views, params)
         cards = [exhibit_card(found, key) for key in _keys(view, found)]
-        head = finding(result.finding, result.cautions, report_toggle(question, params), _offers(question, result))
+        cautions = [caution for caution in result.cautions if caution not in model.phrases.cautions]
+        head = finding(result.finding, cautions, report_toggle(question, params), _offers(question, result))
     except DataError as error:
         return None, problem(str(error), dict.fromkeys(_OWN_PARAMS))
     if any(spec not in question.groups for spec in listed_specs(params)):

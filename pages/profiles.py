@@ -15,7 +15,6 @@ from components.view import MAP_PARAMS
 from components.widgets import notice
 from components.workbench import current_view, finding, problem, view_tabs, workbench
 from survpath.compare.specs import EveryoneElse
-from survpath.concepts.implications import profile_rules
 from survpath.concepts.profiles import Profile
 from survpath.errors import DataError
 from survpath.report import profile_exhibits as shown
@@ -51,7 +50,9 @@ def exhibits(params: Params) -> Exhibits:
     if view == "ranking":
         return shown.ranking_exhibits(asked.ranking_of(params), asked.order_of(params), str(params.get("search", "")))
     if view == "rules":
-        return shown.rule_exhibits(profile.among, profile_rules(profile.among, asked.min_size_of(params)))
+        return shown.rule_exhibits(profile.among, asked.rules_of(params))
+    if view == "patients":
+        return {"profile-patients": lambda: asked.patients_of(params)}
     if view == "whole":
         return shown.lattice_exhibits(asked.drawn_of(params), current=profile)
     by_arm = shown.profile_arm_exhibits(profile, asked.association_of(params)) if _has_arms(profile, view) else {}
@@ -102,7 +103,7 @@ def _cards(params: Params, profile: Profile, view: str) -> list[Any]:
     found = exhibits(params)
     cards: list[Any] = [exhibit_card(found, key, half=key in ("crude", "weighted")) for key in _CARDS[view]]
     if view == "rules":
-        rules = profile_rules(profile.among, asked.min_size_of(params))
+        rules = asked.rules_of(params)
         cards.insert(0, _answer(rules.finding, [_OF_EVERYONE] * bool(profile.chosen) + rules.cautions))
     elif _has_arms(profile, view):
         result = asked.association_of(params)

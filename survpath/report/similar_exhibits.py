@@ -83,7 +83,7 @@ def _survival(result: Neighbours) -> Exhibit:
         curve, shown = group.curve, [cells.TOO_FEW] * 2
         if not group.is_small:
             shown = [cells.months(curve.median_estimate), cells.share(curve.estimate_at(result.settings.horizon))]
-        rows.append([group.name, curve.n, curve.n_events, *shown])
+        rows.append([group.name, f"{curve.n:,}", f"{curve.n_events:,}", *shown])
     headers = ["Median survival, months (95% CI)", f"Alive at {result.phrases.horizon} (95% CI)"]
     table = pd.DataFrame(rows, columns=["Group", "Patients", "Deaths", *headers])
     return Exhibit("Survival in figures", table, f"Time counts from {result.group.clock}.")

@@ -4,7 +4,6 @@ import hashlib
 import json
 import logging
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,7 +25,6 @@ State = Literal["new", "waiting", "running", "done", "cancelled", "failed", "int
 _Result = TypeVar("_Result", bound=BaseModel)
 _AT_ONCE = threading.BoundedSemaphore(2)  # so that one slow job does not hold up a quick one
 _MOST_FILES = 500
-_FRESH = 2.0  # seconds
 WORKERS = max(cpu_count() - 1, 1)  # for one job; a core is left for the pages
 
 
@@ -89,13 +87,6 @@ class Job(Generic[_Result]):
     @property
     def result(self) -> _Result | None:
         return _read(self._file, self.kind)
-
-    @property
-    def is_fresh(self) -> bool:
-        """Its result is so new that a page drawn just now may have missed it."""
-        with suppress(OSError):
-            return time.time() - self._file.stat().st_mtime < _FRESH
-        return False
 
     def start(self, *, again: bool = False) -> None:
         """Start a new job; with `again`, also one that was cancelled, failed or was interrupted."""
