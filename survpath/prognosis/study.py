@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import product
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -57,6 +57,8 @@ class Errors(Result):
 
 class RegressorStudy(Result):
     """It holds no patient's row. `median_left` is of those studied, and `median_of_all` of the whole cohort."""
+
+    REVISION: ClassVar[int] = 2  # the first tested relative errors, and its p-values must not be shown
 
     plan: StudyPlan
     folds: int

@@ -62,6 +62,8 @@ class Job(Generic[_Result]):
     ----------
     key
         All that decides the result, such as the data's hash and the settings; anything that JSON can hold.
+    kind
+        The result's class. Give it a new `REVISION` when its method changes, so that older results are not shown.
     work
         Calls its argument `progress` with the steps done and their total. Its result must hold no patient's row.
     """
@@ -72,7 +74,8 @@ class Job(Generic[_Result]):
 
     @property
     def name(self) -> str:
-        meaning = json.dumps([__version__, pydantic_core.to_jsonable_python(self.key)], sort_keys=True)
+        revision = [number] if (number := getattr(self.kind, "REVISION", None)) else []
+        meaning = json.dumps([__version__, pydantic_core.to_jsonable_python(self.key), *revision], sort_keys=True)
         return hashlib.sha256(meaning.encode()).hexdigest()[:32]
 
     @property

@@ -1,3 +1,4 @@
+import hashlib
 import threading
 from dataclasses import replace
 
@@ -5,6 +6,7 @@ import pytest
 from pydantic import BaseModel
 
 import survpath as sp
+from survpath.prognosis.study import RegressorStudy
 from survpath.validate.plans import CrossPlan
 from survpath.workspace import jobs
 from survpath.workspace.jobs import Job
@@ -116,6 +118,12 @@ def test_the_key_follows_the_data_the_settings_and_the_plan(small):
         name(slices=2),
     ]
     assert name() == name(replace(small)) and len({name(), *others}) == 7
+
+
+def test_a_result_of_an_earlier_method_is_not_shown(monkeypatch):
+    monkeypatch.setattr(jobs, "__version__", "0.1.0")
+    stored_as = hashlib.sha256(b'["0.1.0", "key"]').hexdigest()[:32]
+    assert Job("key", Answer, print).name == stored_as != Job("key", RegressorStudy, print).name
 
 
 def test_a_loaded_map_is_found_by_its_key_alone(small_map):
