@@ -77,7 +77,10 @@ class Values:
         return ("Yes" if value else "No") if self.is_flag and value in (0, 1) else text.number(value)
 
     def short_cut(self, cutoff: float) -> float:
-        """The cutoff to show. One too long to write out becomes the shortest number that parts the same visits."""
+        """The cutoff to show. One too long to write out becomes the shortest number that parts the same visits.
+
+        It stays within a thousandth of the real one, which decides for a new patient.
+        """
         if round(cutoff, text.decimals(cutoff)) == cutoff:
             return cutoff
         above = self.distinct.searchsorted(cutoff, "right")
@@ -86,7 +89,7 @@ class Values:
         for decimals in range(min(text.decimals(cutoff), 22) + 1):
             for rounding in (round, math.ceil):
                 short = rounding(cutoff * 10.0**decimals) / 10.0**decimals
-                if self.distinct[above - 1] <= short < self.distinct[above]:
+                if self.distinct[above - 1] <= short < self.distinct[above] and abs(short / cutoff - 1) <= 1e-3:
                     return float(short)
         return cutoff
 
