@@ -14,6 +14,7 @@ from survpath.stats.cox_residuals import residuals, sum_by
 _MOST_STEPS = 100
 _CONVERGED = 1e-8  # twice the penalised log-likelihood that one more step could gain
 _STEEPEST = 2.0
+_MOST_LEVERAGE = 0.9  # it is only estimated, and at 1 a shift would be infinite
 
 
 def ridge_cox(time: Floats, event: Bools, x: Floats, penalty: Floats) -> tuple[Floats, Floats]:
@@ -36,6 +37,24 @@ def ridge_cox(time: Floats, event: Bools, x: Floats, penalty: Floats) -> tuple[F
 def influence(time: Floats, event: Bools, x: Floats, patient: Ints, beta: Floats, curvature: Floats) -> Floats:
     """How far each patient moved the coefficients, to first order; shape (patients, terms)."""
     return np.asarray(sum_by(patient, residuals(time, event, x, beta).score) @ np.linalg.inv(curvature))
+
+
+def expected_deaths(time: Floats, event: Bools, score: Floats) -> Floats:
+    """The hazard that each row lived through. Rows are sorted by time."""
+    risk = np.exp(score - score.max())
+    passed = np.unique(time[event]).searchsorted(time, "right")
+    return np.asarray(risk * np.append(0.0, _jumps(time, event, risk).cumsum())[passed])
+
+
+def left_out_shift(shift: Floats, x: Floats, expected: Floats, curvature: Floats) -> Floats:
+    """One patient's `influence`, once their own rows `x`, centred, are taken out of the curvature as well.
+
+    Among many terms a patient supplies much of the curvature in their own direction, and so moves the fit further.
+    """
+    own = x * np.sqrt(expected)[:, None]
+    solved = np.linalg.solve(curvature, own.T)
+    leverage, axes = np.linalg.eigh(own @ solved)
+    return np.asarray(shift + solved @ (axes @ (own @ shift @ axes / (1 - leverage.clip(0, _MOST_LEVERAGE)))))
 
 
 def _jumps(time: Floats, event: Bools, risk: Floats) -> Floats:

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
@@ -12,18 +12,20 @@ import pandas as pd
 from survpath import text
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
+from survpath.cohort.patient import cohort_patient
 from survpath.cohort.reading.table import as_text
 from survpath.errors import DataError
 from survpath.prognosis.columns import Amount
-from survpath.prognosis.hazards import Hazards, influence, ridge_cox
+from survpath.prognosis.hazards import Hazards, expected_deaths, influence, left_out_shift, ridge_cox
 from survpath.prognosis.outlook import QUANTILES, Outlook
 from survpath.prognosis.representation import Encoder, Kind, Representation
-from survpath.stats.arrays import Bools, Floats
+from survpath.stats.arrays import Bools, Floats, Ints
 
 FEWEST_PATIENTS = 50
 FEWEST_DEATHS = 25
 MOST_DEATHS = 50_000  # of a cohort with more, patients are drawn at random until about this many are among them
 _ROUGH_BELOW = 100  # deaths
+_DEATHS_A_TERM = 3  # with fewer, pure noise moves one-year survival by 5 to 20 points between patients
 _MOST_PERIODS = 4
 _LEFT_OUT = 0.632  # left-out scores alone blur the patients’ differences, and fitted ones overstate them
 _LONGEST_HORIZON = 100_000
@@ -36,13 +38,20 @@ DEFAULT = Representation(clock=True)
 
 @dataclass(frozen=True, eq=False)
 class _Fit:
-    """A score is terms · `beta` − `centre`. `shift` is each patient's `influence`, and `pivot` the average death."""
+    """A score is terms · `beta` − `centre`. `shift` is each patient's `influence`, and `pivot` the average death.
 
+    `ids`, `first_row` and `expected`, each visit's expected deaths, are of those in `cohort` whom it learned from.
+    """
+
+    cohort: Cohort
     encoder: Encoder
     names: list[str]
     beta: Floats
     centre: float
     ids: pd.Index
+    first_row: Ints
+    expected: Floats
+    curvature: Floats
     shift: Floats
     pivot: Floats
     score_range: tuple[float, float]
@@ -80,12 +89,18 @@ class LengthOfSurvival:
         shift, pivot = influence(time, event, x, patient, beta, curvature), event @ x / event.sum()
         # Without a patient the baseline would shift too, and leave the hazard of the average death as it was.
         score = x @ beta - _LEFT_OUT * (np.einsum("vt,vt->v", x, shift[patient]) - (shift @ pivot)[patient])
+        expected = np.empty(len(time))
+        expected[order] = expected_deaths(time, event, x @ beta)
         self._fitted = _Fit(
+            cohort=whole,
             encoder=encoder,
             names=names,
             beta=beta,
             centre=float(mean @ beta),
             ids=pd.Index(cohort.visits["id"].to_numpy()[cohort.first_row[:-1]]),
+            first_row=cohort.first_row,
+            expected=expected,
+            curvature=curvature,
             shift=shift,
             pivot=mean + pivot,
             score_range=(float(score.min()), float(score.max())),
@@ -93,15 +108,18 @@ class LengthOfSurvival:
             followed_to=float(np.sort(cohort.time[cohort.first_row[:-1]])[-FEWEST_FOR_ESTIMATES]),
             n_patients=cohort.n_patients,
             n_events=cohort.n_events,
-            cautions=tuple(_cohort_cautions(cohort, whole)),
+            cautions=tuple(_cohort_cautions(cohort, whole, len(names))),
         )
         return self
 
     def discounting(self, id: object) -> Self:
-        """A copy without one patient's pull on the score, to first order: a quick stand-in for `fit(without=id)`."""
+        """A copy without one patient's pull on the score, by a Newton step: a quick stand-in for `fit(without=id)`."""
         fit, other = self._fit, copy.copy(self)
         if as_text(id) in fit.ids:
-            shift = fit.shift[fit.ids.get_loc(as_text(id))]
+            number = cast(int, fit.ids.get_loc(as_text(id)))
+            x = fit.encoder.terms(cohort_patient(fit.cohort, id), self.representation).values - fit.pivot
+            expected = fit.expected[fit.first_row[number] : fit.first_row[number + 1]]
+            shift = left_out_shift(fit.shift[number], x, expected, fit.curvature)
             other._fitted = replace(fit, beta=fit.beta - shift, centre=fit.centre - float(shift @ fit.pivot))
         return other
 
@@ -194,13 +212,18 @@ def _patient_number(cohort: Cohort, id: object) -> int:
     return int(found.argmax())
 
 
-def _cohort_cautions(cohort: Cohort, whole: Cohort) -> Iterator[str]:
+def _cohort_cautions(cohort: Cohort, whole: Cohort, terms: int) -> Iterator[str]:
     if cohort is not whole:
         yield f"The model learned from {cohort.n_patients:,} of the {whole.n_patients:,} patients, drawn at random."
     if cohort.simulated:
         yield "These figures come from simulated patients, and say nothing about real ones."
     if cohort.n_events < _ROUGH_BELOW:
         yield f"With only {cohort.n_events} deaths to learn from, these figures are rough."
+    if cohort.n_events < _DEATHS_A_TERM * terms:
+        yield (
+            f"With {terms:,} terms for {cohort.n_events:,} deaths, chance makes patients seem to differ more than they "
+            "do. Use fewer variables."
+        )
     if competing := sorted(set(cohort.visits["cause"].unique()) - {"death", "censored"}):
         yield f"Follow-up ended at {text.listing(competing, 'or')}, so these figures are for survival without it."
 

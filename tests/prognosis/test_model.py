@@ -72,8 +72,31 @@ def test_discounting_a_patient_is_close_to_leaving_them_out(pbc, model):
         models = model, model.discounting(id), sp.LengthOfSurvival(1826).fit(pbc, without=id)
         found.append([each.outlook(cohort_patient(pbc, id, 1)).survival for each in models])
     whole, discounted, without = np.transpose(found)
-    assert np.abs(discounted - without).mean() < 0.4 * np.abs(whole - without).mean()
+    assert np.abs(discounted - without).mean() < 0.2 * np.abs(whole - without).mean()
     assert model.discounting("nobody").coefficients.equals(model.coefficients)
+
+
+@pytest.fixture(scope="module")
+def wide_noise():
+    rng = np.random.default_rng(0)
+    death, lost = rng.exponential(700, 200), rng.uniform(200, 2500, 200)
+    noise = {f"v{number}": rng.normal(size=200) for number in range(150)}
+    return load(one_visit_each(np.minimum(death, lost), death < lost, **noise))
+
+
+def test_among_many_terms_a_discounted_patient_keeps_no_echo_of_their_fate(wide_noise):
+    model, found = sp.LengthOfSurvival().fit(wide_noise), []
+    for id in wide_noise.visits["id"][:8]:
+        models = model, model.discounting(id), sp.LengthOfSurvival().fit(wide_noise, without=id)
+        found.append([each.predict(cohort_patient(wide_noise, id))["risk"][0] for each in models])
+    whole, discounted, without = np.transpose(found)
+    assert np.abs(discounted - without).mean() < 0.15 * np.abs(whole - without).mean()
+
+
+def test_too_few_deaths_for_the_terms_are_a_caution(wide_noise, pbc, model):
+    cautions = sp.LengthOfSurvival().fit(wide_noise).outlook(cohort_patient(wide_noise, "p0000")).cautions
+    assert any("chance makes patients seem to differ" in each for each in cautions)
+    assert not any("terms" in each for each in model.outlook(cohort_patient(pbc, 2, 1)).cautions)
 
 
 def test_a_cohort_with_many_deaths_is_sampled_and_says_so(simulated, monkeypatch):
@@ -83,6 +106,8 @@ def test_a_cohort_with_many_deaths_is_sampled_and_says_so(simulated, monkeypatch
     outlook = drawn.outlook(cohort_patient(simulated, "S0001"))
     assert outlook.n_events == pytest.approx(900, rel=0.05)
     assert f"{outlook.n_patients:,} of the 2,360 patients, drawn at random" in " ".join(outlook.cautions)
+    shifted = [drawn.discounting(id).coefficients for id in simulated.visits["id"].unique()[:20]]
+    assert 0 < sum(each.equals(drawn.coefficients) for each in shifted) < 20  # only those drawn have a pull
     assert (whole.predict(simulated)["survival"] - drawn.predict(simulated)["survival"]).abs().mean() < 0.02
 
 
