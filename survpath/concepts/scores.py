@@ -12,6 +12,7 @@ from survpath.concepts.lattice import ConceptLattice
 from survpath.concepts.profiles import Profiles
 from survpath.paths.cutoffs import with_median
 from survpath.stats.arrays import Floats, Ints
+from survpath.stats.penalised import martingale_residuals
 from survpath.stats.roc import LinearRoc, pull_on_survival, time_dependent_roc
 
 MOST_IN_A_SHUFFLE = 200_000
@@ -67,8 +68,8 @@ class Scores:
 
 def _excess_deaths(everyone: Group) -> Floats:
     """They sum to 0."""
-    curve = everyone.curve
-    return np.asarray(everyone.event - np.cumsum(curve.deaths / curve.at_risk)[curve.times.searchsorted(everyone.time)])
+    order = everyone.time.argsort(kind="stable")
+    return martingale_residuals(everyone.time[order], everyone.event[order])[order.argsort()]
 
 
 def _searched(profiles: Profiles) -> list[tuple[int, Floats, Floats]]:

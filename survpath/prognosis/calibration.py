@@ -12,7 +12,7 @@ from survpath.errors import DataError
 from survpath.prognosis.model import DEFAULT, LengthOfSurvival, require_enough
 from survpath.prognosis.outlook import QUANTILES
 from survpath.prognosis.representation import Representation
-from survpath.stats.accuracy import Outcomes
+from survpath.stats.accuracy import Outcomes, times_drawn
 from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.kaplan_meier import Estimate, kaplan_meier
 from survpath.validate.cross import deal
@@ -78,7 +78,7 @@ def check_calibration(
     patient = np.unique(cohort.patient[rows], return_inverse=True)[1]
     n = int(patient.max()) + 1
     # Column 0 is the cohort itself; the others resample its patients.
-    weights = np.column_stack([np.ones(n), rng.multinomial(n, np.full(n, 1 / n), SAMPLES).T])[patient]
+    weights = np.column_stack([np.ones(n), times_drawn(rng, n, SAMPLES)])[patient]
     first, third = rows == cohort.first_row[cohort.patient[rows]], np.quantile(risk, [1 / 3, 2 / 3]).searchsorted(risk)
     groups = {ALL_VISITS: np.ones(len(rows), np.bool_)}
     groups |= {} if first.all() else {"First visits": first, "Later visits": ~first}

@@ -24,9 +24,8 @@ class Outcomes:
 
     def survival(self) -> Floats:
         """The Kaplan-Meier estimate at the horizon; unknown past the last follow-up, unless it is 0."""
-        survival = self._curves[0]
-        followed = self.weights[self.time >= self.horizon].any(axis=0)
-        return np.where(followed | (survival == 0), survival, np.nan)
+        rows = np.arange(len(self.time))
+        return survival_at(float(self.horizon), self._order, self.time, self.event, rows, self.weights)
 
     def ranking(self, risk: Floats, fold: Ints) -> tuple[Floats, Floats, Floats]:
         """Harrell's C, Uno's C up to the horizon, and the cumulative/dynamic AUC at it.
@@ -53,22 +52,50 @@ class Outcomes:
         return _ratio(np.einsum("p,ps->s", 1.0 * marked, self.weights), self._total)
 
     @cached_property
-    def _curves(self) -> tuple[Floats, Floats]:
-        return _product_limits(
-            self.time.argsort(kind="stable"), self.time, self.event, self.weights, float(self.horizon)
-        )
+    def _order(self) -> Ints:
+        return self.time.argsort(kind="stable")
 
-    @property
+    @cached_property
     def _inverse_followed(self) -> Floats:
-        """One over the chance of being followed to the patient's own time, or to the horizon if that is sooner."""
-        return self._curves[1]
+        return _inverse_followed(self._order, self.time, self.event, self.weights, float(self.horizon))
+
+
+def times_drawn(rng: np.random.Generator, patients: int, samples: int) -> Ints:
+    """How often each bootstrap sample holds each patient; shape (patients, samples)."""
+    return rng.multinomial(patients, np.full(patients, 1 / patients), samples).T
 
 
 @kernel
-def _product_limits(order: Ints, time: Floats, event: Bools, weights: Floats, horizon: float) -> tuple[Floats, Floats]:
-    """Survival at the horizon, and each patient's inverse chance of being followed. `order` sorts them by time."""
+def survival_at(horizon: float, entries: Ints, time: Floats, event: Bools, patient: Ints, drawn: Floats) -> Floats:
+    """Kaplan-Meier at the horizon in many bootstrap samples; unknown past the last follow-up, unless it is 0.
+
+    `entries` come sorted by time, and may repeat. `drawn` has shape (patients, samples), and the result (samples,).
+    """
+    samples = drawn.shape[1]
+    survival, at_risk, deaths, followed = np.ones(samples), np.zeros(samples), np.zeros(samples), np.zeros(samples)
+    for place in range(len(entries) - 1, -1, -1):
+        i = entries[place]
+        weights, reached = drawn[patient[i]], 1.0 * (time[i] >= horizon)
+        died = 1.0 * (event[i] and time[i] <= horizon)
+        for sample in range(samples):
+            at_risk[sample] += weights[sample]
+            deaths[sample] += died * weights[sample]
+            followed[sample] += reached * weights[sample]
+        if time[i] <= horizon and (place == 0 or time[entries[place - 1]] != time[i]):
+            for sample in range(samples):
+                survival[sample] *= 1 - deaths[sample] / max(at_risk[sample], 1e-300)
+                deaths[sample] = 0
+    for sample in range(samples):
+        if not followed[sample] and survival[sample]:
+            survival[sample] = np.nan
+    return survival
+
+
+@kernel
+def _inverse_followed(order: Ints, time: Floats, event: Bools, weights: Floats, horizon: float) -> Floats:
+    """One over the chance of being followed to the patient's own time, or to the horizon if that is sooner."""
     n, samples = weights.shape
-    survival, followed, inverse = np.ones(samples), np.ones(samples), np.empty((n, samples))
+    followed, inverse = np.ones(samples), np.empty((n, samples))
     at_risk, deaths, censored, start = weights.sum(axis=0), np.zeros(samples), np.zeros(samples), 0
     for place in range(n):
         i = order[place]
@@ -78,7 +105,6 @@ def _product_limits(order: Ints, time: Floats, event: Bools, weights: Floats, ho
         if place + 1 < n and time[order[place + 1]] == time[i]:
             continue
         for s in range(samples if time[i] <= horizon else 0):
-            survival[s] *= 1 - deaths[s] / max(at_risk[s], 1e-300)
             followed[s] *= 1 - censored[s] / max(at_risk[s] - deaths[s], 1e-300)
             at_risk[s] -= deaths[s] + censored[s]
             deaths[s] = censored[s] = 0.0
@@ -86,7 +112,7 @@ def _product_limits(order: Ints, time: Floats, event: Bools, weights: Floats, ho
             for s in range(samples):
                 inverse[order[tied], s] = 1 / followed[s] if followed[s] > 0 else 0.0
         start = place + 1
-    return survival, inverse
+    return inverse
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:

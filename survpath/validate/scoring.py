@@ -14,10 +14,9 @@ import numpy as np
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.cohort.slices import Slices
 from survpath.errors import DataError
-from survpath.stats.accuracy import Outcomes
+from survpath.stats.accuracy import Outcomes, survival_at, times_drawn
 from survpath.stats.arrays import Floats, Ints
 from survpath.stats.kaplan_meier import Estimate
-from survpath.validate.observed import survival_at
 from survpath.validate.parallel import Runner
 from survpath.validate.results import ALL_SLICES, UNINFORMED, UNKNOWN, CalibrationBin, Metric, Score, SliceSize
 from survpath.validate.rivals import Forecast
@@ -122,9 +121,7 @@ class Scoring:
     ) -> tuple[_Scores, list[Floats]]:
         patients = np.sort(self.slices.cohort.patient[self.slices.row[self.slices.entries(1)]])
         drawn = np.zeros((self.slices.cohort.n_patients, samples))
-        drawn[patients] = (
-            np.random.default_rng(seed).multinomial(len(patients), np.full(len(patients), 1 / len(patients)), samples).T
-        )
+        drawn[patients] = times_drawn(np.random.default_rng(seed), len(patients), samples)
         return self._measured(trials, bins, drawn)
 
     def _measured(

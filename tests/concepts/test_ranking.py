@@ -8,6 +8,7 @@ import survpath as sp
 from survpath.concepts import ranking as ranking_module
 from survpath.concepts import scores
 from survpath.stats.logrank import logrank
+from tests.generate import load, one_visit_each
 
 
 def with_shuffled_outcomes(cohort, seed):
@@ -88,6 +89,19 @@ def test_first_order_cutoffs_give_the_same_chance_extremes(simulated, monkeypatc
     one, other = (np.array([each.most_extreme(shuffle) for shuffle in shuffles]) for each in (exact, linear))
     assert 0.7 < np.isclose(one, other).mean() < 1
     assert np.quantile(other, [0.5, 0.95]) == pytest.approx(np.quantile(one, [0.5, 0.95]), abs=0.03)
+
+
+def test_first_order_cutoffs_raise_no_more_false_alarms(monkeypatch):
+    """With ties, gaps and heavy censoring before the horizon, at the smallest size that uses them."""
+    monkeypatch.setattr(scores, "LINEAR_FROM_VALUES", 0)
+    rng, n, alarms = np.random.default_rng(0), scores.LINEAR_FROM_PATIENTS, 0
+    for seed in range(100):
+        death, lost = rng.exponential(500, n), rng.uniform(1, 420, n)
+        noise = {name: np.where(rng.random(n) < 0.1, np.nan, rng.lognormal(size=n).round(1)) for name in "abcde"}
+        cohort = load(one_visit_each(np.minimum(death, lost) // 7 * 7, death < lost, **noise))
+        profiles = sp.Profiles(sp.SurvivalPath(slices=1).fit(cohort))
+        alarms += sp.rank_profiles(profiles, shuffles=19, seed=seed).p.min() <= 0.05
+    assert alarms <= 9  # 5 are expected
 
 
 def test_threads_change_no_p(ranking, monkeypatch):

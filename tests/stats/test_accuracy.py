@@ -4,7 +4,8 @@ from lifelines import KaplanMeierFitter
 from sksurv import metrics
 from sksurv.util import Surv
 
-from survpath.stats.accuracy import Outcomes
+from survpath.stats.accuracy import Outcomes, survival_at
+from survpath.stats.kaplan_meier import kaplan_meier
 
 HORIZON = 12.0
 
@@ -56,3 +57,14 @@ def test_what_the_sample_cannot_tell_is_unknown():
     assert outcomes.survival() == pytest.approx([np.nan, 1], nan_ok=True)
     harrell, _, auc = outcomes.ranking(np.array([3.0, 2, 1]), np.zeros(3, np.int64))
     assert [*harrell, *auc] == pytest.approx([1, np.nan, np.nan, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("horizon", [0.5, 3.0, 4.5, 8.0, 9.0])
+def test_a_groups_observed_survival_is_the_weighted_kaplan_meier_estimate(horizon):
+    rng = np.random.default_rng(0)
+    time, event, patient = rng.integers(1, 9, 40) * 1.0, rng.random(40) < 0.6, rng.integers(12, size=40)
+    entries, drawn = rng.integers(40, size=25), rng.poisson(0.7, (12, 200)) * 1.0
+    entries = entries[time[entries].argsort()]
+    copies = [entries.repeat(counts) for counts in drawn[patient[entries]].T.astype(int)]
+    expected = [kaplan_meier(time[own], event[own]).at(horizon) for own in copies]
+    np.testing.assert_allclose(survival_at(horizon, entries, time, event, patient, drawn), expected, atol=1e-14)

@@ -8,11 +8,9 @@ from sksurv.metrics import brier_score, concordance_index_censored
 from sksurv.util import Surv
 
 import survpath as sp
-from survpath.stats.accuracy import Outcomes
 from survpath.validate import rivals
 from survpath.validate.contest import Contest, Division, entries_of, map_forecasts
 from survpath.validate.cross import deal
-from survpath.validate.observed import survival_at
 from survpath.validate.parallel import Runner
 from survpath.validate.plans import CrossPlan
 
@@ -185,13 +183,3 @@ def test_a_result_survives_json_and_names_no_patient(checked):
     assert (again.plan, again.finding) == (checked.plan, checked.finding)
     pd.testing.assert_frame_equal(again.table, checked.table)
     assert len(checked.scores) + len(checked.bins) < 250
-
-
-@pytest.mark.parametrize("horizon", [0.5, 3.0, 4.5, 8.0, 9.0])
-def test_a_groups_observed_survival_is_the_weighted_kaplan_meier_estimate(horizon):
-    rng = np.random.default_rng(0)
-    time, event, patient = rng.integers(1, 9, 40) * 1.0, rng.random(40) < 0.6, rng.integers(12, size=40)
-    entries, drawn = rng.integers(40, size=25), rng.poisson(0.7, (12, 200)) * 1.0
-    entries = entries[time[entries].argsort()]
-    expected = Outcomes(time[entries], event[entries], drawn[patient[entries]], horizon).survival()
-    np.testing.assert_allclose(survival_at(horizon, entries, time, event, patient, drawn), expected, atol=1e-14)
