@@ -95,8 +95,9 @@ class Values:
 
     def brief(self, value: float) -> str:
         """As `figure`, beside the column's name: "No" for "No metastasis"."""
-        if self.is_flag and self.label.values.get(0, "").startswith("No ") and value in (0, 1):
-            return "Yes" if value else "No"
+        words = self.label.values
+        if words.get(0, "").startswith("No ") and value in (0, 1) and (self.is_flag or set(words) == {0, 1}):
+            return "No" if not value else "Yes" if self.is_flag else "1"  # a count may be worded as a flag
         return self.figure(value)
 
     def phrase(self, value: float) -> str:

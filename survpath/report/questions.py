@@ -1,9 +1,11 @@
 """The questions that a page, a command or a report asks of a map. Each fits in an address."""
 
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
+from survpath import text
 from survpath.cohort.conditions import Condition
 from survpath.compare.association import TreatmentAssociation, treatment_association
 from survpath.compare.comparison import Comparison, compare
@@ -44,7 +46,13 @@ class CompareQuestion(_Question):
         return [NodeGroup(node=spec) if isinstance(spec, str) else spec for spec in _listed(given)]
 
     def answer(self, model: Map) -> Comparison:
-        return compare(groups_of(model, self.groups), **self.model_dump(exclude={"kind", "groups"}))
+        """Unless `times` are given, the map's horizon joins the usual ones, so that its cards' figures are there."""
+        found = compare(groups_of(model, self.groups), **self.model_dump(exclude={"kind", "groups"}))
+        horizon = float(model.settings.horizon)
+        if self.times is not None or not any(group.curve.last_time >= horizon for group in found.groups):
+            return found
+        others = [time for time in found.times if text.duration(time) != text.duration(horizon)]
+        return replace(found, times=tuple(sorted([*others, horizon])))
 
 
 class TreatmentQuestion(_Question):

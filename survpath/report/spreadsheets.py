@@ -30,7 +30,9 @@ def to_csv(table: pd.DataFrame, notes: Sequence[str] = ()) -> bytes:
         words = _inert(" ".join(notes))
         name, column = (NOTES_COLUMN, [words] + [""] * (len(safe) - 1)) if len(safe) else (words, [])
         safe.insert(safe.shape[1], name, column, allow_duplicates=True)
-    return str(safe.to_csv(index=False, float_format="%.15g", lineterminator="\r\n")).encode("utf-8-sig")
+    file = io.BytesIO()  # as text first, a million visits would take several times the memory
+    safe.to_csv(file, index=False, float_format="%.15g", lineterminator="\r\n", encoding="utf-8-sig")
+    return file.getvalue()
 
 
 def to_xlsx(table: pd.DataFrame, title: str = "", notes: Sequence[str] = ()) -> bytes:
