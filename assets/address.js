@@ -113,6 +113,19 @@
     takeTyped();
     publish();
   });
+  // A button holds the whole of a parameter as its view had it. If that has changed since, only its own edit is made.
+  function amended({ param, entry, without, adding, empty = null }, changes) {
+    const now = survpath.read()[param];
+    if (same(now, survpath.shown()?.[param])) return changes;
+    if (entry !== undefined) {
+      const entries = Object.entries({ ...now, [entry]: changes[param][entry] }).filter(([, value]) => value !== undefined);
+      return { ...changes, [param]: Object.fromEntries(entries) };
+    }
+    if (now === undefined) return changes;
+    const items = (Array.isArray(now) ? now : []).filter((item) => !same(item, without ?? adding)).concat(adding ?? []);
+    return { ...changes, [param]: items.length ? items : empty };
+  }
+
   document.addEventListener("click", (event) => {
     const source = event.target.closest("[data-go]");
     if (!source || source.disabled) return;
@@ -122,6 +135,6 @@
       return;
     }
     event.preventDefault();
-    survpath.go(changes);
+    survpath.go(source.dataset.amends ? amended(JSON.parse(source.dataset.amends), changes) : changes);
   });
 })();

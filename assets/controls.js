@@ -32,7 +32,8 @@
     return options.flatMap((each) => (each.items ? { ...each, items: distinct(each.items, seen) } : isNew(each.value ?? each) ? each : []));
   }
 
-  function Control({ kind, tie, submits, label, ...props }) {
+  function Control({ kind, tie, submits, label, madeFor = {}, ...props }) {
+    const isStale = survpath.useShown(() => Object.entries(madeFor).some(([name, value]) => !survpath.same(survpath.read()[name] ?? null, value)));
     const inForce = survpath.useShown(() => valueOf(tie));
     const [draft, setDraft] = useState(null); // { value }: entered, but not yet in force
     const box = useRef();
@@ -89,7 +90,7 @@
     const shown = (SHOWN[kind] ?? chosen)(draft ? draft.value : inForce);
     const words = label === undefined ? {} : { label: survpath.build(label) };
     const data = useMemo(() => props.data && { data: distinct(props.data) }, [props.data]);
-    return h(mantine(kind), { ...props, ...data, ...shown, ...words, onChange, ...(isTyped && { onBlur: finish, onKeyDown }) });
+    return h(mantine(kind), { ...props, ...data, ...shown, ...words, onChange, ...(isTyped && { onBlur: finish, onKeyDown, readOnly: isStale }) });
   }
   elements.Control = React.memo(Control, (before, now) => survpath.unchanged(before, now));
 

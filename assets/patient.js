@@ -66,7 +66,9 @@
       ...(treatments.length ? [make("h2", {}, "Treatment at this visit"), make("div", { className: "fields" }, ...treatments)] : []),
       make("p", { className: "hint" }, "Or paste rows from a spreadsheet, with their header, into any box; or ", button("open a CSV file", () => file.click(), { className: "link" }), ".", file),
     );
-    if (focus) root.querySelector(focus).focus();
+    if (!focus) return;
+    root.querySelector(focus).focus();
+    document.activeElement.select?.(); // so that typing replaces the proposed day
   }
 
   function sync() {

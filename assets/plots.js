@@ -26,6 +26,8 @@
         if (!window.Plotly) return load().then(draw);
         const { data, layout } = structuredClone(figure); // Plotly writes into what it is given
         Plotly.react(root, data, { ...layout, width: (width = root.clientWidth) }, CONFIG);
+        // So that it can shrink to the paper's width; printing leaves no time to draw it again.
+        for (const picture of root.querySelectorAll(".main-svg")) picture.setAttribute("viewBox", `0 0 ${width} ${layout.height}`);
         root.removeAllListeners("plotly_click");
         if (picks) root.on("plotly_click", ({ points }) => survpath.enter(picks, points[0].customdata));
       }

@@ -45,7 +45,7 @@
       if (!drawn) return null;
       const { view, ...about } = JSON.parse(drawn);
       parts = new Map();
-      return { ...about, view: build(view) };
+      return { ...about, view: build(view), restoreFocus: survpath.holdFocus() };
     }, [drawn]);
 
     useEffect(() => survpath.start(opening), []);
@@ -53,7 +53,7 @@
       if (!answer) return;
       const hasMoved = before && before.path !== answer.address.path;
       [shown, before, document.title] = [answer.serial, answer.address, answer.title];
-      // The link that was pressed may be gone, and with it the keyboard's place.
+      answer.restoreFocus();
       if (hasMoved && document.activeElement === document.body) document.querySelector("main")?.focus({ preventScroll: true });
       survpath.setLost(false);
       if (asked === shown) awaited.splice(0).forEach((resolve) => resolve());

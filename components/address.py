@@ -52,6 +52,14 @@ def go(**changes: Any) -> dict[str, Any]:
     return {"data-go": json.dumps(changes)}
 
 
+def amends(param: str, **edit: Any) -> dict[str, Any]:
+    """Arguments for a `go_button` that changes one piece of a parameter, so that it undoes no press just before it.
+
+    The piece is a mapping's `entry`, or a list's item (`without`, `adding`); `empty` stands for a list of none.
+    """
+    return {"data-amends": json.dumps({"param": param, **edit})}
+
+
 def go_button(
     label: Any,
     changes: Params,

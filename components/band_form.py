@@ -7,7 +7,7 @@ from dash import html
 
 from components import controls
 from components.actions import action, said
-from components.address import Form, Params, go_button
+from components.address import Form, Params, amends, go_button
 from components.profile_view import profile_of
 from survpath import text
 from survpath.cohort.known import values_of
@@ -44,7 +44,9 @@ def form(among: Profiles) -> list[Any]:
 def _band(among: Profiles, name: str) -> html.Li:
     cuts = text.listing([text.number(values_of(among.cohort, name).short_cut(cut)) for cut in among.cuts[name]])
     label, others = among.cohort.label(name), {other: each for other, each in among.bands.items() if other != name}
-    reset = go_button("Reset", {"bands": others}, "link") if name in among.bands else None
+    reset = (
+        go_button("Reset", {"bands": others}, "link", **amends("bands", entry=name)) if name in among.bands else None
+    )
     is_flag = list(among.cuts[name]) == [0] and set(label.values) == {0, 1}
     return html.Li([html.Div(f"{label.text}: {'yes or no' if is_flag else f'cut at {cuts} {label.unit}'}"), reset])
 

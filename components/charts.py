@@ -1,5 +1,6 @@
 """The charts that Plotly draws."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from survpath.report.palette import GREY
 
 _HIDDEN = {"visible": False, "fixedrange": True}
 _DASHED = {"color": GREY, "width": 1, "dash": "dash"}
+_END_LETTERS = 28  # as many as fit beside a flow in a narrow window
+_AXIS_LETTERS = 80  # and along an axis
 
 
 def bar_figure(chart: BarChart) -> Figure:
@@ -25,12 +28,14 @@ def bar_figure(chart: BarChart) -> Figure:
         }
         for (name, colour), values in zip(chart.groups, chart.values, strict=True)
     ]
-    bins = {"tickvals": list(range(len(chart.bins))), "ticktext": list(map(plain, chart.bins))}
+    letters = max(_AXIS_LETTERS // max(len(chart.bins), 1), 12)
+    labels = ["<br>to ".join(_wrapped(end, letters) for end in name.split(" to ")) for name in chart.bins]
+    bins = {"tickvals": list(range(len(labels))), "ticktext": labels}
     return figure(
         bars,
         320,
         xaxis=AXIS | bins | {"title": axis_title(chart.bin_label), "showline": True, "automargin": True},
-        yaxis=AXIS | {"title": axis_title(chart.value_label), "tickformat": figures},
+        yaxis=AXIS | {"title": axis_title(chart.value_label), "tickformat": figures, "automargin": not chart.shares},
     )
 
 
@@ -103,7 +108,7 @@ def flow_figure(chart: FlowChart) -> Figure:
     return figure(
         traces,
         300,
-        xaxis=_HIDDEN | {"range": [-0.75, 1.75]},
+        xaxis=_HIDDEN | {"range": [-1.1, 2.1]},
         yaxis=_HIDDEN | {"range": [1.04, -0.04]},
         annotations=labels,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
@@ -115,9 +120,18 @@ def _shape(x: Any, y: Any, colour: str) -> dict[str, Any]:
 
 
 def _end_label(x: float, end: Named, span: Span, size: int) -> dict[str, Any]:
-    side = {"xanchor": "left", "xshift": 4} if x > 0 else {"xanchor": "right", "xshift": -4, "align": "right"}
-    words = f"{plain(end.name)}{' ' if x > 0 else '<br>'}<b>{size:,}</b>"
+    side = (
+        {"xanchor": "left", "align": "left", "xshift": 4}
+        if x > 0
+        else {"xanchor": "right", "align": "right", "xshift": -4}
+    )
+    words = f"{_wrapped(end.name, _END_LETTERS)} (<b>{size:,}</b>)"
     return {"x": x, "y": sum(span) / 2, "text": words, "showarrow": False} | side
+
+
+def _wrapped(words: str, letters: int) -> str:
+    """Plotly wraps nothing, and cuts off what passes the margin."""
+    return "<br>".join(map(plain, textwrap.wrap(words, letters)))
 
 
 def _axis(axis: Axis) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Mantine's controls, each with a tie that says where its value is kept. `assets/controls.js` is the other half.
 
-Further arguments are Mantine's own. `submits` is an action's request, which Enter sends.
+Further arguments are Mantine's own. `submits` is an action's request, which Enter sends. A box with `madeFor` takes
+no typing while the address has other values than those, as it would go to the variable that was on view before.
 """
 
 from collections.abc import Mapping

@@ -18,12 +18,13 @@ def curves(chart: CurveChart, height: int, ticks: int = 7, **props: Any) -> list
     """The legend and the plot."""
     tick_days, last = chart.tick_days(ticks), float(chart.in_unit(np.array(chart.last_day)))
     drawn = [series.thinned(chart.last_day) for series in chart.series]
-    top, values = _value_axis(chart, drawn)
+    banded = len(drawn) <= _MOST_BANDS
+    top, values = _value_axis(chart, drawn, banded)
     plot: Element = element(
         "Curves",
         series=[_series(chart, series, tick_days) for series in drawn],
         stepped=chart.stepped,
-        banded=len(drawn) <= _MOST_BANDS,
+        banded=banded,
         hasIntervals=chart.shading == CurveChart.shading,
         shares=chart.shares,
         height=height,
@@ -42,11 +43,11 @@ def curves(chart: CurveChart, height: int, ticks: int = 7, **props: Any) -> list
     return [legend(chart.series), plot]
 
 
-def _value_axis(chart: CurveChart, drawn: list[Series]) -> tuple[float, list[tuple[float, str]]]:
+def _value_axis(chart: CurveChart, drawn: list[Series], banded: bool) -> tuple[float, list[tuple[float, str]]]:
     """Its top, and its ticks with their words."""
     if chart.shares:
         return 1.02, [(share, f"{share:.0%}") for share in (0, 0.25, 0.5, 0.75, 1)]
-    edges = np.concatenate([[0.0], *(series.band[1] if series.band else series.values for series in drawn)])
+    edges = np.concatenate([[0.0], *(series.band[1] if banded and series.band else series.values for series in drawn)])
     top = 1.05 * edges[np.isfinite(edges)].max() or 1.0
     power = 10 ** math.floor(math.log10(top / 5))
     step = next(power * factor for factor in (1, 2, 5, 10) if top / (power * factor) <= 6)
@@ -59,10 +60,7 @@ def _series(chart: CurveChart, series: Series, tick_days: Floats) -> dict[str, A
     cells = None
     if series.counts:
         counts = zip(*series.counts.risk_counts(tick_days), strict=True)
-        cells = [
-            f"{n:,} ({died:,},\N{NO-BREAK SPACE}{left:,})" if chart.full_table else text.number(n)
-            for n, died, left in counts
-        ]
+        cells = [_in_full(n, died, left) if chart.full_table else text.number(n) for n, died, left in counts]
     return {
         "name": series.short_name or series.name,
         "short": series.short_name,
@@ -74,6 +72,12 @@ def _series(chart: CurveChart, series: Series, tick_days: Floats) -> dict[str, A
         "marks": [_short(chart.in_unit(marks)), _short(series.value_on(marks))],
         "cells": cells,
     }
+
+
+def _in_full(at_risk: int, died: int, left: int) -> str:
+    """A large group's bracket is wider than the gap between ticks, so it has lines of its own."""
+    before, within = (" ", "\N{NO-BREAK SPACE}") if at_risk + died + left < 10_000 else ("\n", " ")
+    return f"{at_risk:,}{before}({died:,},{within}{left:,})"
 
 
 def _short(values: Floats) -> Floats:

@@ -35,7 +35,7 @@ def form(params: Params) -> list[Any]:
     fixing = bound_entry("cutoffs", variable, cutoff)
     boxes: list[Any] = [
         controls.select("Variable", options, bound("variable", first), searchable=True),
-        controls.number("High is above", fixing, hideControls=True),
+        controls.number("High is above", fixing, hideControls=True, madeFor={"variable": asked}),
     ]
     return [
         html.Div(boxes, className="fields"),

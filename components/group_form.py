@@ -10,7 +10,7 @@ from components.actions import action, said
 from components.address import Form, Params, go_button
 from components.condition_form import ConditionForm
 from components.markup import part
-from components.questions import group_specs, groups_param
+from components.questions import amends_groups, group_specs, groups_param
 from components.view import MAP_PARAMS, column_options, map_of, node_options, study_of
 from components.widgets import swatch, two_lines
 from survpath import text
@@ -37,28 +37,24 @@ def form(params: Params) -> Any:
     return [controls.tabs(list(panels), _FORM.field("tab", "Node", redraws=True), current, panel), said(_PROBLEM)]
 
 
-def group_list(model: Map, specs: Sequence[GroupSpec], result: Comparison | None) -> list[Any]:
+def group_list(model: Map, specs: Sequence[GroupSpec], result: Comparison) -> list[Any]:
     """Each group with its size, and buttons to remove it or make it the reference."""
-    items, position = [], 0
-    colours = named(result.groups) if result else ()
-    for spec in specs if result else ():
-        assert result is not None
-        others = groups_param([other for other in specs if other is not spec])
-        for alone in one_by_one(model, spec):
-            group = result.groups[position]
-            role = (
-                "reference"
-                if position == result.reference
-                else go_button("make reference", {"reference": position}, "link")
-            )
-            detail = [text.count(len(group), "patient"), *([" · ", role] if len(result.groups) > 1 else [])]
-            detail += saved_groups.save_link(alone, group.name)
-            remove = go_button("×", others, "link remove", **controls.named(f"Remove {group.name}"))
-            items.append(html.Li([swatch(colours[position].colour), html.Div(two_lines(group.name, detail)), remove]))
-            position += 1
-    actions = [go_button("Remove all", groups_param([]), "link")] if specs else []
-    if specs and position < MAX_GROUPS and not any(isinstance(spec, EveryoneElse) for spec in specs):
-        actions.insert(0, go_button("Add everyone else", groups_param([*specs, EveryoneElse()]), "link"))
+    singles = [alone for spec in specs for alone in one_by_one(model, spec)]
+    items = []
+    for position, (spec, group, shown) in enumerate(zip(singles, result.groups, named(result.groups), strict=True)):
+        is_reference = position == result.reference
+        role = "reference" if is_reference else go_button("make reference", {"reference": position}, "link")
+        detail = [text.count(len(group), "patient"), *([" · ", role] if len(singles) > 1 else [])]
+        detail += saved_groups.save_link(spec, group.name)
+        others = groups_param(singles[:position] + singles[position + 1 :])
+        removing = amends_groups(without=spec) | controls.named(f"Remove {group.name}")
+        remove = go_button("×", others, "link remove", **removing)
+        items.append(html.Li([swatch(shown.colour), html.Div(two_lines(group.name, detail)), remove]))
+    rest, add_rest = EveryoneElse(), None
+    if len(singles) < MAX_GROUPS and not any(isinstance(spec, EveryoneElse) for spec in specs):
+        add_rest = go_button("Add everyone else", groups_param([*singles, rest]), "link", **amends_groups(adding=rest))
+    # "Remove all" keeps its own place, or a second press meant for its neighbour would reach it.
+    actions = [add_rest, go_button("Remove all", groups_param([]), "link push")]
     return [html.Ul(items, className="groups"), html.Div(actions, className="actions spread")]
 
 

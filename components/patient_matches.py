@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from components import controls
-from components.address import Params, bound, go_button, link
+from components.address import Params, amends, bound, go_button, link
 from components.exhibit import exhibit_card
 from components.patient_view import MATCH_PARAMS, guide_of, search_of
 from components.questions import COMPARE_PARAMS, groups_param
@@ -76,7 +76,7 @@ def weights_view(answer: PatientAnswer, params: Params) -> list[Any]:
         label, buttons = search.cohort.label(name).text, []
         for words, factor in _FACTORS.items():
             changed = {key: value for key, value in (factors | {name: factor}).items() if value != 1}
-            named: dict[str, Any] = {"aria-label": f"{label}: {words}"}
+            named = controls.named(f"{label}: {words}") | amends("factors", entry=name)
             buttons.append(go_button(words, {"factors": changed}, pressed=factors.get(name, 1) == factor, **named))
         opener = go_button(label, {"area": name}, "link", pressed=name == shown)
         rows.append([opener, text.percent(share), html.Div(buttons, className="segments")])

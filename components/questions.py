@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from components import controls
-from components.address import Params, bound
+from components.address import Params, amends, bound
 from components.tab import filled_in
 from components.view import nodes_of, selection_of, with_siblings
 from survpath.cohort.cohort import Cohort
@@ -24,8 +24,11 @@ _NO_GROUPS = "none"
 
 def groups_param(specs: Sequence[GroupSpec]) -> Params:
     """The change of address that chooses these groups."""
-    dumped = [{"kind": spec.kind} | spec.model_dump(mode="json", exclude_defaults=True) for spec in specs]
-    return {"groups": dumped or _NO_GROUPS, "reference": None}
+    return {"groups": list(map(_written, specs)) or _NO_GROUPS, "reference": None}
+
+
+def amends_groups(**edit: GroupSpec) -> dict[str, Any]:
+    return amends("groups", empty=_NO_GROUPS, **{way: _written(spec) for way, spec in edit.items()})
 
 
 def listed_specs(params: Params) -> list[GroupSpec]:
@@ -95,6 +98,10 @@ def treatment_question(model: Map, params: Params) -> TreatmentQuestion:
     return TreatmentQuestion(
         node=node.id, treatment=tuple(conditions(chosen)), against=tuple(conditions(_as_list(params.get("against"))))
     )
+
+
+def _written(spec: GroupSpec) -> Params:
+    return {"kind": spec.kind} | spec.model_dump(mode="json", exclude_defaults=True)
 
 
 def _as_list(value: Any) -> list[Any]:

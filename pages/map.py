@@ -99,7 +99,7 @@ def _drawing(params: Params) -> tuple[Any, ...]:
     try:
         model = map_of(params)
     except DataError as error:
-        problem = notice([f"{error} ", go_button("Reset the settings", _RESET, "link")], "error")
+        problem = notice([f"{error} ", _way_out(params)], "error")
         return html.Div(problem, id="map-problem"), tree.canvas(None), None, None
     tested, last = stability.known(params), presenting.revealed(model, params)
     by_survival = params.get("layout") == "survival"
@@ -145,3 +145,10 @@ def _view_actions(model: Map, params: Params) -> list[html.Button]:
     if len(tree.nodes_on_view(model, params)) < len(model.tree):
         actions.append(go_button("Show all", {"focus": None, "toggled": None, "unfolded": True}))
     return actions
+
+
+def _way_out(params: Params) -> html.Button:
+    """A cohort with short follow-up has no map under the defaults, so a reset would do nothing."""
+    if any(name in params for name in _RESET):
+        return go_button("Reset the settings", _RESET, "link")
+    return go_button("Open the settings", {"panel": "settings"}, "link")

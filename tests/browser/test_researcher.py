@@ -131,7 +131,7 @@ def test_treatments_at_the_papers_node_24(page, server):
     page.goto(server)
     page.get_by_role("link", name="Treatments here").click()
     expect(cells(page, "transition-counts", 0)).to_have_text(["Embolization", "777", "477", "112", "22", "11", "155"])
-    expect(page.locator("#exhibit-flow")).to_contain_text("Alive, no visit 331")
+    expect(page.locator("#exhibit-flow")).to_contain_text("Alive, no visit (331)")
     choose(page, "Treatment", "Resection")
     press(page, "Survival by arm")
     expect(page.locator("#exhibit-crude")).to_contain_text("0.57 (0.47–0.69)")
