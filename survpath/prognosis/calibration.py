@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
@@ -37,6 +38,8 @@ class Shares(Result):
 
 class Calibration(Result):
     """It holds no patient's row. `gain` is the share of the cohort curve's Brier score that the model removes."""
+
+    REVISION: ClassVar[int] = 2  # the first had a fixed penalty
 
     folds: int
     seed: int

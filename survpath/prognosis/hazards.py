@@ -14,6 +14,7 @@ from survpath.stats.cox_residuals import residuals, sum_by
 _MOST_STEPS = 100
 _CONVERGED = 1e-8  # twice the penalised log-likelihood that one more step could gain
 _STEEPEST = 2.0
+_FACTORS = 2.0 ** np.arange(0, 12.5, 0.5)
 _MOST_LEVERAGE = 0.9  # it is only estimated, and at 1 a shift would be infinite
 
 
@@ -32,6 +33,19 @@ def ridge_cox(time: Floats, event: Bools, x: Floats, penalty: Floats) -> tuple[F
         if step @ gradient < _CONVERGED:
             break
     return beta + step, curvature
+
+
+def stiffening(time: Floats, event: Bools, x: Floats, penalty: Floats, repeats: float) -> float:
+    """By how much to multiply the penalty: the factor, 1 or more, under which the data are likeliest (empirical Bayes).
+
+    The log-likelihood is taken as quadratic around no effect, and as counting its evidence `repeats` times.
+    """
+    _, gradient, lower = likelihood(time, event, x, None, np.zeros(len(penalty)))
+    scale = penalty**-0.5
+    strength, axes = np.linalg.eigh(lower * np.outer(scale, scale), "L")
+    strength, pull, factor = strength.clip(0), (scale * gradient) @ axes, _FACTORS[:, None]
+    evidence = (pull**2 / repeats / (strength + factor) - np.log1p(strength / factor)).sum(axis=1)
+    return float(_FACTORS[evidence.argmax()])
 
 
 def influence(time: Floats, event: Bools, x: Floats, patient: Ints, beta: Floats, curvature: Floats) -> Floats:

@@ -16,7 +16,7 @@ from survpath.cohort.patient import cohort_patient
 from survpath.cohort.reading.table import as_text
 from survpath.errors import DataError
 from survpath.prognosis.columns import Amount
-from survpath.prognosis.hazards import Hazards, expected_deaths, influence, left_out_shift, ridge_cox
+from survpath.prognosis.hazards import Hazards, expected_deaths, influence, left_out_shift, ridge_cox, stiffening
 from survpath.prognosis.outlook import QUANTILES, Outlook
 from survpath.prognosis.representation import Encoder, Kind, Representation
 from survpath.stats.arrays import Bools, Floats, Ints
@@ -25,9 +25,9 @@ FEWEST_PATIENTS = 50
 FEWEST_DEATHS = 25
 MOST_DEATHS = 50_000  # of a cohort with more, patients are drawn at random until about this many are among them
 _ROUGH_BELOW = 100  # deaths
-_DEATHS_A_TERM = 3  # with fewer, pure noise moves one-year survival by 5 to 20 points between patients
+_DEATHS_A_TERM = 3  # with fewer, no penalty parts the true signs from the noise
 _MOST_PERIODS = 4
-_LEFT_OUT = 0.632  # left-out scores alone blur the patients’ differences, and fitted ones overstate them
+_FITTED = 0.368  # left-out scores alone blur the patients’ differences, unless there is much noise to overstate them
 _LONGEST_HORIZON = 100_000
 # A trend adds little to the value itself, so it is held back harder.
 _RIDGE: dict[Kind, float] = {"value": 10.0, "count": 10.0, "clock": 10.0, "trend": 50.0}
@@ -83,12 +83,15 @@ class LengthOfSurvival:
         time, event, patient, x = cohort.time[order], cohort.event[order], cohort.patient[order], x[order]
         x -= mean
         # A patient's visits repeat one outcome, so the likelihood overstates the evidence by about their number.
-        penalty = np.array([_RIDGE[kind] for kind in kinds]) * len(time) / cohort.n_patients
-        beta, curvature = ridge_cox(time, event, x, penalty)
+        repeats = len(time) / cohort.n_patients
+        penalty = np.array([_RIDGE[kind] for kind in kinds]) * repeats
+        factor = stiffening(time, event, x, penalty, repeats)
+        beta, curvature = ridge_cox(time, event, x, factor * penalty)
         # A score flatters the patients whom it was fitted on, and ranges drawn from it would be too narrow.
         shift, pivot = influence(time, event, x, patient, beta, curvature), event @ x / event.sum()
         # Without a patient the baseline would shift too, and leave the hazard of the average death as it was.
-        score = x @ beta - _LEFT_OUT * (np.einsum("vt,vt->v", x, shift[patient]) - (shift @ pivot)[patient])
+        left_out = 1 - _FITTED / factor
+        score = x @ beta - left_out * (np.einsum("vt,vt->v", x, shift[patient]) - (shift @ pivot)[patient])
         expected = np.empty(len(time))
         expected[order] = expected_deaths(time, event, x @ beta)
         self._fitted = _Fit(
@@ -221,8 +224,8 @@ def _cohort_cautions(cohort: Cohort, whole: Cohort, terms: int) -> Iterator[str]
         yield f"With only {cohort.n_events} deaths to learn from, these figures are rough."
     if cohort.n_events < _DEATHS_A_TERM * terms:
         yield (
-            f"With {terms:,} terms for {cohort.n_events:,} deaths, chance makes patients seem to differ more than they "
-            "do. Use fewer variables."
+            f"With {terms:,} terms for {cohort.n_events:,} deaths, what matters is hard to tell from chance. "
+            "Fewer variables would give surer figures."
         )
     if competing := sorted(set(cohort.visits["cause"].unique()) - {"death", "censored"}):
         yield f"Follow-up ended at {text.listing(competing, 'or')}, so these figures are for survival without it."

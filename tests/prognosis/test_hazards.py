@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from lifelines import CoxPHFitter
 from numpy.testing import assert_allclose
 
-from survpath.prognosis.hazards import Hazards, influence, ridge_cox
+from survpath.prognosis.hazards import Hazards, influence, ridge_cox, stiffening
 from tests.generate import outcomes, sample
 
 
@@ -26,6 +26,15 @@ def test_ridge_matches_lifelines_with_ties():
     # lifelines penalises standardised coefficients, for each row.
     beta, _ = ridge_cox(time, event, x, 0.2 * len(x) * x.var(axis=0, ddof=1))
     assert_allclose(beta, by_lifelines(time, event, x, penalizer=0.2).params_, rtol=1e-5)
+
+
+def test_the_stiffening_finds_the_spread_of_the_true_effects():
+    rng, spread = np.random.default_rng(0), 0.05
+    x = rng.normal(size=(4000, 60))
+    time = rng.exponential(np.exp(-x @ (spread * rng.choice([-1, 1], 60))))
+    order, event = time.argsort(), np.ones(4000, bool)
+    # A normal prior of this spread is a penalty of 1 / spread².
+    assert_allclose(10 * stiffening(time[order], event, x[order], np.full(60, 10.0), 1), spread**-2, rtol=0.45)
 
 
 def test_one_period_gives_the_curves_and_percentiles_of_lifelines():

@@ -84,7 +84,8 @@ def wide_noise():
     return load(one_visit_each(np.minimum(death, lost), death < lost, **noise))
 
 
-def test_among_many_terms_a_discounted_patient_keeps_no_echo_of_their_fate(wide_noise):
+def test_among_many_terms_a_discounted_patient_keeps_no_echo_of_their_fate(wide_noise, monkeypatch):
+    monkeypatch.setattr("survpath.prognosis.model.stiffening", lambda *_: 1)  # which gives a patient the most pull
     model, found = sp.LengthOfSurvival().fit(wide_noise), []
     for id in wide_noise.visits["id"][:8]:
         models = model, model.discounting(id), sp.LengthOfSurvival().fit(wide_noise, without=id)
@@ -93,9 +94,31 @@ def test_among_many_terms_a_discounted_patient_keeps_no_echo_of_their_fate(wide_
     assert np.abs(discounted - without).mean() < 0.15 * np.abs(whole - without).mean()
 
 
+def among_200_variables(signs):
+    """New patients' predicted and true one-year survival, when only so many of the variables matter."""
+
+    def drawn(seed):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(600, 200))
+        rate = np.exp(0.5 * x[:, :signs].sum(axis=1)) / 700
+        death, lost = rng.exponential(1 / rate), rng.uniform(200, 2500, 600)
+        variables = {f"v{number}": column for number, column in enumerate(x.T)}
+        return load(one_visit_each(np.minimum(death, lost), death < lost, **variables)), np.exp(-365 * rate)
+
+    new, truth = drawn(1)
+    return sp.LengthOfSurvival().fit(drawn(0)[0]).predict(new)["survival"], truth
+
+
+def test_two_hundred_variables_make_patients_differ_no_more_than_they_do():
+    assert among_200_variables(signs=0)[0].std() < 0.05
+    predicted, truth = among_200_variables(signs=3)
+    assert predicted.std() > 0.1
+    assert np.polyfit(predicted, truth, 1)[0] == pytest.approx(1, abs=0.25)
+
+
 def test_too_few_deaths_for_the_terms_are_a_caution(wide_noise, pbc, model):
     cautions = sp.LengthOfSurvival().fit(wide_noise).outlook(cohort_patient(wide_noise, "p0000")).cautions
-    assert any("chance makes patients seem to differ" in each for each in cautions)
+    assert any("hard to tell from chance" in each for each in cautions)
     assert not any("terms" in each for each in model.outlook(cohort_patient(pbc, 2, 1)).cautions)
 
 
