@@ -6,6 +6,8 @@ import statistics
 import tempfile
 from unittest import mock
 
+import psutil
+
 from benchmarks import _cohorts
 from survpath.cohort.examples import EXAMPLES
 from survpath.workspace import store
@@ -39,6 +41,13 @@ def study_key(name, home):
     cohort = _cohorts.cohort(name)
     with mock.patch.dict(os.environ, SURVPATH_HOME=home):
         return store.create(Record(name=cohort.name, labels=dict(cohort.labels)), cohort)
+
+
+def wait_for_warming():
+    """A server that has just started fits its pages' models, and after installing compiles, beside the first clicks."""
+    for _ in range(120):
+        if psutil.cpu_percent(interval=1) * psutil.cpu_count() < 30:
+            return
 
 
 def time_study(page, bare_page):
@@ -85,4 +94,5 @@ def main(*names: str) -> None:
                     page.goto(f"{address}/?study={key}")
                     page.locator("#node-curves .curve").first.wait_for(timeout=300_000)
                     print(f"\n{name}: the first map is drawn after {page.evaluate('performance.now()') / 1000:.1f} s")
+                    wait_for_warming()
                     time_study(page, bare_page)
