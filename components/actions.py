@@ -16,9 +16,9 @@ from flask.typing import ResponseReturnValue
 
 from components.address import Params, Tie
 from components.context import params_of
-from components.failures import explained
 from components.markup import Element, element
 from components.page import Page
+from survpath.errors import explained
 
 FAILURE = "failure"  # the place for messages at the top of every page
 _LARGEST_REQUEST = 128 * 2**20
@@ -92,7 +92,7 @@ def install(server: Flask, pages: Sequence[Page]) -> None:
             slot, entered = chosen.slot, {"value": asked["value"]} if "value" in asked else {}
             outcome = chosen.run(params_of(asked, pages), **asked["arguments"], **entered)
         except Exception as error:
-            return {"said": {"slot": slot, "kind": "error", "message": explained(error)}}
+            return {"said": {"slot": slot, "kind": "error", "message": explained(error, "a request")}}
         match outcome:
             case File(content, name):
                 return Response(content, mimetype="application/octet-stream", headers={"X-File-Name": quote(name)})

@@ -13,7 +13,6 @@ from components import actions, downloads, reporting, study_chooser, study_list,
 from components.actions import FAILURE, action, said
 from components.address import Params, go_button, link
 from components.context import CONTEXT, page_of, params_of
-from components.failures import explained
 from components.markup import View, as_json, element, part
 from components.page import Page
 from components.personalise_form import WHOLE_COHORT
@@ -21,7 +20,7 @@ from components.plots import FONT
 from components.view import MAP_PARAMS, map_of, study_of
 from components.widgets import notice
 from survpath.cohort.hcc import download_hcc
-from survpath.errors import DataError
+from survpath.errors import DataError, explained
 from survpath.paths.settings import RECOMMENDED
 from survpath.stats.arrays import is_compiling
 from survpath.workspace.studies import REAL_HCC, SIMULATED_HCC, hcc_at_hand, opening_study
@@ -59,7 +58,7 @@ def install(app: Dash, pages: Sequence[Page]) -> None:
             return as_json(about | {"title": title, "view": _view(params, asked.get("before", []), pages)})
         except Exception as error:
             way_out = html.A("Start afresh", href="/", className="button")
-            view = _bare(html.Div([html.P(explained(error)), way_out], className="waiting"))
+            view = _bare(html.Div([html.P(explained(error, "a request")), way_out], className="waiting"))
             # json can write an address that is not valid Unicode, which pydantic cannot.
             return json.dumps(about | {"title": "survpath", "view": json.loads(as_json(view))})
 
@@ -120,7 +119,7 @@ def _page(params: Params) -> Any:
     try:
         return page_of(params).view(params)
     except Exception as error:
-        return _dead_end(explained(error), key)
+        return _dead_end(explained(error, "a request"), key)
 
 
 @part(*MAP_PARAMS, "path")

@@ -9,9 +9,9 @@ from dash import html
 from flask import Flask, request, send_file
 from flask.typing import ResponseReturnValue
 
-from components.failures import explained
 from components.study_chooser import address_of
 from survpath.cohort.intake import MAX_BYTES, SUFFIXES
+from survpath.errors import explained
 from survpath.folders import home_folder
 from survpath.workspace import archive, drafts, store
 
@@ -41,7 +41,7 @@ def export_link(key: str) -> html.A:
 def install(server: Flask) -> None:
     def refusal(error: Exception) -> ResponseReturnValue:
         """Flask would log the error's message, which could quote patient data."""
-        message = explained(error, "Something went wrong, and nothing was saved.")
+        message = explained(error, "a request", "Something went wrong, and nothing was saved.")
         return message, 422, {"Content-Type": "text/plain; charset=utf-8"}
 
     @server.post("/uploads")

@@ -8,6 +8,7 @@ from dash import html
 from components.address import Params, go_button
 from components.controls import named
 from components.widgets import notice
+from survpath.paths.phrases import Phrases
 
 
 def workbench(title: str, choices: list[Any], results: Any) -> html.Div:
@@ -20,6 +21,11 @@ def finding(sentence: str, cautions: Sequence[str], action: Any, offers: Sequenc
     head = html.Div([html.P(sentence, id="finding"), action], className="finding")
     remarks = [html.Ul([html.Li(caution) for caution in cautions], id="finding-cautions")] if cautions else []
     return [head, *remarks, *([html.Div(list(offers), className="actions")] if offers else [])]
+
+
+def own_cautions(cautions: Sequence[str], phrases: Phrases) -> list[str]:
+    """Without the map's, which stand above every page."""
+    return [caution for caution in cautions if caution not in phrases.cautions]
 
 
 def current_view(views: Mapping[str, str], params: Params) -> str:

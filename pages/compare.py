@@ -15,7 +15,7 @@ from components.reporting import report_toggle
 from components.tab import TAB
 from components.view import MAP_PARAMS, column_options, map_of
 from components.widgets import notice
-from components.workbench import current_view, finding, problem, view_tabs, workbench
+from components.workbench import current_view, finding, own_cautions, problem, view_tabs, workbench
 from survpath.compare.comparison import Comparison
 from survpath.errors import DataError
 from survpath.paths.base import Map
@@ -85,7 +85,7 @@ def _comparison(params: Params) -> tuple[Any, ...]:
         views = {view: name for view, name in _VIEWS.items() if any(key in found for key in _keys(view, found))}
         view = current_view(views, params)
         cards = [exhibit_card(found, key) for key in _keys(view, found)]
-        cautions = [caution for caution in result.cautions if caution not in model.phrases.cautions]
+        cautions = own_cautions(result.cautions, model.phrases)
         head = finding(result.finding, cautions, report_toggle(question, params), _offers(question, result))
     except DataError as error:
         return None, problem(str(error), dict.fromkeys(_OWN_PARAMS))

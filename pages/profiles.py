@@ -13,7 +13,7 @@ from components.page import Page
 from components.profile_cards import ranking_card
 from components.view import MAP_PARAMS
 from components.widgets import notice
-from components.workbench import current_view, finding, problem, view_tabs, workbench
+from components.workbench import current_view, finding, own_cautions, problem, view_tabs, workbench
 from survpath.compare.specs import EveryoneElse
 from survpath.concepts.profiles import Profile
 from survpath.errors import DataError
@@ -107,7 +107,7 @@ def _cards(params: Params, profile: Profile, view: str) -> list[Any]:
         cards.insert(0, _answer(rules.finding, [_OF_EVERYONE] * bool(profile.chosen) + rules.cautions))
     elif _has_arms(profile, view):
         result = asked.association_of(params)
-        cards.insert(1, _answer(result.finding, [c for c in result.cautions if c not in result.phrases.cautions]))
+        cards.insert(1, _answer(result.finding, own_cautions(result.cautions, result.phrases)))
     elif view == "treatments" and not profile.among.cohort.treatments.size:
         cards.append(_answer("This cohort has no treatment column.", []))
     return cards

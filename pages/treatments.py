@@ -13,7 +13,7 @@ from components.questions import TREATMENT_PARAMS, treatment_boxes, treatment_qu
 from components.reporting import report_toggle
 from components.view import MAP_PARAMS, map_of, node_options, nodes_of, seen_once, selection_of
 from components.widgets import swatch, two_lines
-from components.workbench import current_view, finding, problem, view_tabs, workbench
+from components.workbench import current_view, finding, own_cautions, problem, view_tabs, workbench
 from survpath import text
 from survpath.compare.association import TreatmentAssociation
 from survpath.errors import DataError
@@ -84,8 +84,7 @@ def _association(params: Params) -> tuple[Any, ...]:
         cards = [exhibit_card(found, key, half=key in ("crude", "weighted")) for key in _CARDS[view]]
     except DataError as error:
         return None, problem(str(error), dict.fromkeys(TREATMENT_PARAMS))
-    own_cautions = [caution for caution in cautions if caution not in model.phrases.cautions]
-    head = finding(sentence, own_cautions, report_toggle(question, params))
+    head = finding(sentence, own_cautions(cautions, model.phrases), report_toggle(question, params))
     return _arms(result), [head, view_tabs(_views(model), view), html.Div(cards, className="exhibits")]
 
 

@@ -13,7 +13,7 @@ from components.measure_ranking import RANKING_CARDS, RANKING_PARAMS, ranking_jo
 from components.page import Page
 from components.validating import VALIDATION_PARAMS, cross_job, outside_job, result_of, stability_job
 from components.view import MAP_PARAMS, map_of
-from components.workbench import current_view, finding, problem, view_tabs, workbench
+from components.workbench import current_view, finding, own_cautions, problem, view_tabs, workbench
 from survpath.errors import DataError
 from survpath.paths.model import SurvivalPath
 from survpath.report.exhibits import Exhibits
@@ -98,7 +98,7 @@ def _validation(params: Params) -> tuple[Any, ...]:
         return problem(str(error), dict.fromkeys(_PARAMS)), None
     if result is None:
         return finding("How far can this map be trusted?" if asked else _NOTHING_CHOSEN, [], None), None
-    notes = [caution for caution in result.cautions if caution not in model.phrases.cautions]
+    notes = own_cautions(result.cautions, model.phrases)
     sentence, action = result.finding, None
     if isinstance(result, Stability):
         action = link("See on the map", "/", {"view": None, "model": None}, "button")

@@ -1,5 +1,7 @@
 """The one error that users can act on."""
 
+import logging
+import traceback
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -27,3 +29,14 @@ def first_problem(error: ValidationError) -> Problem:
     names = tuple(part[:80] for part in found["loc"] if isinstance(part, str))
     reason = found["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
     return Problem(names, f"{found['input']!r:.60}", reason[:200])
+
+
+def explained(
+    error: Exception, where: str, otherwise: str = "Something went wrong; the server's log says where."
+) -> str:
+    """For the user. A fault of ours is logged by its place but not its message, which could quote patient data."""
+    if isinstance(error, DataError):
+        return str(error)
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger("survpath").error("%s in %s\n%s", type(error).__name__, where, frames)
+    return otherwise

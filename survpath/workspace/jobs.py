@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import logging
 import threading
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,7 +15,7 @@ from joblib import cpu_count
 from pydantic import BaseModel
 
 from survpath.disk import private_folder, write_whole
-from survpath.errors import DataError
+from survpath.errors import DataError, explained
 from survpath.folders import home_folder
 from survpath.version import __version__
 
@@ -131,13 +129,8 @@ class Job(Generic[_Result]):
                 self._end(run, Status(state="done"), self.work(progress=report))
         except _Cancelled:
             pass
-        except DataError as error:
-            self._end(run, Status(state="failed", message=str(error)))
         except Exception as error:
-            # Where it failed, but not its message, which could quote patient data.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            logging.getLogger("survpath").error("%s in a job\n%s", type(error).__name__, frames)
-            self._end(run, Status(state="failed", message="Something went wrong; the server's log says where."))
+            self._end(run, Status(state="failed", message=explained(error, "a job")))
 
     def _end(self, run: _Run, status: Status, result: _Result | None = None) -> None:
         with _LOCK:
