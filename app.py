@@ -1,6 +1,7 @@
 """The dashboard. `python app.py` serves it, and a WSGI server imports `app:server`; see docs/deployment.md."""
 
 import argparse
+import gc
 import os
 import sys
 import threading
@@ -64,6 +65,7 @@ def serve(host: str, port: int | None, *, open_browser: bool, public_url: str | 
     if open_browser:
         link = f"{address}/#key={keeper.new_ticket()}"
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    gc.freeze()  # searching the libraries' objects for garbage would hold up one click in twenty
     # With other work on the cores, BLAS's own threads made a large fit twice as slow.
     with one_blas_thread():
         threading.Thread(target=warming.warm, args=[page.registered(), first_study], daemon=True).start()

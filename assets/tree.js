@@ -58,34 +58,44 @@
     const anchor = tree.anchor && tree.cards.get(tree.anchor).corner;
     Object.assign(tree, { scene, cards: new Map(scene.cards.map((card) => [card.id, card])) });
 
-    const edges = makeSvg("svg", {
-      viewBox: `0 0 ${scene.size.join(" ")}`,
-      preserveAspectRatio: "none",
-      "aria-hidden": true,
-    });
-    edges.append(...scene.edges.map(drawEdge));
-    tree.world.replaceChildren(edges, ...scene.cards.flatMap(drawCard), ...scene.tallies.map(drawTally));
+    // The camera measures the page and sets the scales, so the cards come after it and are laid out only once.
+    tree.world.replaceChildren();
+    drawSurroundings(scene);
+    const isSame = (name) => survpath.same(before?.[name], scene[name]);
+    if (isSame("framing") && (anchor || isSame("size"))) tree.camera.returnTo(place);
+    else tree.camera.open();
+    tree.world.append(drawEdges(scene), ...scene.cards.flatMap(drawCard), ...scene.tallies.map(drawTally));
+    lightSelection();
+
+    if (anchor) tree.camera.shiftDown(anchor[1] - (tree.cards.get(tree.anchor)?.corner ?? anchor)[1]);
+    else revealSelection();
+    tree.chosen = selection().join();
+    tree.anchor = null;
+    if (hadFocus) tree.cards.get(hadFocus.node ?? hadFocus.toggle)?.element.focus({ preventScroll: true });
+  }
+
+  function drawSurroundings(scene) {
+    const { root, world } = tree;
+    world.style.setProperty("--box-width", `${scene.box[0]}px`);
+    world.style.setProperty("--box-height", `${scene.box[1]}px`);
+    world.style.setProperty("--link", scene.link);
+    world.style.setProperty("--ribbon-opacity", scene.ribbonOpacity);
     tree.rows.replaceChildren(...scene.rows.map(drawRow));
-    tree.world.style.cssText = `--box-width: ${scene.box[0]}px; --box-height: ${scene.box[1]}px`;
-    edges.style.cssText = `--map-width: ${scene.size[0]}px; --map-height: ${scene.size[1]}px`;
-    tree.world.style.setProperty("--link", scene.link);
-    tree.world.style.setProperty("--ribbon-opacity", scene.ribbonOpacity);
     tree.headings.replaceChildren(...scene.columns.map(drawHeading));
     tree.axis.replaceChildren(...(scene.axis ? drawAxis(scene.axis) : []));
     tree.remark.textContent = scene.axis ? "" : scene.remark;
     root.classList.toggle("pills", Boolean(scene.axis));
     root.classList.toggle("flow", isFlow());
     root.classList.toggle("cards", !scene.axis && !isFlow());
-    lightSelection();
+    const isSearched = scene.cards.some(({ found }) => found);
+    root.classList.toggle("searched", isSearched);
+  }
 
-    const isSame = (name) => survpath.same(before?.[name], scene[name]);
-    if (isSame("framing") && (anchor || isSame("size"))) tree.camera.returnTo(place);
-    else tree.camera.open();
-    if (anchor) tree.camera.shiftDown(anchor[1] - (tree.cards.get(tree.anchor)?.corner ?? anchor)[1]);
-    else revealSelection();
-    tree.chosen = selection().join();
-    tree.anchor = null;
-    if (hadFocus) tree.cards.get(hadFocus.node ?? hadFocus.toggle)?.element.focus({ preventScroll: true });
+  function drawEdges({ size, edges }) {
+    const picture = makeSvg("svg", { viewBox: `0 0 ${size.join(" ")}`, preserveAspectRatio: "none", "aria-hidden": true });
+    picture.style.cssText = `--map-width: ${size[0]}px; --map-height: ${size[1]}px`;
+    picture.append(...edges.map(drawEdge));
+    return picture;
   }
 
   function drawEdge(edge) {

@@ -78,7 +78,7 @@ def questions(state: State) -> list[Question]:
 
 def attend(state: State) -> None:
     stability.BAR.attend(state)
-    edit_list.BAR.attend(state)
+    edit_list.attend(state)
 
 
 register_page(__name__, path="/", name="Map", order=1, layout=FastLayout(view, exhibits, questions, attend=attend))

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import dash_mantine_components as dmc
 from dash import Dash, html
@@ -48,7 +50,9 @@ _THEME = {
 
 
 def install(app: Dash, pages: Sequence[Page]) -> None:
-    icon = f'<link rel="icon" href="{app.get_asset_url("logo.svg")}">'
+    # Inline, since a browser asks for the icon again at every change of address.
+    logo = quote(Path(app.config.assets_folder, "logo.svg").read_bytes())
+    icon = f'<link rel="icon" href="data:image/svg+xml,{logo}">'
     app.index_string = app.index_string.replace("<html>", '<html lang="en">').replace("{%favicon%}", icon)
     app.layout = partial(_layout, app)
     drawing.install(app, partial(_draw, pages), _draw_failure)

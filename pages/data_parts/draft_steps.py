@@ -76,7 +76,7 @@ def _question(doubt: Ambiguity) -> list[Any]:
         return [*head, html.Div(buttons, className="actions")]
     is_status = doubt.option == "event_value"
     meanings = _MEANINGS if is_status else {"no": "Leave out", "yes": "Read"}
-    if is_status and not doubt.question.endswith("died?"):
+    if is_status and not doubt.is_about_death:
         meanings = meanings | {"censored": "No event", "death": "The event"}
     if is_status and len(doubt.choices) < 3:
         meanings = {key: words for key, words in meanings.items() if key != "competing"}
@@ -107,7 +107,7 @@ def _contradictions(found: Contradictions) -> list[Any]:
     style = "link" if found.would_bias else "button" if buttons else "button primary"
     buttons.append(answer.button(f"Leave out {who} and go on", style, option="contradictions", value="leave_out"))
     named = f" They are {formatting.short_listing(found.patients)}." if found.patients else ""
-    whom = found.whom.replace("That removes", "Leaving them out removes") + named
+    whom = found.whom + named
     return [
         html.H2(f"{formatting.count(len(found.table), 'cell')} cannot be right"),
         html.P("Each is listed below. Correct the file and drop it on the left; your answers stay."),

@@ -21,6 +21,7 @@ from survpath.paths.edits import EditResult
 from survpath.validate.results import Validation
 
 _POLL = 700  # milliseconds
+_HEAD_START = 0.2  # seconds
 
 
 def _job_at(state: State) -> PageJob | None:
@@ -31,6 +32,15 @@ def _job_at(state: State) -> PageJob | None:
 BAR = JobBar("edits", _job_at)
 
 
+def attend(state: State) -> None:
+    """The scoring starts a moment after the edit, so that it takes nothing from the redrawing of the map."""
+    asked = _job_at(state)
+    if asked and asked.job.status.state == "new":
+        asked.job.start_after(_HEAD_START)
+    elif asked:
+        asked.job.wait_for()
+
+
 def bar(state: State) -> tuple[html.Div | None, Validation | None]:
     """The bar, and the scores in it once there are any. With no edits it holds only what can be undone or redone."""
     if state.model == RISK:
@@ -39,7 +49,7 @@ def bar(state: State) -> tuple[html.Div | None, Validation | None]:
         results, asked = map_of(state).phrases.edits, _job_at(state)
     except DataError:
         results, asked = [], None  # the map says what is wrong
-    is_active = asked is not None and asked.job.status.active
+    is_active = asked is not None and (asked.job.status.state == "new" or asked.job.status.active)
     scores = asked.job.result if asked and not is_active else None
     score: Any = None
     if is_active:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 from dash import html
@@ -79,7 +78,7 @@ def _preview(sides: Sequence[Group], horizon: float) -> html.Img:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" fill="none" stroke-width="1.5">'
         f"{''.join(lines)}</svg>"
     )
-    return html.Img(src=f"data:image/svg+xml,{quote(picture, safe=' =/:')}", alt="", width=_WIDTH, height=_HEIGHT)
+    return html.Img(src=f"data:image/svg+xml,{picture.replace('#', '%23')}", alt="", width=_WIDTH, height=_HEIGHT)
 
 
 def _trying(model: SurvivalPath, node: Node, candidate: Candidate, state: State) -> list[Any]:

@@ -1,7 +1,7 @@
 """The survival-path map."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, Literal, Self, cast
 
@@ -25,7 +25,7 @@ from survpath.paths.phrases import Phrases
 from survpath.paths.rules import Cutoff, Rule
 from survpath.paths.screening import Screening
 from survpath.paths.settings import Settings
-from survpath.paths.start import root_id, slices_for, starting_group
+from survpath.paths.start import slices_for, starting_group
 from survpath.paths.steering import grow
 from survpath.paths.tree import Node
 from survpath.stats.arrays import Floats
@@ -38,6 +38,7 @@ _DEFAULT = Settings()
 class _PathFit(Fit):
     rules: tuple[Rule, ...]
     learned_on: Group
+    screening: Screening
 
     def recorded(self) -> Iterator[tuple[str, Floats]]:
         return ((rule.variable, rule.branch_of(self.slices.cohort)) for rule in self.rules)
@@ -157,9 +158,18 @@ class SurvivalPath(Map):
             slices = slices_for(cohort, settings, settings.slices + 1, conditions)
             first = starting_group(slices, conditions)
         phrases = Phrases(cohort, settings, conditions)
-        nodes, phrases.edits = grow(first, Screening(slices, rules, learned_on, settings), root_id(conditions), phrases)
-        self._fitted = _PathFit(slices, nodes, phrases, rules, learned_on)
+        screening = Screening(slices, rules, learned_on, settings)
+        nodes, phrases.edits = grow(first, screening, phrases)
+        self._fitted = _PathFit(slices, nodes, phrases, rules, learned_on, screening)
         return self
+
+    def with_edits(self, edits: Sequence[Mapping[str, Any]]) -> "SurvivalPath":
+        """A new fitted map with these edits in place of its own. Only what they change is grown again."""
+        fit, model = self._fit, SurvivalPath(**self.settings.model_dump() | {"edits": edits})
+        phrases = Phrases(self.cohort, model._settings_for(self.cohort), self.start)
+        nodes, phrases.edits = grow(fit.nodes[0].group, fit.screening, phrases, fit.nodes)
+        model._fitted = replace(fit, nodes=nodes, phrases=phrases)
+        return model
 
     def edited(self, *edits: Mapping[str, Any]) -> "SurvivalPath":
         """A new fitted map with these further edits. Here a node may go by its name on the map just before the edit.
@@ -170,8 +180,7 @@ class SurvivalPath(Map):
         for given in edits:
             edit = Edit(**Settings.checked(edits=[given]).edits[0])
             by_id = edit.aimed_at([model.node(key).id for key in edit.targets])
-            settings: dict[str, Any] = model.settings.model_dump() | {"edits": [*model.settings.edits, by_id]}
-            model = SurvivalPath(**settings).fit(self.cohort, self.start)
+            model = model.with_edits([*model.settings.edits, by_id])
             if not (result := model.edit_results[-1]).applied:
                 raise DataError(f"This edit does not apply: {result.words}. {result.reason}")
         return model

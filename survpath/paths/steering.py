@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from survpath.paths.forcing import asked_rule, codes_of, obstacle
 from survpath.paths.phrases import Phrases
 from survpath.paths.rules import Rule
 from survpath.paths.screening import Screening
-from survpath.paths.split import choose_split
+from survpath.paths.settings import Settings
+from survpath.paths.split import Split, choose_split
+from survpath.paths.start import root_id
 from survpath.paths.tree import Node, add_children, merged, node_name
 
 _GONE = "This map has no such node: a fork before it, or a setting, has changed."
@@ -32,9 +35,15 @@ class _Attempt:
     marks: list[Node] = field(default_factory=list)
 
 
-def grow(first: Group, screening: Screening, root: str, phrases: Phrases) -> tuple[list[Node], list[EditResult]]:
-    """Every node, slice by slice, and what became of each edit. `first` is slice 1."""
-    steering = _Steering(screening)
+def grow(
+    first: Group, screening: Screening, phrases: Phrases, earlier: Sequence[Node] = ()
+) -> tuple[list[Node], list[EditResult]]:
+    """Every node, slice by slice, and what became of each edit. `first` is slice 1.
+
+    `earlier` are the nodes of a map that differs only in its edits. What it decided is not worked out again.
+    """
+    steering = _Steering(screening, cast(Settings, phrases.settings), earlier)
+    root = root_id(phrases.start)
     level = [Node(root, "All", 0, first, first.entries)]
     nodes = list(level)
     for _ in range(screening.settings.slices):
@@ -48,8 +57,9 @@ def grow(first: Group, screening: Screening, root: str, phrases: Phrases) -> tup
 
 
 class _Steering:
-    def __init__(self, screening: Screening) -> None:
-        self._screening, self._settings = screening, screening.settings
+    def __init__(self, screening: Screening, settings: Settings, earlier: Sequence[Node]) -> None:
+        self._screening, self._settings = screening, settings
+        self._earlier = {node.id: node for node in earlier}
         self._attempts = [_Attempt(Edit(**edit)) for edit in self._settings.edits]
         self._position = {rule.variable: j for j, rule in enumerate(screening.rules)}
         self._everywhere = [each for each in self._attempts if each.edit.do == "forbid" and not each.edit.node]
@@ -77,7 +87,7 @@ class _Steering:
             attempt.reason = self._lacking(attempt.edit)
         barring = [each for each in (*self._everywhere, *forbidding) if not each.reason]
         forbidden = sorted({self._position[each.edit.variable or ""] for each in barring})
-        split = node.split = choose_split(self._screening, node.onward, forbidden=forbidden)
+        split = node.split = self._split(node, forbidden)
         self._mark_changed_by_ban(node)
         if last:
             try:
@@ -139,6 +149,12 @@ class _Steering:
             for node in marks:
                 node.edits += (results[-1],)
         return results
+
+    def _split(self, node: Node, forbidden: Sequence[int]) -> Split:
+        same = self._earlier.get(node.id)
+        if same and same.split and same.split.forbidden == tuple(forbidden) and np.array_equal(same.onward, node.onward):
+            return same.split
+        return choose_split(self._screening, node.onward, forbidden=forbidden)
 
     def _aimed_at(self, node: Node, kinds: Sequence[str], *, mark: bool = True) -> list[_Attempt]:
         found = [each for each in self._attempts if each.edit.do in kinds and _is(node, each.edit.node)]

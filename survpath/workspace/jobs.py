@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -126,6 +127,11 @@ class Job(Generic[_Result]):
             _drop_forgotten()
         # A daemon, so that Ctrl+C stops the server at once.
         threading.Thread(target=self._run, args=[run], daemon=True, name="survpath-job").start()
+
+    def start_after(self, seconds: float) -> None:
+        timer = threading.Timer(seconds, copy_context().run, [self.start])  # as the same visitor
+        timer.daemon = True
+        timer.start()
 
     def wait_for(self) -> None:
         """Say that a page is waiting for the result. It counts for a few seconds."""

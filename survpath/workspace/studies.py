@@ -30,6 +30,7 @@ from survpath.workspace.snapshot import looks_whole, read_snapshot
 REAL_HCC, SIMULATED_HCC = "hcc", "hcc-simulated"
 _CACHED = 100
 _IN_MEMORY: WeakValueDictionary[Path, Cohort] = WeakValueDictionary()
+_LAST_GROWN: WeakValueDictionary[Any, SurvivalPath] = WeakValueDictionary()  # an edit regrows only part of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,5 +212,10 @@ def _with_every_visit(cohort: Cohort) -> Cohort:
     condition=threading.Condition(),
 )
 def _fit(cohort: Cohort, settings: MapSettings, start: tuple[Condition, ...]) -> Map:
-    kind = RiskMap if isinstance(settings, RiskSettings) else SurvivalPath
-    return kind(**settings.model_dump()).fit(cohort, start)
+    if not isinstance(settings, Settings):
+        return RiskMap(**settings.model_dump()).fit(cohort, start)
+    apart_from_edits = (cohort, settings.model_dump_json(exclude={"edits"}), start)
+    last = _LAST_GROWN.get(apart_from_edits)
+    model = last.with_edits(settings.edits) if last else SurvivalPath(**settings.model_dump()).fit(cohort, start)
+    _LAST_GROWN[apart_from_edits] = model
+    return model

@@ -36,6 +36,18 @@ def server(tmp_path_factory):
         yield address
 
 
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def site(home):
+    """A server for one module, whose tests save things in `home`."""
+    with running(SURVPATH_HOME=home) as address:
+        yield address
+
+
 @pytest.fixture
 def real_server(hcc_path, server):
     """For the tests of the paper's own figures."""

@@ -2,14 +2,13 @@ import re
 from urllib.parse import unquote_plus
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 import survpath as sp
 from survpath.patient.entry import TypedVisit
 from survpath.workspace import edits
 from survpath.workspace.studies import open_study
-from tests.browser.driver import downloaded, press, running
+from tests.browser.driver import downloaded, press
 from tests.browser.patient_steps import PASTE, box, undo
 
 TODAY = pd.DataFrame(
@@ -24,17 +23,6 @@ DROP = """(target, text) => {
     dataTransfer.items.add(new File([text], "clinic.csv"));
     target.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
-
-
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("clinic")
-
-
-@pytest.fixture(scope="module")
-def site(home):
-    with running(SURVPATH_HOME=home) as address:
-        yield address
 
 
 def names(page):

@@ -14,11 +14,6 @@ from tests.workspace.test_archive import FIXTURE
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("studies")
-
-
-@pytest.fixture(scope="module")
 def own_server(home):
     """Apart from the other tests' server, which must go on opening on an example."""
     with running(SURVPATH_HOME=home, SURVPATH_HCC=None) as address:

@@ -8,19 +8,8 @@ import survpath as sp
 from survpath.patient.entry import read_pasted, read_typed
 from survpath.workspace import edits
 from survpath.workspace.studies import open_study
-from tests.browser.driver import choose, downloaded, press, running, settled
+from tests.browser.driver import choose, downloaded, press, settled
 from tests.browser.patient_steps import PASTE, box, save_as, sheets, undo
-
-
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("patients")
-
-
-@pytest.fixture(scope="module")
-def site(home):
-    with running(SURVPATH_HOME=home) as address:
-        yield address
 
 
 def on_disk(home):

@@ -82,7 +82,11 @@ def random_edit(draw, model):
 def test_counts_and_predict_hold_under_random_edits(seed, gaps, data):
     model = automatic(seed, gaps)
     for _ in range(5):
-        model = refit(model, *model.settings.edits, random_edit(data.draw, model))
+        model = model.with_edits([*model.settings.edits, random_edit(data.draw, model)])
+    afresh = refit(model, *model.settings.edits)
+    assert model.freeze().to_json() == afresh.freeze().to_json()
+    assert model.edit_results == afresh.edit_results
+    assert_frame_equal(model.with_edits([]).nodes, automatic(seed, gaps).nodes)
     assert [result.applied for result in model.edit_results] == [not result.reason for result in model.edit_results]
     assert len(model.edit_results) == 5
     assert model.nodes["name"].is_unique

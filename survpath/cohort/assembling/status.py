@@ -211,6 +211,7 @@ def _who_died(
         "event_value",
         tuple(Choice(code, code, ids[column == code].nunique()) for code in sorted(codes)),
         several=True,
+        is_about_death=is_death,
     )
 
 

@@ -67,10 +67,10 @@ def _who_would_go(rows: Bools, ids: pd.Series, follow_up: FollowUp) -> tuple[str
     counts = [[int((side & ended).sum()), int((side & ~ended).sum())] for side in (goes, ~goes)]
     would_bias = bool(goes.mean() > _TOO_MANY and goes.sum() > 1) or fisher_exact(counts).pvalue < 0.05
     whom = (
-        f"That removes {goes.sum():,} of {count(len(goes), 'patient')}. Of them, {counts[0][0]:,} "
+        f"Leaving them out removes {goes.sum():,} of {count(len(goes), 'patient')}. Of them, {counts[0][0]:,} "
         f"{Endpoint(kind=follow_up.kind).happened}, against {formatting.percent(ended[~goes].mean())} of the others."
     )
-    return whom + (" Leaving them out may bias every figure." if would_bias else ""), bool(would_bias)
+    return whom + (" That may bias every figure." if would_bias else ""), bool(would_bias)
 
 
 def _sentence(part: pd.DataFrame) -> str:

@@ -40,7 +40,10 @@ class Remedy:
 
 
 class Ambiguity(DataError):
-    """The table can be read in several ways. Set `option` to one of the `choices`, or to a list if `several`."""
+    """The table can be read in several ways. Set `option` to one of the `choices`, or to a list if `several`.
+
+    Of a question about the status, `is_about_death` says whether the event is a death.
+    """
 
     def __init__(
         self,
@@ -49,9 +52,11 @@ class Ambiguity(DataError):
         option: str = "",
         choices: tuple[Choice, ...] = (),
         several: bool = False,
+        is_about_death: bool = True,
     ) -> None:
         super().__init__(message)
         self.question, self.option, self.choices, self.several = question, option, choices, several
+        self.is_about_death = is_about_death
 
 
 class Contradictions(DataError):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ SURVIVAL_SCALE = _BELOW_HALF + _FROM_HALF
 SURVIVAL_STOPS = tuple(zip((*_SHARES, *(0.5 + share for share in _SHARES)), SURVIVAL_SCALE, strict=True))
 
 _AMOUNTS = ("#e2c4f2", "#a052d0", "#3f0570")  # for any other column: one hue, which survival does not use
+_REMEMBERED = 2048  # a redrawn map has mostly the colours that it had
 
 
 class Named(NamedTuple):
@@ -42,6 +44,7 @@ class Named(NamedTuple):
     colour: str
 
 
+@lru_cache(_REMEMBERED)
 def survival_colour(survival: float) -> str:
     """Grey for NaN."""
     if math.isnan(survival):
@@ -55,6 +58,7 @@ def amount_colour(place: float) -> str:
     return GREY if math.isnan(place) else _blend(_AMOUNTS, place / 2)
 
 
+@lru_cache(_REMEMBERED)
 def card_fill(colour: str) -> str:
     """The ground of a card of this colour, pale enough for black type."""
     return tint(colour, 0.24)
