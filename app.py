@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import mimetypes
 import os
 import sys
 import threading
@@ -24,10 +25,14 @@ from survpath.workspace import store
 from survpath.workspace.studies import opening_study
 
 _UNTIL_EXIT = ExitStack()
+# Python takes these from Windows' registry, where other programs change them; a browser then refuses the file.
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(keeper: launch.Keeper, *, networked: bool = False, public: PublicAddress | None = None) -> Dash:
     """The dashboard, with every page in pages/. `access.guard` says who may reach what."""
+    for suffix, kind in _FILE_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     prefix = public.prefix if public else ""
     app = Dash(
         __name__,

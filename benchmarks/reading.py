@@ -27,7 +27,7 @@ labs["value"] = pd.to_numeric(labs["value"], errors="coerce")
 scans = pd.read_csv(f"{sys.argv[1]}/scans.csv", parse_dates=["date"]).sort_values("date")
 patients = pd.read_csv(f"{sys.argv[1]}/patients.csv", parse_dates=["date of death", "last contact"])
 visits = labs.pivot_table("value", ["patient", "date"], "test", "last").reset_index().sort_values("date")
-visits = pd.merge_asof(visits, scans, on="date", by="patient", tolerance=pd.Timedelta(days=14))
+visits = pd.merge_asof(visits, scans, on="date", by="patient", tolerance=pd.Timedelta(14, "D"))
 print(len(visits.merge(patients, on="patient").sort_values(["patient", "date"])))
 """
 

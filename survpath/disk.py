@@ -1,21 +1,25 @@
 """Writing files so that a crash or a full disk leaves either the old ones or the new, for their owner only."""
 
 import os
+import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from survpath.errors import DataError
 
 UNFINISHED = ".unfinished-"  # how the name of a folder starts while it is being written
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 1)  # seconds
+_Result = TypeVar("_Result")
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file whole or not at all."""
     try:
-        with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=path.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=path.parent, ignore_cleanup_errors=True) as folder:
             with new_file(Path(folder, "draft")) as file:
                 file.write(content)
             move(Path(folder, "draft"), path)
@@ -50,8 +54,21 @@ def private_folder(path: Path) -> Path:
 
 
 def move(source: Path, target: Path) -> None:
-    source.replace(target)
+    when_free(lambda: source.replace(target))
     _sync_folder(target.parent)
+
+
+def when_free(use: Callable[[], _Result]) -> _Result:
+    """Use a file, waiting a moment if it is busy.
+
+    Windows refuses to replace or remove a file while anyone reads it, as another tab or a virus scanner may, and to
+    read one while it is being replaced.
+    """
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return use()
+        time.sleep(pause)
+    return use()
 
 
 def _sync_folder(path: Path) -> None:

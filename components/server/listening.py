@@ -15,6 +15,7 @@ from survpath.errors import DataError
 DEFAULT_PORT = 8050
 _THREADS = 32  # a slow request holds one, and twenty users' must leave some for the quick ones
 _CONNECTIONS = 400  # a browser keeps six open; select() on Windows can watch 512
+_OPEN_FILES = 1024
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -48,11 +49,24 @@ def run(app: Dash, listener: socket.socket) -> None:
         app.server,
         sockets=[listener],
         threads=_THREADS,
-        connection_limit=_CONNECTIONS,
+        connection_limit=connection_limit(),
         ident="survpath",
         max_request_body_size=MAX_BYTES + 1,
     )
     server.run()
+
+
+def connection_limit() -> int:
+    """macOS starts a program with leave to open only 256 files, and each connection is one."""
+    if sys.platform == "win32":
+        return _CONNECTIONS
+    import resource
+
+    allowed, most = (_OPEN_FILES if each < 0 else each for each in resource.getrlimit(resource.RLIMIT_NOFILE))
+    if allowed < _OPEN_FILES:
+        allowed = min(_OPEN_FILES, most)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+    return min(_CONNECTIONS, allowed // 2)  # the rest are for studies, uploads and jobs
 
 
 def run_reloading(app: Dash, host: str, port: int | None, key: str) -> None:

@@ -9,7 +9,7 @@ import typer
 from survpath.cli.check import check
 from survpath.cli.compare import compare
 from survpath.cli.fit import fit
-from survpath.cli.output import announce_compiling, show
+from survpath.cli.output import announce_compiling, print_any_character, show
 from survpath.cli.profiles import profiles
 from survpath.cli.prognosis import prognosis
 from survpath.cli.report import report
@@ -36,6 +36,7 @@ def main(arguments: list[str] | None = None) -> None:
         # The process is ours. Searching the libraries' objects for garbage, above all at exit, would cost 0.3 s.
         gc.freeze()
         atexit.register(gc.freeze)
+        print_any_character()
     try:
         with on_compiling(announce_compiling):
             app(arguments, prog_name="survpath")

@@ -29,6 +29,13 @@ _PIPED_WIDTH = 140
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
+def print_any_character() -> None:
+    """Windows gives redirected output a code page that lacks even "≤". A terminal keeps its own encoding."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def show(message: str = "", *, err: bool = False) -> None:
     """Print text; control characters from a user's file must not drive the terminal."""
     typer.echo(_CONTROL_CHARACTERS.sub(" ", message), err=err)

@@ -300,7 +300,7 @@ def read_days(
     is_dated = looks_like_dates(table.cells[when])
     if is_dated:
         dates = date_readings(table, when, date_format).values()
-        readings = [((each - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(np.float64) for each in dates]
+        readings = [((each - pd.Timestamp(0)) / pd.Timedelta(1, "D")).to_numpy(np.float64) for each in dates]
     else:
         readings = [cells.days(when, _WHEN.get(loose(when), "days"))]
     remedy = "Give every visit a time such as 90 or 3 months, or every visit a date such as 2019-03-25."

@@ -87,7 +87,7 @@ class _Steering:
             attempt.reason = self._lacking(attempt.edit)
         barring = [each for each in (*self._everywhere, *forbidding) if not each.reason]
         forbidden = sorted({self._position[each.edit.variable or ""] for each in barring})
-        split = node.split = self._split(node, forbidden)
+        split = node.split = self._split(node, tuple(forbidden))
         self._mark_changed_by_ban(node)
         if last:
             try:
@@ -150,9 +150,9 @@ class _Steering:
                 node.edits += (results[-1],)
         return results
 
-    def _split(self, node: Node, forbidden: Sequence[int]) -> Split:
+    def _split(self, node: Node, forbidden: tuple[int, ...]) -> Split:
         same = self._earlier.get(node.id)
-        if same and same.split and same.split.forbidden == tuple(forbidden) and np.array_equal(same.onward, node.onward):
+        if same and same.split and same.split.forbidden == forbidden and np.array_equal(same.onward, node.onward):
             return same.split
         return choose_split(self._screening, node.onward, forbidden=forbidden)
 

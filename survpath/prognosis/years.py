@@ -62,5 +62,5 @@ def first_dates(cohort: Cohort, frame: pd.DataFrame, ids: np.ndarray) -> Floats 
     if header is None or not looks_like_dates(table.cells[header]):
         return None
     dates = next(iter(date_readings(table.fresh(), header, None).values()))
-    days = ((dates - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(np.float64)
+    days = ((dates - pd.Timestamp(0)) / pd.Timedelta(1, "D")).to_numpy(np.float64)
     return np.asarray(pd.Series(days).groupby(ids).min(), np.float64)

@@ -1,7 +1,7 @@
 """Array types, and the decorator that every compiled kernel uses."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar, cast
 
 import numba
@@ -24,7 +24,8 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 def kernel(function: _Function) -> _Function:
     """Compile on first use and cache on disk. Kernels release the GIL, so threads can share the cores."""
     compiled = numba.njit(**_OPTIONS)(function)
-    compiled._cache = KernelCache(function, _OPTIONS)  # what `cache=True` does, with our own cache
+    with suppress(RuntimeError):  # no folder can be written, so each run compiles for itself
+        compiled._cache = KernelCache(function, _OPTIONS)  # what `cache=True` does, with our own cache
     _WATCH.kernels.add(compiled)
     return cast(_Function, compiled)
 

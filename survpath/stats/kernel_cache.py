@@ -40,7 +40,8 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         return super().load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        super().save_overload(signature, compiled)
+        with suppress(OSError):  # a full disk, or on Windows another process that reads the index, costs only time
+            super().save_overload(signature, compiled)
         for file in list(Path(self.cache_path).glob(f"{self._file.stem}.*.nb[ic]")):
             if self._is_stale(file.name):
                 with suppress(OSError):  # another process may be tidying too

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from survpath.stats.arrays import Bools, Floats
 
@@ -63,5 +63,8 @@ def fit_propensity(x: Floats, treated: Bools) -> Propensity:
     design = np.column_stack([np.ones(len(x)), x])
     if not x.shape[1]:
         return Propensity(treated, np.full(len(x), treated.mean()), design, np.array([logit(treated.mean())]))
-    model = LogisticRegression(C=1 / _RIDGE, solver="newton-cholesky", tol=1e-8, max_iter=200).fit(x, treated)
-    return Propensity(treated, model.predict_proba(x)[:, 1], design, np.append(model.intercept_, model.coef_))
+    # The default penalty on larger numbers, since its option is `C` in some versions and `alpha` in others.
+    scale = _RIDGE**-0.5
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-8, max_iter=200).fit(x * scale, treated)
+    coefficients = np.append(model.intercept_, model.coef_ * scale)
+    return Propensity(treated, expit(design @ coefficients), design, coefficients)

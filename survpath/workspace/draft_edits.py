@@ -9,7 +9,7 @@ from typing import IO
 from survpath import formatting
 from survpath.cohort.intake import Options
 from survpath.cohort.reading.members import Member, reasons_to_skip
-from survpath.disk import write_whole
+from survpath.disk import when_free, write_whole
 from survpath.errors import DataError
 from survpath.workspace import draft_files, store
 from survpath.workspace.draft_files import Sent, Stored
@@ -54,7 +54,7 @@ def undo_files(key: str) -> None:
         folder, state = store.folder_of(key, store.DRAFTS), read_state(key)
         if before := state.get("before"):
             write_whole(folder / STATE, json.dumps(before).encode())
-            (folder / state["stored"]).unlink()
+            when_free((folder / state["stored"]).unlink)
     forget_files()
 
 
@@ -82,7 +82,7 @@ def _change_files(draft: Draft, members: list[Member], change: str) -> None:
     with store.locked():
         state = read_state(draft.key)
         if as_saved(draft.key).path != draft.path:
-            (folder / stored.file).unlink()
+            when_free((folder / stored.file).unlink)
             raise DataError("The files were changed meanwhile, perhaps in another tab. Try again.")
         if older := state.pop("before", None):
             (folder / older["stored"]).unlink(missing_ok=True)

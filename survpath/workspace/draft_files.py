@@ -23,7 +23,7 @@ from survpath.cohort.reading.members import (
     tables_among,
 )
 from survpath.cohort.reading.table import listed
-from survpath.disk import UNFINISHED, new_file
+from survpath.disk import UNFINISHED, new_file, when_free
 from survpath.errors import DataError
 from survpath.workspace.archive import SUFFIX as STUDY
 
@@ -133,7 +133,7 @@ def keep_together(members: list[Member], folder: Path, name: str | None = None) 
                 if member.name in skipped and not member.is_link_out:
                     archive.writestr(member.name, b"")
     except DataError:
-        (folder / stored.file).unlink()
+        when_free((folder / stored.file).unlink)
         raise
     return stored
 

@@ -14,7 +14,7 @@ from survpath.cohort.cohort import Timing
 from survpath.cohort.intake import Column, DataFile, Loaded, Options
 from survpath.cohort.reading.option_names import page_words
 from survpath.cohort.visit_intervals import suggested_period
-from survpath.disk import write_whole
+from survpath.disk import when_free, write_whole
 from survpath.errors import DataError
 from survpath.paths.settings import Settings, opening_settings
 from survpath.workspace import archive, draft_files, edits, store
@@ -132,7 +132,7 @@ def _described_by(key: str, state: dict[str, Any]) -> Draft:
 
 
 def read_state(key: str) -> dict[str, Any]:
-    return dict(json.loads((store.folder_of(key, store.DRAFTS) / STATE).read_bytes()))
+    return dict(json.loads(when_free((store.folder_of(key, store.DRAFTS) / STATE).read_bytes)))
 
 
 def answer(key: str, **changes: Any) -> Draft:

@@ -252,7 +252,8 @@ def _end(run: _Run, status: Status, result: BaseModel | None = None) -> None:
                 write(files.status_file, status)
             else:
                 write(files.result, result)
-                files.status_file.unlink(missing_ok=True)
+                with suppress(OSError):  # a result counts before any status
+                    files.status_file.unlink()
         except (DataError, OSError):
             if result is not None:
                 message = f"The result could not be saved in {files.result.parent}. Check its space and permissions."

@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel
 
-from survpath.disk import private_folder, write_whole
+from survpath.disk import private_folder, when_free, write_whole
 from survpath.folders import common_folder
 
 State = Literal["new", "waiting", "running", "done", "cancelled", "failed", "interrupted"]
@@ -146,7 +146,7 @@ def tidy(folder: Path) -> None:
 def read(path: Path, kind: type[_Content]) -> _Content | None:
     """A file that is missing or damaged is work not yet done."""
     try:
-        found = _parsed(path.read_bytes(), kind)
+        found = _parsed(when_free(path.read_bytes), kind)
     except (OSError, ValueError):
         return None
     assert isinstance(found, kind)

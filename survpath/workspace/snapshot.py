@@ -31,7 +31,7 @@ _ABOUT = ("notes", "exclusions", "credit", "simulated", "event_name")
 _RANDOMISED_IN_FORMAT_1 = {"Mayo Clinic trial": "trt", "Laurie, Moertel and colleagues": "rx"}
 _NUMBER = np.dtype("<f8")
 _FOUND_DAMAGED: set[Path] = set()
-_EPOCH, _MILLISECOND = pd.Timestamp(0), pd.Timedelta(milliseconds=1)
+_EPOCH, _MILLISECOND = pd.Timestamp(0), np.timedelta64(1, "ms")
 
 
 class _Column(BaseModel):

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.examples import EXAMPLES
-from survpath.disk import UNFINISHED, move, new_file, private_folder, whole_folder, write_whole
+from survpath.disk import UNFINISHED, move, new_file, private_folder, when_free, whole_folder, write_whole
 from survpath.errors import DataError
 from survpath.folders import holds_key, home_folder
 from survpath.workspace.naming import as_seen
@@ -63,7 +63,7 @@ def is_on(shelf: str, key: str) -> bool:
 
 def read_record(folder: Path) -> Record:
     try:
-        return Record.parse((folder / RECORD).read_bytes())
+        return Record.parse(when_free((folder / RECORD).read_bytes))
     except OSError:
         raise DamagedError("description") from None
 
@@ -129,7 +129,8 @@ def restore(key: str) -> None:
 
 def erase(key: str, shelf: str = DELETED) -> None:
     with locked():
-        shutil.rmtree(folder_of(key, shelf))
+        folder = folder_of(key, shelf)
+        when_free(lambda: shutil.rmtree(folder))
 
 
 def expire_in(seconds: float, key: str, shelf: str) -> None:

@@ -58,7 +58,7 @@ def test_one_closing_date_does_not_have_everybody_die():
 
 
 def test_a_later_last_contact_is_a_question():
-    columns = {"Last contact": END + pd.Timedelta(days=200)}
+    columns = {"Last contact": END + pd.Timedelta(200, "D")}
     assert list(asked("trust", **columns).values()) == [["days"], ["Last contact"]]
     cohort = load(TRUTH, {"trust": "Last contact"}, **columns)
     assert cohort.time[cohort.first_row[:-1]].sum() == PATIENTS["days"].sum() + 200 * (~DIED).sum()
@@ -70,7 +70,7 @@ def test_columns_that_agree_or_ask_something_else_raise_no_question():
         "Date of death": END.where(DIED),
         "Last seen": END - pd.to_timedelta(100 * DIED, "D"),
         "Died within 90 days": DIED & (PATIENTS["days"] < 90),
-        "Last chemotherapy": END - pd.Timedelta(days=150),
+        "Last chemotherapy": END - pd.Timedelta(150, "D"),
     }
     assert differences(load(TRUTH, **columns), TRUTH) == []
 

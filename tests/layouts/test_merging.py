@@ -11,7 +11,7 @@ from survpath.cohort.intake import DataFile, Options
 
 START = pd.Timestamp("2020-01-01")
 ROLES = {"id": "id", "death_date": "death", "last_contact": "seen"}
-PATIENTS = pd.DataFrame({"id": ["a"], "diagnosis": START, "death": START + pd.Timedelta(days=500), "seen": pd.NaT})
+PATIENTS = pd.DataFrame({"id": ["a"], "diagnosis": START, "death": START + pd.Timedelta(500, "D"), "seen": pd.NaT})
 TESTS = {"holds": "tests", "date": "date", "name": "test", "value": "value"}
 
 

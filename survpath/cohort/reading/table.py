@@ -251,7 +251,7 @@ def _plain(column: pd.Series) -> pd.Series:
         case "M":
             return column.dt.tz_localize(None)
         case "m":
-            return column / pd.Timedelta(days=1)
+            return column / pd.Timedelta(1, "D")
         case "i" | "u":
             return column  # as floats, long ids would lose digits
         case "f" if column.dtype.itemsize == 4:
