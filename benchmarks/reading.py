@@ -1,7 +1,8 @@
-"""Ten million lab rows, with scans and patients, become visits: against pandas. Each has a process of its own."""
+"""A million visits, and ten million lab rows with scans and patients, against pandas. Each has a process of its own."""
 
 import sys
 import tempfile
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from benchmarks import _cohorts
 from benchmarks._timing import in_words, process
 
 ROWS = 10_000_000
 _TESTS = ("AFP", "Albumin", "Bilirubin", "ALT", "AST", "Platelets", "INR", "Creatinine", "Sodium", "Neutrophils")
 _UNITS = ("ng/mL", "g/L", "umol/L", "U/L", "U/L", "10^9/L", "ratio", "umol/L", "mmol/L", "10^9/L")
+_seconds = attrgetter("seconds")
 _VISITS = 10  # a patient
 _IMPORTS = "import sys, pandas as pd\nfrom survpath.cohort.intake import DataFile\n"
 _OURS = """
@@ -67,7 +70,30 @@ def write_export(folder: Path, rows: int) -> None:
         pyarrow.csv.write_csv(pa.table(columns), folder / f"{name}.csv", pyarrow.csv.WriteOptions(quoting_style="none"))
 
 
+def time_visits(name: str) -> None:
+    """One table with a row for each visit, against pandas' reading of it alone."""
+    visits, arguments = _cohorts.table(name)
+    arguments.pop("labels")
+    start = f"{_IMPORTS}import survpath as sp\narguments = {arguments!r}\nsp.load(sys.argv[2], **arguments)\n"
+    with tempfile.TemporaryDirectory() as folder:
+        file, small = Path(folder, "visits.csv"), Path(folder, "small.csv")
+        visits.to_csv(file, index=False)
+        visits[:1000].to_csv(small, index=False)
+        idle, theirs, ours = (
+            min((process([sys.executable, "-c", start + line, str(file), str(small)]) for _ in range(3)), key=_seconds)
+            for line in ("", "pd.read_csv(sys.argv[1])", "sp.load(sys.argv[1], **arguments)")
+        )
+        size = file.stat().st_size / 2**20
+    print(f"{len(visits):,} visits, {size:.0f} MB of CSV. The best of three, without the imports' time and memory.")
+    for title, run in (("pandas.read_csv", theirs), ("survpath.load", ours)):
+        memory = run.megabytes - idle.megabytes
+        print(
+            f"  {title}: {in_words(run.seconds - idle.seconds)}, {memory:,.0f} MB, {memory / size:.1f} times the file"
+        )
+
+
 def main() -> None:
+    time_visits("100x")
     idle = process([sys.executable, "-c", _IMPORTS])
     for rows in (ROWS // 1000, ROWS // 10, ROWS):  # the first run compiles
         with tempfile.TemporaryDirectory() as folder:

@@ -41,7 +41,7 @@ def check(
             loaded = Loaded(load_example(str(source), options), options)
         elif options.roles:
             with waiting("Reading"):
-                loaded = open_source(source).load(options)
+                loaded = open_source(source).load_and_close(options)
         else:
             _show_proposal(source, options, as_json)
             return

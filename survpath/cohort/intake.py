@@ -140,20 +140,30 @@ class DataFile:
 
     def load(self, options: Options) -> Loaded:
         """Raises Ambiguity, Contradictions or a plain DataError."""
-        built = build_cohort(*assemble(self._tables(options), options))
-        table = built.table
-        return Loaded(
-            replace(built.cohort, name=options.name or Path(self.name).stem),
-            options,
-            tuple(dict.fromkeys(table.inferences)),
-            pd.DataFrame(table.unmatched, columns=_UNMATCHED),
-            table.layouts,
-            table.account,
-            built.held_back,
-        )
+        return _loaded(self._tables(options), options, self.name)
+
+    def load_and_close(self, options: Options) -> Loaded:
+        """As `load`, but the file's bytes are let go before the cohort is built, so the file cannot be used again."""
+        tables = self._tables(options)
+        del self._read
+        return _loaded(tables, options, self.name)
 
     def _tables(self, options: Options) -> dict[str, Table]:
         return self._read(options.encoding, frozenset(options.roles.values()))
+
+
+def _loaded(tables: dict[str, Table], options: Options, file_name: str) -> Loaded:
+    built = build_cohort(*assemble(tables, options))
+    table = built.table
+    return Loaded(
+        replace(built.cohort, name=options.name or Path(file_name).stem),
+        options,
+        tuple(dict.fromkeys(table.inferences)),
+        pd.DataFrame(table.unmatched, columns=_UNMATCHED),
+        table.layouts,
+        table.account,
+        built.held_back,
+    )
 
 
 def describe(cohort: Cohort) -> str:

@@ -119,7 +119,7 @@ def load(
     options = Options.from_dict({option: value for option, value in locals().items() if option != "source"})
     if is_example(source):
         return load_example(str(source), options)
-    return open_source(source).load(options).cohort
+    return open_source(source).load_and_close(options).cohort
 
 
 def is_example(source: object) -> bool:

@@ -225,7 +225,11 @@ def visits_under(visits: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
     """The table of visits with this outcome's time, event and cause."""
     competing = sorted(set(outcome.cause.categories) - {DEATH, CENSORED})
     cause = outcome.cause.set_categories([DEATH, CENSORED, *competing])
-    return visits.assign(time=merge_close_times(np.maximum(outcome.time, 0.0)), event=cause == DEATH, cause=cause)
+    under = visits.copy(deep=False)
+    under["time"] = merge_close_times(np.maximum(outcome.time, 0.0))
+    under["event"] = cause == DEATH
+    under["cause"] = cause
+    return under
 
 
 def _position_of(name: str, outcomes: Sequence[Outcome]) -> int:

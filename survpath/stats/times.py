@@ -12,11 +12,14 @@ _MOST, _FEWEST_TIMES = 0.8, 10
 
 def merge_close_times(days: Floats) -> Floats:
     """Make times equal that differ only by floating-point error, so that ties stay ties in any unit."""
-    distinct, position = np.unique(days, return_inverse=True)
-    starts_run = np.diff(distinct, prepend=-np.inf) > SAME_TIME
+    distinct = np.unique(days)
+    is_close = np.diff(distinct, prepend=-np.inf) <= SAME_TIME
+    if is_close.any():
+        moved, start_of_run = distinct[is_close], np.fmax.accumulate(np.where(is_close, -np.inf, distinct))[is_close]
+        place = np.minimum(moved.searchsorted(days), len(moved) - 1)
+        days = np.where(moved[place] == days, start_of_run[place], days)
     # Rounding puts 365.00000000001 on day 365, where a horizon or a window's end expects it; adding 0 clears -0.
-    merged = np.round(distinct[starts_run], 8) + 0.0
-    return np.asarray(merged[np.cumsum(starts_run)[position] - 1])
+    return np.asarray(np.round(days, 8) + 0.0)
 
 
 def recorded_step(days: Floats) -> float:

@@ -261,6 +261,7 @@ class _Assembly:
             pd.DataFrame({name: cells.values.array for name, cells in columns.items()}, index, copy=False),
             notes=list(dict.fromkeys(note for each in [*tables, self.findings] for note in each.notes)),
             separator=(visits or self.main).table.separator,
+            has_decimal_points=(visits or self.main).table.has_decimal_points,
             unnamed=frozenset(name for name, cells in columns.items() if cells.is_unnamed),
             repeated=frozenset().union(*(each.repeated for each in tables)),
             labels={name: cells.label for name, cells in columns.items() if cells.label},

@@ -1,6 +1,6 @@
 """What a column holds, in short."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -29,7 +29,7 @@ class Column:
 
 
 def describe_columns(table: Table, sheet: str) -> list[Column]:
-    numbers = NumberReader(Table(table.cells.head(SAMPLE_ROWS), separator=table.separator), None)
+    numbers = NumberReader(replace(table, cells=table.cells.head(SAMPLE_ROWS)), None)
     columns = []
     for name, cells in table.cells.items():
         distinct = cells.dropna().drop_duplicates()

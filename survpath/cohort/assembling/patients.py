@@ -91,9 +91,12 @@ class _Register:
     def enter(self, ids: pd.Series) -> Ints:
         """Each row's position among all the ids so far."""
         spellings = ids.cat.categories
-        positions = self.ids.get_indexer(spellings)
+        positions = self.ids.get_indexer(spellings) if len(self.ids) else np.full(len(spellings), -1)
         if (positions < 0).any():
-            keys = pd.Index(list(map(self._key, spellings)), dtype=object)
+            keys = pd.Index(list(map(self._key, spellings.tolist())), dtype=object)
+            if not len(self.ids) and keys.is_unique:
+                self._keys, self.ids = keys, spellings
+                return codes_of(ids)
             is_new = ~keys.duplicated() & (self._keys.get_indexer(keys) < 0)
             self._keys, self.ids = self._keys.append(keys[is_new]), self.ids.append(spellings[is_new])
             positions = self._keys.get_indexer(keys)
@@ -114,9 +117,10 @@ def _own_id(tables: Mapping[str, Table], main: str, options: Options) -> str:
 
 def _case_tells_patients_apart(table: Table, ids: pd.Series, options: Options) -> bool:
     """As in ids drawn at random: aB1 and Ab1 then have a row each, or an outcome each."""
-    folded = pd.factorize(np.array(list(map(str.casefold, ids.cat.categories)), dtype=object))[0]
-    if len(folded) == folded.max(initial=-1) + 1:
+    spellings = list(map(str.casefold, ids.cat.categories.tolist()))
+    if len(set(spellings)) == len(spellings):
         return False
+    folded = pd.factorize(np.array(spellings, dtype=object))[0]
     spelling = codes_of(ids)
     patient = np.append(folded, -1)[spelling]
     if len(ids.cat.categories) == len(ids):

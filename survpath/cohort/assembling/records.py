@@ -57,7 +57,7 @@ class Cells:
     def of(cls, part: Part, name: str, rows: Ints | None = None) -> "Cells":
         """The cells of a part's column, or those at some rows."""
         table = part.table
-        column = table.cells[name].reset_index(drop=True)
+        column = pd.Series(table.cells[name].values, name=name, copy=False)
         cells = cls(column, table.numbers_of(name), part.name, table.labels.get(name), name in table.unnamed)
         return cells if rows is None else cells.at(rows)
 

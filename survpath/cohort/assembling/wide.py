@@ -98,6 +98,7 @@ def melted(table: Traced, kept: list[str], rounds: Rounds) -> tuple[Traced, str]
     long = Traced(
         pd.DataFrame(columns),
         separator=table.separator,
+        has_decimal_points=table.has_decimal_points,
         labels=labels,
         account=table.account,
         numbers=np.tile(table.numbers, len(keys)),

@@ -27,7 +27,7 @@ from survpath.cohort.reading.questions import Choice
 from survpath.cohort.reading.table import Table, as_text, is_text, listed
 from survpath.errors import DataError
 from survpath.formatting import count
-from survpath.stats.arrays import Bools, Ints
+from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.times import SAME_TIME, merge_close_times
 
 
@@ -103,11 +103,12 @@ def _cohort(
         dated_by = str(options.visit or options.time_from)
         extras = {dated_by: follow_up.visit_dates, **extras}
     day = merge_close_times(follow_up.day)
-    order = np.lexsort((day, ids.cat.codes))
+    order = _by_patient_and_day(ids.cat.codes.to_numpy(), day)
     order = order[~_late_rows(table, follow_up)[order]]
     outcomes = [outcome.at_rows(order) for outcome in outcomes]
     visits = _in_order({"id": ids.astype(object), "day": pd.Series(day)}, order)
     variables, treatments, kept = (_in_order(each, order) for each in (shares.variables, shares.treatments, extras))
+    shares.variables, shares.treatments = {}, {}  # they are copied, and may be most of the memory in use
     labels = {
         name: Label(each.text or name, each.unit) for name, each in table.labels.items() if each.text or each.unit
     }
@@ -136,6 +137,12 @@ def _cohort(
     exclusions = _exclusions(table, kept=cohort.n_patients)
     notes = (*dict.fromkeys(table.notes), *map(str, exclusions), *_visit_notes(cohort))
     return with_outcomes(replace(cohort, notes=notes, exclusions=tuple(exclusions)), outcomes)
+
+
+def _by_patient_and_day(patient: Ints, day: Floats) -> Ints:
+    order = patient.argsort(kind="stable")
+    goes_back = (np.diff(patient[order]) == 0) & (np.diff(day[order]) < 0)
+    return np.lexsort((day, patient)) if goes_back.any() else order
 
 
 def _late_rows(table: VisitTable, follow_up: FollowUp) -> Bools:
@@ -174,7 +181,10 @@ def _timing(table: Table, options: Options) -> dict[str, Timing]:
 
 
 def _in_order(columns: Columns, order: Ints) -> pd.DataFrame:
-    return pd.DataFrame({name: data.array.take(order) for name, data in columns.items()}, pd.RangeIndex(len(order)))
+    """Most tables are in order already, and need no second copy."""
+    is_all_in_order = all(len(data) == len(order) for data in columns.values()) and (np.diff(order) > 0).all()
+    ordered = {name: data.values if is_all_in_order else data.values.take(order) for name, data in columns.items()}
+    return pd.DataFrame(ordered, pd.RangeIndex(len(order)))
 
 
 def _visit_notes(cohort: Cohort) -> list[str]:

@@ -7,6 +7,7 @@ no time left and no treatment.
 import numpy as np
 import pandas as pd
 
+from survpath.cohort.assembling.columns import is_finely_measured
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import latest_known
 from survpath.cohort.endpoint import CENSORED
@@ -24,7 +25,8 @@ def closing_rows(cohort: Cohort) -> Bools:
     """The rows at the end of a patient's follow-up, after their first, that are there because it ended."""
     # Follow-up in whole months may run on for up to a month after the row.
     within = max(_SAME_DAY, min(recorded_step(cohort.time[cohort.first_row[:-1]]), DAYS_PER["months"]))
-    is_last = np.isin(np.arange(len(cohort.day)) + 1, cohort.first_row)
+    is_last = np.zeros(len(cohort.day), np.bool_)
+    is_last[cohort.first_row[1:] - 1] = True
     at_end = (cohort.day > 0) & np.where(is_last, cohort.time <= within, cohort.time <= _SAME_DAY)
     if not at_end.any():
         return at_end
@@ -34,7 +36,7 @@ def closing_rows(cohort: Cohort) -> Bools:
     ended = is_last & (cohort.visits["cause"] != CENSORED).to_numpy()
     if _too_many_for_chance(cohort, at_end[ended], within):
         closing |= at_end & ended
-    return np.asarray(closing & ~_treatment_begins(cohort))
+    return np.asarray(closing & ~_treatment_begins(cohort) if closing.any() else closing)
 
 
 def _too_many_for_chance(cohort: Cohort, has_row_at_death: Bools, within: float) -> bool:
@@ -47,7 +49,10 @@ def _too_many_for_chance(cohort: Cohort, has_row_at_death: Bools, within: float)
 
 def _unmeasured(cohort: Cohort, at_end: Bools) -> Bools:
     empty, repeated, zeroed = np.ones((3, len(at_end)), np.bool_)
-    for _, column in cohort.variables.items():
+    # A fine measurement soonest shows that the rows are real visits.
+    for _, column in sorted(cohort.variables.items(), key=lambda named: not is_finely_measured(named[1])):
+        if (at_end & (empty | repeated | zeroed)).sum() < _A_HABIT * cohort.n_patients:
+            return np.zeros(len(at_end), np.bool_)
         values = _as_numbers(column)
         before = _before(cohort, values)
         changed = ~np.isnan(values) & (values != before)

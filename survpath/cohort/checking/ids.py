@@ -23,7 +23,7 @@ def read_ids(table: Table, options: Options) -> pd.Series:
         if column.dtype.kind == "f":
             rounded = column.abs() > 2**53
         else:
-            with_a_plus = [text for text in ids.cat.categories if "+" in text]
+            with_a_plus = [text for text in ids.cat.categories.tolist() if "+" in text]
             rounded = ids.isin([text for text in with_a_plus if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text)])
         remedy = "Export the ids again as text, or patients will be merged."
         table.flag(rounded.to_numpy(), options.id, "has long ids that were rounded", remedy)
@@ -34,8 +34,11 @@ def read_ids(table: Table, options: Options) -> pd.Series:
                 raise DataError(f"Column {options.id!r} repeats a patient: row {column.index[repeats][0]}. {remedy}")
             table.flag(repeats, options.id, "repeats a patient", remedy)
     ids = pd.Series(without_unused(ids.array))
-    names = sorted(ids.cat.categories)
-    plain = pd.Index([name.casefold().lstrip("0") for name in names], dtype=object)
-    if twins := [names[position] for position in np.flatnonzero(plain.duplicated(keep=False))]:
+    if not ids.cat.categories.is_monotonic_increasing:
+        ids = ids.cat.reorder_categories(sorted(ids.cat.categories.tolist()))
+    names = ids.cat.categories
+    plain = pd.Index([name.casefold().lstrip("0") for name in names.tolist()], dtype=object)
+    if not plain.is_unique:
+        twins = names[plain.duplicated(keep=False)]
         table.notes.append(f"Ids that differ only in case or leading zeros are separate patients: {listed(twins, 4)}.")
-    return ids.cat.reorder_categories(names)
+    return ids

@@ -45,8 +45,10 @@ class LeakDetector:
             return ""
         # Of a measurement only the gaps could tell, and telling a million values apart is slow.
         codes, levels = pd.factorize(column * 0 if is_finely_measured(column) else column)
-        if any(self._reveals(codes + 1, len(levels), status) for status in self._statuses):
-            return "gives the status away"
+        for status in self._statuses:
+            # The first rows nearly always settle it.
+            if all(self._reveals(codes[:end] + 1, len(levels), status[:end]) for end in (SAMPLE_ROWS, None)):
+                return "gives the status away"
         values = None if is_text(column) else column.to_numpy()
         if values is not None and any(_proportional(values, time) for time in self._times):
             return "is a copy of the survival time"

@@ -220,7 +220,7 @@ class _Reader:
         chosen, event, others = self._outcomes[0], self._options.event, self._others
         if chosen.kind != "overall":
             return
-        competing = ~np.isin(np.asarray(chosen.cause), (DEATH, CENSORED))
+        competing = ~chosen.cause.isin((DEATH, CENSORED))
         if competing.any() and event:
             is_dead = others.greatest(deaths_in(self._table, event))[others.patient] == 1
             if is_dead[competing].all():

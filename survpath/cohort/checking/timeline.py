@@ -279,7 +279,7 @@ def _from_when(name: str, doubt: str, *origins: str) -> Ambiguity:
 def _rounding_step(values: Floats) -> float:
     """The coarsest usual step of which every value is a multiple; 0 if there is none."""
     for step in (1, 0.5, 0.1, 0.01):
-        off_grid = np.abs(values / step - np.round(values / step))
-        if not (off_grid > 1e-6).any():
+        tried = (values[:1_000], values)  # the first few nearly always rule a step out
+        if not any((np.abs(some / step - np.round(some / step)) > 1e-6).any() for some in tried):
             return step
     return 0

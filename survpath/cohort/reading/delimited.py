@@ -6,10 +6,11 @@ from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from survpath.cohort.reading.encodings import as_utf8, note_guess
@@ -100,14 +101,16 @@ def _read_delimited(data: bytes, layout: _Layout, name: str) -> Table:
     start = _body_start(data, layout)
     if start == len(data):
         raise DataError(NO_ROWS)
-    cells = split(data, start, layout.separator, layout.width, f"Reading {name}")
+    cells = split(data, start, layout.separator, layout.width, f"Reading {name}", range(width, layout.width))
     report(f"Looking through {name}")
     first_row = header.last + 2
     _check_rows(cells, layout, first_row)
     rows = pd.RangeIndex(len(cells.widths)) + first_row
-    columns = [from_dictionary(column.indices.to_numpy(), column.dictionary) for column in cells.columns[:width]]
+    columns = [_as_series(column) for column in cells.columns[:width]]
     table = table_under(header, columns, rows)
+    pa.default_memory_pool().release_unused()
     table.separator = layout.separator
+    table.has_decimal_points = any(isinstance(column, np.ndarray) for column in cells.columns)
     short = rows[np.flatnonzero(cells.widths < len(table.cells.columns))]
     short = short[table.cells.index.get_indexer(short) >= 0] if len(short) else short
     if len(short):
@@ -116,6 +119,12 @@ def _read_delimited(data: bytes, layout: _Layout, name: str) -> Table:
             "taken as gaps."
         )
     return table
+
+
+def _as_series(column: Any) -> pd.Series:
+    if isinstance(column, np.ndarray):
+        return pd.Series(column, copy=False)
+    return from_dictionary(column.indices.to_numpy(), column.dictionary)
 
 
 def _body_start(data: bytes, layout: _Layout) -> int:
@@ -141,6 +150,8 @@ def _check_rows(cells: Cells, layout: _Layout, first_row: int) -> None:
     is_long, is_open = cells.overfull.copy(), np.zeros(len(cells.widths), dtype=np.bool_)
     is_open[-1] = cells.ends_open
     for number, column in enumerate(cells.columns):
+        if isinstance(column, np.ndarray):
+            continue
         texts = column.dictionary
         if number >= width:
             is_long |= np.asarray(pc.not_equal(pc.utf8_trim_whitespace(texts), ""))[column.indices.to_numpy()]

@@ -12,7 +12,7 @@ from survpath.cohort.cohort import Label
 from survpath.cohort.reading.header_rows import Header
 from survpath.cohort.reading.limits import MAX_COLUMNS
 from survpath.cohort.reading.numbers import NO_VALUE
-from survpath.cohort.reading.table import NO_ROWS, Table, from_columns, loose
+from survpath.cohort.reading.table import NO_ROWS, Table, as_text, from_columns, loose
 from survpath.errors import DataError
 from survpath.formatting import count
 
@@ -65,14 +65,14 @@ def _drop_remarks(table: Table) -> None:
     named = [name for name in cells if name not in table.unnamed]
     if len(named) < 3:
         return
-    is_header = reduce(np.logical_and, (cells[name].array == name for name in named[:3]))
-    is_remark = is_header | reduce(np.logical_and, (cells[name].array.isna() for name in named[1:]))
+    is_header = reduce(np.logical_and, (cells[name].values == name for name in named[:3]))
+    is_remark = is_header | reduce(np.logical_and, (pd.isna(cells[name].values) for name in named[1:]))
     is_remark[0] |= _starts_with_units(cells)
     from_the_end = (position for position in reversed(range(len(cells))) if not is_remark[position])
     for position in islice(from_the_end, _MOST_TOTALS):
         name, word = next((name, cell) for name in cells if pd.notna(cell := cells[name].array[position]))
         # A word that other rows have too is a value, as in a total gastrectomy.
-        if loose(word).rstrip(":") not in _TOTALS or (cells[name] == word).sum() > 1:
+        if loose(as_text(word)).rstrip(":") not in _TOTALS or (cells[name] == word).sum() > 1:
             break
         is_remark[position] = True
     if is_remark.all():
@@ -89,7 +89,7 @@ def _drop_remarks(table: Table) -> None:
 
 def _starts_with_units(cells: pd.DataFrame) -> bool:
     """Whether the first row has words, and only words, above columns of numbers or dates."""
-    top = [[cell if pd.notna(cell) else "" for cell in column.array[:6]] for _, column in cells.items()]
+    top = [[as_text(cell) if pd.notna(cell) else "" for cell in column.array[:6]] for _, column in cells.items()]
     first, *below = np.array(top, dtype=object).T
     if len(below) < 3:
         return False

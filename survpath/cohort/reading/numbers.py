@@ -59,6 +59,8 @@ class NumberReader:
         samples = (column.cat.categories[:50] for _, column in table.cells.items() if is_text(column))
         marked = [text for sample in samples for text in sample if "," in text or "." in text]
         self._marks = _marks_used(*_both_ways(_plainly_written(marked)))
+        if table.has_decimal_points:
+            self._marks.add(".")
         if decimal:
             self._point_is_decimal = decimal == "."
         else:
@@ -73,16 +75,18 @@ class NumberReader:
         if not is_text(column):
             values = column.to_numpy(np.float64, na_value=np.nan)
             nowhere = np.zeros(len(values), dtype=np.bool_)
-            return Numbers(np.where(np.isinf(values), np.nan, values), np.isinf(values), nowhere, nowhere)
+            is_endless = np.isinf(values)
+            finite = np.where(is_endless, np.nan, values) if is_endless.any() else values
+            return Numbers(finite, is_endless, nowhere, nowhere)
         if len(column) < len(column.cat.categories):
             column = column.cat.remove_unused_categories()
         levels = self._read_texts(
             _plainly_written([*column.cat.categories.tolist(), None])
         )  # a gap's code, -1, picks the last
         rows = column.cat.codes.to_numpy()
-        return Numbers(
-            levels.values[rows], levels.unreadable[rows], levels.bounded[rows], levels.undecided[rows], levels.suffix
-        )
+        flags = (levels.unreadable, levels.bounded, levels.undecided)
+        unreadable, bounded, undecided = (flag[rows] if flag.any() else np.zeros(len(rows), np.bool_) for flag in flags)
+        return Numbers(levels.values[rows], unreadable, bounded, undecided, levels.suffix)
 
     def check_decided(self, name: str, numbers: Numbers) -> None:
         if numbers.undecided.any():

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from survpath.cohort.reading.coding import compactly_coded, joined
+from survpath.cohort.reading.long_decimals import are_long_decimals, as_decimals
 from survpath.cohort.reading.progress import report
 from survpath.errors import DataError
 from survpath.stats.arrays import Bools, Ints
@@ -25,7 +26,7 @@ _LARGEST_BLOCK = 2**30
 
 @dataclass
 class Cells:
-    """A dictionary array for each column, with a row for each record, and the number of cells in each record.
+    """A dictionary array, or numbers, for each column, with a row for each record; and each record's number of cells.
 
     An empty line counts as a full record. `overfull` marks those with something beyond the last column. `ends_open`
     says that the last record has a quote that is never closed.
@@ -37,31 +38,53 @@ class Cells:
     ends_open: bool
 
 
-def split(data: bytes, start: int, separator: str, width: int, step: str) -> Cells:
-    """The records from byte `start` on, padded or cut to `width` cells. `step` names the work in reports."""
+def split(data: bytes, start: int, separator: str, width: int, step: str, as_text: Collection[int] = ()) -> Cells:
+    """The records from byte `start` on, padded or cut to `width` cells. `step` names the work in reports.
+
+    In a file of several pieces, a column of long decimals comes as numbers, unless its position is in `as_text`.
+    """
     spans = list(_spans(data, start, PIECE * (1 + width // _COLUMNS_A_PIECE)))
     first = _split_piece(data[spans[0]], separator, width)
-    # Coding a piece shrinks it, except in a column of measurements, which would only be coded twice.
-    repeats = [len(spans) > 1 and len(column.unique()) * 2 < len(column) for column in first.columns]
+    shrinkers = [
+        _shrinker(column, position in as_text) if len(spans) > 1 else _unchanged
+        for position, column in enumerate(first.columns)
+    ]
 
-    def coded(piece: Cells) -> Cells:
-        pairs = zip(piece.columns, repeats, strict=True)
-        return replace(piece, columns=[compactly_coded(column) if does else column for column, does in pairs])
+    def shrunk(piece: Cells) -> Cells:
+        return replace(piece, columns=[shrink(column) for shrink, column in zip(shrinkers, piece.columns, strict=True)])
 
     def next_piece(span: slice) -> Cells:
-        return coded(_split_piece(data[span], separator, width))
+        return shrunk(_split_piece(data[span], separator, width))
 
-    pieces = [coded(first)]
+    pieces = [shrunk(first)]
     with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as threads:
         for piece in threads.map(next_piece, spans[1:]):
             pieces.append(piece)
             report(step, len(pieces), len(spans) + 1)
         if any(piece.ends_open for piece in pieces[:-1]):  # a cut fell within a cell of several lines
             pieces = [_split_piece(data[start:], separator, width)]
-        by_column = zip(*(piece.columns for piece in pieces), strict=True)
-        columns = list((threads.map if len(spans) > 1 else map)(joined, by_column))
+        by_column = list(zip(*(piece.columns for piece in pieces), strict=True))
+        if worded := [position for position, parts in enumerate(by_column) if any(part is None for part in parts)]:
+            return split(data, start, separator, width, step, {*as_text, *worded})
+        columns = list((threads.map if len(spans) > 1 else map)(_whole, by_column))
     widths = np.concatenate([piece.widths for piece in pieces])
     return Cells(columns, widths, np.concatenate([piece.overfull for piece in pieces]), pieces[-1].ends_open)
+
+
+def _shrinker(first_cells: Any, is_text: bool) -> Callable[[Any], Any]:
+    """How each piece of a column is made smaller as soon as it is split."""
+    if not is_text and are_long_decimals(first_cells):
+        return as_decimals
+    # Coding shrinks a piece only if its texts repeat. Others would be coded twice.
+    return compactly_coded if len(first_cells.unique()) * 2 < len(first_cells) else _unchanged
+
+
+def _unchanged(cells: Any) -> Any:
+    return cells
+
+
+def _whole(parts: Sequence[Any]) -> Any:
+    return np.concatenate(parts) if isinstance(parts[0], np.ndarray) else joined(parts)
 
 
 def _spans(data: bytes, start: int, size: int) -> Iterator[slice]:

@@ -48,12 +48,14 @@ class Table:
     A column of `cells` is numeric, datetime or a category of trimmed text, so that each distinct spelling is parsed
     only once. The index holds the row numbers that the user sees. `labels` are those stored in the file.
     `lone_cells` has the text of each skipped row that held nothing but its first cell. `hidden` says that the
-    workbook does not show this sheet.
+    workbook does not show this sheet. `has_decimal_points` says that a column which is now numeric was written
+    with them.
     """
 
     cells: pd.DataFrame
     notes: list[str] = field(default_factory=list)
     separator: str = ""
+    has_decimal_points: bool = False
     unnamed: frozenset[str] = frozenset()
     repeated: frozenset[str] = frozenset()
     sheet: str = ""

@@ -45,11 +45,14 @@ def read_values(table: Table, name: str, numbers: NumberReader) -> Values:
     if may_be_dates and looks_like_dates(column):
         return Values(_dates(table, name), "holds dates")
 
-    distinct = len(pd.unique(read.values[has_number])) if is_text(column) else 0
-    is_measured = not is_text(column) or (distinct > MAX_CODES and has_number.sum() > 4 * read.unreadable.sum())
+    may_be_text = is_text(column) and (read.unreadable.any() or read.bounded.any() or bool(read.suffix))
+    distinct = len(pd.unique(read.values[has_number])) if may_be_text else 0
+    is_measured = not may_be_text or (distinct > MAX_CODES and has_number.sum() > 4 * read.unreadable.sum())
     if is_measured or not (read.unreadable.any() or _names_groups(read, distinct)):
         numbers.check_decided(name, read)
-        return Values(pd.Series(read.values), notes=_number_notes(name, column, read), slips=read.unreadable)
+        return Values(
+            pd.Series(read.values, copy=False), notes=_number_notes(name, column, read), slips=read.unreadable
+        )
     values = _category(name, column)
     if values.data is not None and is_text(values.data) and has_number.any():
         values.notes.append(f"{name!r} mixes numbers and text, and was read as a category.")
@@ -96,10 +99,11 @@ def _number_notes(name: str, column: pd.Series, read: Numbers) -> list[str]:
         notes.append(
             f"{name!r} has {count(read.bounded.sum(), 'limit')} such as {example!r}, read as just past the bound."
         )
-    if worded := int(np.isnan(read.values).sum() - column.isna().sum()):
-        example = column[np.isnan(read.values)].dropna().iloc[0]
+    is_gap = np.isnan(read.values)
+    if is_gap.any() and (worded := int(is_gap.sum() - column.isna().sum())):
+        example = column[is_gap].dropna().iloc[0]
         notes.append(f"{name!r} has {count(worded, 'cell')} such as {example!r}, read as gaps.")
-    return notes + _oddities(name, read.values[~np.isnan(read.values)], bool(read.bounded.any()))
+    return notes + _oddities(name, read.values[~is_gap] if is_gap.any() else read.values, bool(read.bounded.any()))
 
 
 def _oddities(name: str, values: Floats, has_limits: bool) -> list[str]:
