@@ -10,6 +10,7 @@
     // The dashboard may be served under a path. Only `url` and `path` know it.
     url: (path) => prefix + path,
     path: () => location.pathname.slice(prefix.length) || "/",
+    search: () => location.search, // a shared file has no address, and keeps its selection elsewhere
     storageName: (name) => name + prefix, // two dashboards on one host share its storage
   };
 })();

@@ -1,4 +1,4 @@
-// Draws the curves that components/charts/curves.py prepares. Plotly takes longer for this than a click may take in all.
+// Draws the curves of survpath/report/charts/curve_scene.py. Plotly takes longer than a click may take in all.
 (() => {
   const { elements } = survpath;
   const { createElement: h, useState } = React;
@@ -37,7 +37,8 @@
   // Reads out the curves at the time that the pointer or the arrow keys choose.
   function Pointer({ chart }) {
     const [time, setTime] = useState(null);
-    const move = (to) => setTime(Math.min(chart.last, Math.max(0, to)));
+    const snapped = (to) => (chart.grid ? Math.round(to / chart.grid) * chart.grid : to); // no value lies between
+    const move = (to) => setTime(Math.min(chart.last, Math.max(0, snapped(to))));
     const hide = () => setTime(null);
     function onPointerMove({ clientX, currentTarget }) {
       const { left, width } = currentTarget.getBoundingClientRect();
@@ -48,7 +49,7 @@
       const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
       if (!step) return;
       event.preventDefault();
-      move((time ?? 0) + (step * chart.last) / KEY_STEPS);
+      move((time ?? 0) + step * (chart.grid ?? chart.last / KEY_STEPS));
     }
     const props = {
       className: "curve-pointer",

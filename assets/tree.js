@@ -1,4 +1,4 @@
-// Draws the scene that pages/map_parts/tree.py lays out. Users' text is only ever set as textContent.
+// Draws the scene of survpath/report/charts/map_scene.py. Users' text is only ever set as textContent.
 (() => {
   let tree = null; // the map on the page: its elements, scene and camera
 
@@ -14,7 +14,7 @@
 
   const idOf = (key) => (Object.hasOwn(tree.scene.ids, key) ? tree.scene.ids[key] : key); // an address may hold a short name
   const listed = (name) =>
-    (new URLSearchParams(location.search).get(name) ?? "")
+    (new URLSearchParams(survpath.search()).get(name) ?? "")
       .split(",")
       .map(idOf)
       .filter((id) => Object.hasOwn(tree.scene.parents, id));

@@ -33,6 +33,7 @@ from survpath.paths.edits import plain_edits
 from survpath.paths.model import SurvivalPath
 from survpath.paths.risk.model import RiskMap
 from survpath.report.charts.curve_chart import CurveChart
+from survpath.report.charts.map_scene import rejoins
 from survpath.report.exhibits.base import Exhibits, map_exhibits
 from survpath.report.questions import Question
 from survpath.validate.stability import Stability
@@ -123,7 +124,7 @@ def _drawing(state: State, tested: Stability | None) -> tuple[Any, ...]:
     by_survival = state.layout == "survival"
     by_outcome = "By survival" if model.cohort.endpoint.counts_deaths else "By outcome"
     layouts = [
-        go_button("Flow" if tree.rejoins(model) else "Tree", {"layout": None}, pressed=not by_survival),
+        go_button("Flow" if rejoins(model) else "Tree", {"layout": None}, pressed=not by_survival),
         go_button(by_outcome, {"layout": "survival"}, pressed=by_survival),
     ]
     colours = highlight.colours_of(model, state)
@@ -168,7 +169,7 @@ def _selection(state: State, tested: Stability | None) -> tuple[Any, ...]:
 
 
 def _view_actions(model: Map, state: State) -> list[html.Button]:
-    if tree.rejoins(model):
+    if rejoins(model):
         return []
     node = selection_of(model, state)[-1]
     actions = []

@@ -1,6 +1,5 @@
 """A fitted map without its patients: it predicts, and is saved and loaded as JSON."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import chain
@@ -24,66 +23,14 @@ from survpath.disk import write_whole
 from survpath.errors import DataError, first_problem
 from survpath.paths.phrases import Phrases
 from survpath.paths.risk.card import LevelPoints, PointsCard, Record
-from survpath.paths.rules import Cutoff, Levels, Rule, Unknown, apply_rules
 from survpath.paths.saved_columns import SavedColumn, blank_cohort, check_recipes, saved_columns
 from survpath.paths.saved_files import MAP, PROGNOSIS, Source, saved_fields
-from survpath.paths.settings import MAX_BRANCHES, MAX_SLICES, MAX_TIERS, MapSettings, RiskSettings, Settings
+from survpath.paths.saved_nodes import PathNode, SavedCutoff, SavedLevels, SavedTierNode, Share, live_rule
+from survpath.paths.settings import MAX_SLICES, MAX_TIERS, MapSettings, RiskSettings, Settings
 from survpath.paths.start import as_cohort, slices_for
-from survpath.paths.tree import Node, next_steps
-from survpath.stats.arrays import Ints
+from survpath.paths.walk import place_in_tiers, place_on_paths
 
 VERSION = 2
-_Share = Annotated[float, Field(ge=0, le=1)] | None
-
-
-class SavedCutoff(Record):
-    variable: str
-    cutoff: float
-    fill: float
-    unknown: Unknown = "filled"
-    carries: bool = True
-
-
-class SavedLevels(Record):
-    variable: str
-    branches: tuple[tuple[str, ...], ...] = Field(max_length=MAX_BRANCHES)
-    fill: str
-    unknown: Unknown = "filled"
-    carries: bool = True
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if not any(self.fill in levels for levels in self.branches):
-            raise ValueError("no branch holds the level that fills gaps")
-        return self
-
-
-class SavedNode(Record):
-    """`survival` is what the map predicts at the horizon; None if that is unknown."""
-
-    id: str
-    name: str
-    slice: int = Field(ge=0, le=MAX_SLICES)
-    survival: _Share
-
-
-class Way(Record):
-    """What leads to a node. `rule` is a position in the map's rules."""
-
-    parent: str | None
-    rule: int | None = Field(ge=0)
-    branch: int = Field(ge=0, le=MAX_BRANCHES)  # unknowns may take one more
-
-
-class PathNode(Way, SavedNode):
-    """A merged node has further ways in."""
-
-    risk: float
-    merged: tuple[Way, ...] = ()
-
-
-class SavedTierNode(SavedNode):
-    tier: int = Field(ge=1, le=MAX_TIERS)
 
 
 class FrozenMap(Record):
@@ -213,33 +160,7 @@ class FrozenPaths(FrozenMap):
         return {rule.variable: rule.branches for rule in self.rules if isinstance(rule, SavedLevels)}
 
     def _place(self, slices: Slices) -> pd.DataFrame:
-        reached = self._walk(slices)
-        table = _estimates(self.nodes, reached, np.array([node.risk for node in self.nodes])[reached])
-        table["placed"] = table["node_slice"] == slices.number
-        return table
-
-    def _walk(self, slices: Slices) -> Ints:
-        """Each entry's last node, as a position in `nodes`."""
-        rules = [Cutoff(**dict(rule)) if isinstance(rule, SavedCutoff) else Levels(**dict(rule)) for rule in self.rules]
-        steps, n_entries = slices.steps, len(slices.row)
-        codes = apply_rules(rules, slices.cohort, steps.row)
-        reached = np.zeros(len(steps.row), np.int64)
-        waiting: dict[str | None, Ints] = {self.nodes[0].id: slices.entries(1)}
-
-        def taking(way: Way) -> Ints:
-            come = waiting[way.parent]
-            return come if way.rule is None else come[codes[come, way.rule] == way.branch]
-
-        for position, node in enumerate(self.nodes[1:], 1):
-            entries = np.unique(np.concatenate([taking(way) for way in (node, *node.merged)]))
-            reached[entries] = position
-            waiting[node.id] = next_steps(slices, entries)
-        reached[n_entries:] = 0  # a node that was passed unseen is nobody's last
-        for number in range(1, len(slices.sizes)):
-            entries = np.flatnonzero((steps.number == number) & (steps.after >= 0))
-            # Nodes are in slice order, so the larger position is the later node.
-            reached[steps.after[entries]] = np.maximum(reached[steps.after[entries]], reached[entries])
-        return reached[:n_entries]
+        return place_on_paths(self.nodes, [live_rule(rule) for rule in self.rules], slices)
 
 
 class FrozenTiers(FrozenMap):
@@ -250,7 +171,7 @@ class FrozenTiers(FrozenMap):
     kind: Literal["risk"] = "risk"
     settings: RiskSettings
     card: PointsCard
-    survival: tuple[_Share, ...]
+    survival: tuple[Share, ...]
     nodes: tuple[SavedTierNode, ...] = Field(min_length=1, max_length=MAX_SLICES * MAX_TIERS)
 
     @model_validator(mode="after")
@@ -275,17 +196,7 @@ class FrozenTiers(FrozenMap):
         return {item.variable: item.levels for item in self.card.items if isinstance(item, LevelPoints)}
 
     def _place(self, slices: Slices) -> pd.DataFrame:
-        points = self.card.totals(slices.cohort)[slices.row]
-        tier = self.card.tier_of(points)
-        number_of, tier_of = np.array([(node.slice, node.tier) for node in self.nodes]).T
-        # For every slice and tier, the node of the nearest tier and, among those, of the nearest slice.
-        numbers, tiers = np.ogrid[: self.settings.slices + 1, : len(self.card.tiers) + 1]
-        distance = abs(tiers[..., None] - tier_of) * (MAX_SLICES + 1) + abs(numbers[..., None] - number_of)
-        reached = distance.argmin(axis=2)[slices.number, tier]
-        table = _estimates(self.nodes, reached, tier.astype(np.float64)).assign(points=points)
-        borrowed = (number_of[reached] != slices.number) | (tier_of[reached] != tier)
-        table.loc[borrowed, "survival"] = np.array(self.survival, np.float64)[tier[borrowed] - 1]
-        return table
+        return place_in_tiers(self.nodes, self.card, self.survival, slices)
 
 
 _MAPS: TypeAdapter[FrozenMap] = TypeAdapter(Annotated[FrozenPaths | FrozenTiers, Field(discriminator="kind")])
@@ -332,31 +243,3 @@ def provenance(phrases: Phrases, variables: Sequence[str]) -> dict[str, Any]:
         "columns": saved_columns(cohort, read),
         "derived": derived,
     }
-
-
-def node_fields(node: Node, survival: float) -> dict[str, Any]:
-    return {"id": node.id, "name": node.name, "slice": node.slice, "survival": none_if_nan(survival)}
-
-
-def none_if_nan(share: float) -> float | None:
-    return None if math.isnan(share) else share
-
-
-def saved_rule(rule: Rule) -> SavedCutoff | SavedLevels:
-    """Without the search that chose it, which lists the patients' values."""
-    shared: dict[str, Any] = {"variable": rule.variable, "unknown": rule.unknown, "carries": rule.carries}
-    if isinstance(rule, Cutoff):
-        return SavedCutoff(cutoff=rule.cutoff, fill=rule.fill, **shared)
-    return SavedLevels(branches=rule.branches, fill=rule.fill, **shared)
-
-
-def _estimates(nodes: tuple[SavedNode, ...], reached: Ints, risk: Any) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "node": np.array([node.id for node in nodes], dtype=object)[reached],
-            "survival": np.array([node.survival for node in nodes], np.float64)[reached],
-            "risk": risk,
-            "placed": np.ones(len(reached), np.bool_),
-            "node_slice": np.array([node.slice for node in nodes])[reached],
-        }
-    )

@@ -20,9 +20,10 @@ from survpath.paths.cutoffs import learn_rules, roc_of
 from survpath.paths.edits import MARGIN, Edit, EditResult
 from survpath.paths.explain import Explanation, explain
 from survpath.paths.forcing import Separation
-from survpath.paths.frozen import FrozenMap, FrozenPaths, PathNode, Way, node_fields, provenance, saved_rule
+from survpath.paths.frozen import FrozenMap, FrozenPaths, provenance
 from survpath.paths.phrases import Phrases
 from survpath.paths.rules import Cutoff, Rule
+from survpath.paths.saved_nodes import PathNode, Way, node_fields, saved_rule
 from survpath.paths.screening import Screening
 from survpath.paths.settings import Settings
 from survpath.paths.start import root_id, slices_for, starting_group

@@ -17,13 +17,14 @@ from survpath.cohort.treatment_timing import selecting
 from survpath.paths import visit_use
 from survpath.paths.base import Fit, Map
 from survpath.paths.explain import Explanation
-from survpath.paths.frozen import FrozenMap, FrozenTiers, SavedTierNode, node_fields, none_if_nan, provenance
+from survpath.paths.frozen import FrozenMap, FrozenTiers, provenance
 from survpath.paths.risk.card import LaterGap, PointsCard
 from survpath.paths.risk.card_fit import Choice, learn_items
 from survpath.paths.risk.card_phrases import CardPhrases
 from survpath.paths.risk.card_reasons import breakdown, explain_tier
 from survpath.paths.risk.thresholds import blank_items
 from survpath.paths.risk.tiers import TierNode, cut_tiers, tier_nodes
+from survpath.paths.saved_nodes import SavedTierNode, node_fields, none_if_nan
 from survpath.paths.settings import RiskSettings
 from survpath.paths.start import root_id, slices_for, starting_group
 from survpath.stats.arrays import Floats, Ints
