@@ -48,6 +48,7 @@ from survpath.report.export import plot, save
 from survpath.report.files.context_files import write_context
 from survpath.report.questions import CompareQuestion, TreatmentQuestion
 from survpath.report.results import exhibits
+from survpath.report.sharing.file import share
 from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
 from survpath.similar.ranking import rank_measures
@@ -132,6 +133,7 @@ __all__ = [
     "regressor_study",
     "restrict",
     "save",
+    "share",
     "similar_exhibits",
     "stability_exhibits",
     "treatment_association",

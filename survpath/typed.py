@@ -8,7 +8,7 @@ from survpath import formatting
 from survpath.errors import DataError
 from survpath.formatting import MONTH
 
-_DAYS_IN = {
+DAYS_IN = {
     **dict.fromkeys(("d", "day", "days"), 1.0),
     **dict.fromkeys(("w", "wk", "wks", "week", "weeks"), 7.0),
     **dict.fromkeys(("m", "mo", "mos", "month", "months"), MONTH),
@@ -112,19 +112,19 @@ def read_numbers(typed: str, unit: str = "") -> list[float]:
 def read_duration(typed: str | float, unit: str) -> float:
     """As `read_days`, but the result is in `unit` too."""
     bare = _value_of(_tidied(typed))
-    return round(read_days(typed, unit) / _DAYS_IN[unit], 12) if bare is None else bare
+    return round(read_days(typed, unit) / DAYS_IN[unit], 12) if bare is None else bare
 
 
 def read_days(typed: str | float, unit: str = "days") -> float:
     """In days: "6 months", "1 year 6 months", "2w" or "Month 3". A bare number counts in `unit`."""
     written = _tidied(typed)
     if (value := _value_of(written)) is not None:
-        return value * _DAYS_IN[unit]
+        return value * DAYS_IN[unit]
     if len(written) > _LONGEST:
         raise DataError(f"{_quoted(typed)} is too long for a length of time.")
     if heading := re.fullmatch(r"(day|week|month|year) ?(.+)", written):
         written = f"{heading[2]} {heading[1]}"
-    parts = [(_value_of(amount), _DAYS_IN.get(word)) for amount, word in _AMOUNT_AND_UNIT.findall(written)]
+    parts = [(_value_of(amount), DAYS_IN.get(word)) for amount, word in _AMOUNT_AND_UNIT.findall(written)]
     days = [amount * length for amount, length in parts if amount is not None and length is not None]
     if not days or len(days) < len(parts) or _AMOUNT_AND_UNIT.sub("", written):
         raise DataError(f"{_quoted(typed)} cannot be read. Type a number of {unit}, or a time such as 6 months.")

@@ -63,8 +63,7 @@ def head(model: Map, node: Node, links: list[Any]) -> html.Div:
 
 
 def why_summary(explanation: Explanation) -> list[Any]:
-    heading = {"split": "Why this split?", "no split": "Why no split?"}.get(explanation.outcome, "Why does it stop?")
-    return [html.H3(heading), html.P(explanation.summary, id="why-summary")]
+    return [html.H3(explanation.heading), html.P(explanation.summary, id="why-summary")]
 
 
 def details(model: Map, selected: Sequence[Node]) -> list[Any]:
@@ -187,7 +186,7 @@ def _destination(model: Map, node: Node, kind: Node | Exit) -> tuple[str, Any]:
 def _points(explanation: Explanation) -> list[Any]:
     rows = [[source.label, f"{source.points:.1f}", f"{source.in_slice:.1f}"] for source in explanation.sources]
     listed = [table(["Mean points from", "Here", "Whole slice"], rows, id="points-sources")] if rows else []
-    return [html.H3("Where do their points come from?"), html.P(explanation.summary, id="why-summary"), *listed]
+    return [*why_summary(explanation), *listed]
 
 
 def _why(model: Map, node: Node) -> list[Any]:

@@ -13,7 +13,7 @@ from components.runtime.parts import part
 from components.runtime.state import State
 from components.shell.downloads import figure_button, table_buttons
 from components.state.maps import RISK, SETTING_PARAMS, map_of, study_of
-from pages.map_parts import cutoff_form, edit_list, highlight
+from pages.map_parts import cutoff_form, edit_list, highlight, sharing
 from survpath import formatting
 from survpath.errors import DataError
 from survpath.paths.risk.model import RiskMap
@@ -81,6 +81,7 @@ def _downloads(state: State) -> list[Any]:
         table_buttons("flows", "the flows"),
     ]
     return [
+        sharing.offer(),
         html.H3("The map, as it is on view"),
         figure_button("map", "the map", "SVG, PDF or PNG"),
         of_tiers if state.model == RISK else None,

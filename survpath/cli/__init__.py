@@ -14,6 +14,7 @@ from survpath.cli.profiles import profiles
 from survpath.cli.prognosis import prognosis
 from survpath.cli.report import report
 from survpath.cli.serve import serve
+from survpath.cli.share import share
 from survpath.cli.similar import similar
 from survpath.cli.validate import validate
 from survpath.errors import DataError
@@ -27,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, check, fit, compare, validate, similar, profiles, prognosis, report):
+for command in (serve, check, fit, compare, validate, similar, profiles, prognosis, report, share):
     app.command()(command)
 
 

@@ -86,7 +86,7 @@ class Condition(BaseModel):
         column = values_of(cohort, self.column)
         label, targets = column.label, self._targets(column)
         if column.kind == "category":
-            named = formatting.listing([_level_name(level) for level in self._given], "or")
+            named = formatting.listing([level_name(level) for level in self._given], "or")
             return f"{label.text}: {'not ' if self._negated else ''}{named}"
         if column.is_discrete:
             met = column.distinct[self.holds(cohort, column.distinct)].tolist()
@@ -125,7 +125,7 @@ class Condition(BaseModel):
                 f"{column.label.text!r} holds levels, which {self.operator!r} cannot compare. Use '=' or 'in'."
             )
         # Another cohort may lack a level; nobody there has it.
-        return [column.levels.index(name) for name in map(_level_name, self._given) if name in column.levels]
+        return [column.levels.index(name) for name in map(level_name, self._given) if name in column.levels]
 
     def _read(self, given: float | str, column: Values) -> float | str:
         try:
@@ -142,7 +142,7 @@ class Condition(BaseModel):
         """Refuse a level that the column lacks: mistyped after "!=", it would quietly select everyone."""
         column = values_of(cohort, self.column)
         if column.kind == "category" and len(self._targets(column)) < len(self._given):
-            absent = next(name for name in map(_level_name, self._given) if name not in column.levels)
+            absent = next(name for name in map(level_name, self._given) if name not in column.levels)
             levels = ", ".join(map(repr, column.levels[:30]))
             raise DataError(f"{column.label.text!r} has no level {absent!r}. Its levels are: {levels}.")
 
@@ -179,7 +179,7 @@ def all_in_words(conditions: Sequence[Condition], cohort: Cohort, *, mid_sentenc
     """Such as "Lesions > 3 and largest lesion > 70 mm". A column with no label keeps its name as typed."""
     if len(conditions) > 1 and conditions[-1].column == SLICE and conditions[-1].operator == "=":
         rest = all_in_words(conditions[:-1], cohort, mid_sentence=mid_sentence)
-        return f"{rest}, in slice {_level_name(conditions[-1]._given[0])}"
+        return f"{rest}, in slice {level_name(conditions[-1]._given[0])}"
     phrases = []
     for rank, condition in enumerate(conditions):
         words = condition.words(cohort)
@@ -189,5 +189,5 @@ def all_in_words(conditions: Sequence[Condition], cohort: Cohort, *, mid_sentenc
     return formatting.listing(phrases)
 
 
-def _level_name(level: float | str) -> str:
+def level_name(level: float | str) -> str:
     return level if isinstance(level, str) else f"{level:.15g}"

@@ -20,6 +20,7 @@ from survpath.stats.times import DAYS_PER
 
 GUARD = "'"  # a saved file puts it before text that a spreadsheet would take for a formula, such as "+"
 _GAPS = NO_VALUE | {"not known"}
+GAP_WORDS = GAPS | _GAPS  # all that a box reads as a gap
 _YES_NO = dict.fromkeys(("yes", "y", "true", "present"), 1.0) | dict.fromkeys(("no", "n", "false", "absent"), 0.0)
 _BOUND = re.compile(r"^[<>≤≥]=?")
 _BARE_NUMBER = re.compile(r"[\d\s.,'+\-−]+")

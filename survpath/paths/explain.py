@@ -63,15 +63,22 @@ class Explanation:
     sources: tuple[PointsSource, ...] = ()
     stop_reason: str = ""
 
+    @property
+    def heading(self) -> str:
+        """The question that it answers."""
+        headings = {"split": "Why this split?", "no split": "Why no split?", "tier": "Where do their points come from?"}
+        return headings.get(self.outcome, "Why does it stop?")
 
-def explain(node: Node, phrases: Phrases, settings: Settings) -> Explanation:
+
+def explain(node: Node, phrases: Phrases, settings: Settings, most: int | None = None) -> Explanation:
+    """With `most`, only so many contenders: each costs a Cox fit."""
     split = node.split
     moment = phrases.moment(node.slice + 1)
     if split is None:
         return _stop(node, phrases, settings)
 
     found = verdicts(node, phrases, settings)
-    contenders = tuple(_contender(node, j, phrases, *found[j]) for j in found)
+    contenders = tuple(_contender(node, j, phrases, *found[j]) for j in list(found)[:most])
     among = f"the {formatting.count(len(node.onward), 'patient')} at {moment}"
     losers = [contender for contender in contenders if contender.verdict not in _NO_LOSERS]
     runner_up = None if split.runner_up is None else split.rules[split.runner_up].variable

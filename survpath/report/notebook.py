@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from survpath.errors import DataError, NotFittedError
+from survpath.paths.base import Map
 from survpath.paths.tree import Node
 from survpath.report.charts.kinds import MapChart
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.export import export, plot
 from survpath.report.results import exhibits, kind_of
+from survpath.report.sharing.file import SharedFile
 from survpath.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_NODES = 80  # of a map that shows itself; more would be slow to draw and too small to read
+_FRAME_HEIGHT = 680
+MOST_NODES = 80  # of a map's figure; more would be slow to draw and too small to read
 _MOST_ROWS = 60
 _MOST_COLUMNS = 30
 
@@ -76,20 +79,35 @@ def result_html(result: object) -> str | None:
     except NotFittedError:
         return None
     headline = kind.headline(result)
+    more = _note(f"More with .plot(key), .tables[key] or survpath.exhibits: {', '.join(every)}.")
+    if isinstance(result, Map):
+        return _framed([_paragraph(headline, "font-weight: 600"), _map_view(result), more])
     shown = [_within_limits(every[key]()) for key in kind.shown if key in every]
     cautions = dict.fromkeys(caution for exhibit in shown for caution in exhibit.cautions if caution not in headline)
     parts = [_paragraph(headline, "font-weight: 600"), _cautions(cautions)]
     for exhibit in shown:
         caption = "" if exhibit.caption in headline else exhibit.caption
         parts.append(_exhibit(replace(exhibit, caption=caption)))
-    parts.append(_note(f"More with .plot(key), .tables[key] or survpath.exhibits: {', '.join(every)}."))
-    return _framed(parts)
+    return _framed([*parts, more])
 
 
 def exhibit_html(exhibit: Exhibit) -> str:
     """One exhibit with its caption and cautions."""
     cautions = [caution for caution in exhibit.cautions if caution not in exhibit.caption]
     return _framed([_exhibit(_within_limits(exhibit)), _cautions(cautions)])
+
+
+def _map_view(model: Map) -> str:
+    """The shared file, in a sandbox that keeps it from the notebook and from other maps.
+
+    The cautions and the table stand outside, for viewers that strip frames.
+    """
+    file = SharedFile.of([model])
+    style = f"width: 100%; height: {_FRAME_HEIGHT}px; border: 1px solid #dde2e8; border-radius: 6px"
+    title = escape(model.phrases.name)
+    frame = f'<iframe sandbox="allow-scripts" title="{title}" style="{style}" srcdoc="{escape(file.html())}"></iframe>'
+    table = f"<details><summary>The nodes as a table</summary>{file.node_table()}</details>"
+    return _cautions(model.phrases.cautions) + frame + table
 
 
 def _is_table(exhibit: Exhibit) -> bool:

@@ -84,7 +84,7 @@ _KINDS: dict[type, Kind] = {
     Cohort: Kind(
         cohort_summary_exhibits, ("survival",), ("columns",), lambda cohort: f"{cohort.name}: {describe(cohort)}"
     ),
-    Map: Kind(_map_exhibits, ("map",), ("map", "points-card"), _map_headline),
+    Map: Kind(_map_exhibits, ("map",), (), _map_headline),  # a notebook shows its shared file
     Comparison: Kind(_comparison_exhibits, ("curves",), ("curves", "summary")),
     TreatmentAssociation: Kind(treatment_exhibits, ("weighted", "crude"), ("weighted", "arm-survival")),
     ArmAssociation: Kind(arm_exhibits, ("weighted", "crude"), ("weighted", "arm-survival")),

@@ -83,15 +83,16 @@ def card_chart(model: RiskMap) -> PointsCardChart:
     """A fitted risk map's card and tiers."""
     sections = {}
     for moment, heading in (("now", "At this visit"), ("previous", "At the previous visit")):
-        rows = tuple(_card_row(model, item) for item in model.card.items if item.moment == moment)
+        rows = tuple(card_row(model, item) for item in model.card.items if item.moment == moment)
         if rows:
             sections[heading] = rows
     colours = tuple(survival_colour(_survival(model, group)) for group in model.tier_groups)
     return PointsCardChart(sections, _tier_table(model), colours)
 
 
-def _card_row(model: RiskMap, item: Item) -> CardRow:
-    words = model.phrases.lines(item)
+def card_row(model: RiskMap, item: Item, worded_as: Item | None = None) -> CardRow:
+    """`worded_as` is the same item with other names for its levels."""
+    words = model.phrases.lines(worded_as or item)
     if item.unknown in ("filled", "undefined"):
         words[item.typical_line] += "*"
     # The section's heading says which visit is meant.
