@@ -19,6 +19,8 @@ def fit(*arguments):
 assert len(fit("hcc", "--published", "--output", "visits.csv")["nodes"]) == 57
 assert len(Path("visits.csv").read_text(encoding="utf-8").splitlines()) == 11_685
 assert fit("pbc")["slice_sizes"][0] == 312
+subprocess.run([SURVPATH, "share", "pbc", "-o", "map.html"], check=True)
+assert all(part in Path("map.html").read_text(encoding="utf-8") for part in ("drawCard", "patientForm", ".card-rule"))
 
 with subprocess.Popen([SURVPATH, "serve", "--no-browser", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
     try:
@@ -37,4 +39,4 @@ with subprocess.Popen([SURVPATH, "serve", "--no-browser", "--port", "0"], stdout
         assert "312 patients" in opener.open(request, timeout=300).read().decode(), "The pages were not found."
     finally:
         server.terminate()
-print("The wheel fits the published map and serves the dashboard.")
+print("The wheel fits the published map, shares a map and serves the dashboard.")

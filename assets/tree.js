@@ -151,7 +151,7 @@
     const toggle = make("button", "card-toggle", card.collapsed ? `+${card.descendants}` : "−");
     Object.assign(toggle, { tabIndex: -1, ariaExpanded: !card.collapsed });
     toggle.title = `${card.collapsed ? "Expand" : "Collapse"} ${card.name}`;
-    toggle.ariaLabel = toggle.title;
+    toggle.ariaLabel = card.collapsed ? `${toggle.title} (${toggle.textContent})` : toggle.title;
     toggle.style.cssText = position;
     toggle.dataset.toggle = card.id;
     return [element, toggle];

@@ -18,6 +18,7 @@ from tests.generate import load, visits
 
 ROOT = Path(__file__).parents[1]
 MARKUP = "<script>alert(1)</script>"
+PICTURE = r"base64,([\w+/=]+)"
 MAKERS = {
     "cohort": lambda model: model.cohort,
     "map": lambda model: model,
@@ -52,13 +53,13 @@ def result(request, model):
 
 
 def drawings(html):
-    return [base64.b64decode(each).decode() for each in re.findall(r"base64,([^\"]+)", html)]
+    return [base64.b64decode(each).decode() for each in re.findall(PICTURE, html)]
 
 
 def test_a_display_holds_no_markup_of_the_users_and_no_id(result):
     html = result._repr_html_()
     assert "<img" in html or "<table" in html
-    for text in (re.sub(r"base64,[^\"]+", "", html), *drawings(html)):
+    for text in (re.sub(PICTURE, "", html), *drawings(html)):
         assert "<script" not in text
         assert not re.search(r"p0\d{3}", text)
 
@@ -133,9 +134,9 @@ def test_an_exhibit_shows_itself_with_its_cautions(model):
         assert "not real patients" in item._repr_html_()
 
 
-def test_a_large_map_shows_its_first_slices(model, monkeypatch):
+def test_the_figure_of_a_large_map_shows_its_first_slices(model, monkeypatch):
     monkeypatch.setattr(notebook, "MOST_NODES", 4)
-    html = model._repr_html_()
+    html = sp.map_exhibits(model)["map"]._repr_html_()
     (drawing,) = drawings(html)
     assert "Up to slice 1 only" in html
     assert ">1A<" in drawing

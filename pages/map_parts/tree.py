@@ -17,7 +17,7 @@ from survpath.paths.whole_paths import closing_runs
 from survpath.report.charts import map_layout
 from survpath.report.charts.flow_layout import lay_out
 from survpath.report.charts.map_colouring import Colouring, cards_of
-from survpath.report.charts.map_scene import MARKS, map_scene, mark, rejoins
+from survpath.report.charts.map_scene import MARKS, count_descendants, map_scene, mark, rejoins
 from survpath.report.charts.palette import GREY, SURVIVAL_STOPS
 
 _HELP = (
@@ -94,7 +94,7 @@ def scene(model: Map, state: State, colours: Colouring | None) -> dict[str, Any]
     focus = focus_of(model, state)
     by_survival = state.layout == "survival"
     layout = lay_out(model, nodes_on_view(model, state), by_survival=by_survival)
-    descendants = _count_descendants(model)
+    descendants = count_descendants(model)
     on_the_way = map_layout.ways_to(focus, model.tree)[:-1] if focus else []
     found = set(highlight.found(model, state))
     cards = cards_of(model, layout.corners, colours, name_runs=state.presented_slice is None)
@@ -121,17 +121,6 @@ def _held_open(model: Map, state: State) -> list[str]:
     hidden = out_of_sight(model, state)
     shown = set(_unfolded(model, state)) if hidden else set()
     return [step.id for node in hidden for step in node.path[:-1] if shown.isdisjoint(step.children)]
-
-
-def _count_descendants(model: Map) -> dict[Node, int]:
-    """For the button that collapses a branch; 0 where there is none to collapse."""
-    counts = dict.fromkeys(model.tree, 0)
-    if not rejoins(model):
-        below: dict[Node, set[Node]] = {}  # merged paths share their later nodes
-        for node in reversed(model.tree):
-            below[node] = set(node.children).union(*(below[child] for child in node.children))
-            counts[node] = len(below[node])
-    return counts
 
 
 def _tool(action: str, label: str, description: str) -> html.Button:

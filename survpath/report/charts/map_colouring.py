@@ -48,12 +48,18 @@ def cards_of(
 ) -> dict[Node, Card]:
     """The cards of the `nodes` on view. Without `name_runs`, a run's first card does not give away what follows."""
     cards = {node: card(model, node) for node in nodes}
-    for run in closing_runs(model.tree) if name_runs else ():
-        if run[0] in cards and run[1] not in cards:
-            cards[run[0]] = cards[run[0]]._replace(rule=f"No split to {model.phrases.moment(run[-1].slice)}")
+    if name_runs:
+        cards = with_named_runs(model, cards)
     if colours is None:
         return cards
     return {node: _coloured(words, node, colours) for node, words in cards.items()}
+
+
+def with_named_runs(model: Map, cards: dict[Node, Card]) -> dict[Node, Card]:
+    """The first card of a folded run says how far the run goes."""
+    folded = [run for run in closing_runs(model.tree) if run[0] in cards and run[1] not in cards]
+    rules = {run[0]: f"No split to {model.phrases.moment(run[-1].slice)}" for run in folded}
+    return cards | {node: cards[node]._replace(rule=rule) for node, rule in rules.items()}
 
 
 def _coloured(words: Card, node: Node, colours: Colouring) -> Card:

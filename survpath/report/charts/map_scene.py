@@ -70,6 +70,17 @@ def rejoins(model: Map) -> bool:
     return isinstance(model, RiskMap)
 
 
+def count_descendants(model: Map) -> dict[Node, int]:
+    """For the button that collapses a branch; 0 where there is none to collapse."""
+    counts = dict.fromkeys(model.tree, 0)
+    if not rejoins(model):
+        below: dict[Node, set[Node]] = {}  # merged paths share their later nodes
+        for node in reversed(model.tree):
+            below[node] = set(node.children).union(*(below[child] for child in node.children))
+            counts[node] = len(below[node])
+    return counts
+
+
 def _axis(model: Map) -> dict[str, Any]:
     axis = survival_axis(model)
     return {"height": map_layout.SURVIVAL_AXIS, "label": axis.label, "ticks": [list(tick) for tick in axis.ticks]}

@@ -24,6 +24,7 @@ from survpath.report.charts.palette import GREY, SURVIVAL_STOPS
 from survpath.report.document.methods import methods
 from survpath.report.sharing.grid import Grid
 from survpath.report.sharing.lookups import fields
+from survpath.report.sharing.rare_levels import edits_without_rare_levels
 from survpath.report.sharing.views import View, card_sections, view_of
 from survpath.stats.times import SAME_TIME
 from survpath.typed import DAYS_IN
@@ -62,8 +63,13 @@ def shared_html(model: Map, *, other: Map | bool = True, title: str | None = Non
 def _beside(model: Map, other: Map | bool) -> list[Map]:
     kind = SurvivalPath if isinstance(model, RiskMap) else RiskMap
     settings = model.settings.model_dump(include=_COMMON_SETTINGS)
-    if isinstance(other, bool):
-        return [kind(**settings).fit(model.cohort, model.start)] if other else []
+    if other is False:
+        return []
+    if other is True:
+        try:
+            return [kind(**settings).fit(model.cohort, model.start)]
+        except DataError:  # such as a horizon that nobody reaches, at which a path cannot learn its cutoffs
+            return []
     if not isinstance(other, kind):
         raise DataError(f"`other` takes a fitted {kind.__name__}, True or False, not a {type(other).__name__}.")
     is_alike = other.settings.model_dump(include=_COMMON_SETTINGS) == settings and other.start == model.start
@@ -121,7 +127,7 @@ class SharedFile:
         return {
             "survival": phrases.survival_heading,
             "median": phrases.median_heading if is_overall else "Median",  # its neighbour names the endpoint
-            "measure": formatting.mid_sentence(phrases.survival_heading),
+            "measure": formatting.lower_first(phrases.survival_heading),
             "step": self.grid.words,
             "start": phrases.moment(1),
             "horizon": phrases.horizon,
@@ -145,6 +151,7 @@ class SharedFile:
             words=self._words(),
             fewest=FEWEST_FOR_ESTIMATES,
             methods=methods,
+            without_rare_levels=edits_without_rare_levels,
             card_sections=card_sections,
             version=__version__,
             **more,

@@ -16,7 +16,7 @@ from survpath.paths.tree import Node
 from survpath.report.charts.map_cards import Card, card
 from survpath.report.charts.palette import EXIT_COLOURS
 from survpath.report.sharing.grid import Grid, enough_until, is_too_few
-from survpath.report.sharing.rare_levels import shared_phrases
+from survpath.report.sharing.rare_levels import edits_without_rare_levels, shared_phrases
 
 Panel = dict[str, Any]
 _MOST_CONTENDERS = 6
@@ -33,6 +33,7 @@ class Panels:
 
     def of(self, node: Node) -> Panel:
         phrases = self._phrases
+        edits = [result.sentence for result in node.edits if result.edit["do"] != "name"]
         panel: Panel = {
             "name": node.name,
             "slice": node.slice,
@@ -41,7 +42,7 @@ class Panels:
             "rule": phrases.named_rule(node),
             "sentence": phrases.sentence(node),
             "origin": phrases.visit(node.slice),
-            "edits": [result.sentence for result in node.edits if result.edit["do"] != "name"],
+            "edits": [edits_without_rare_levels(self._model, sentence) for sentence in edits],
             "tier": node.tier if isinstance(node, TierNode) else None,
             "colour": self.cards[node].colour,
             "patients": f"{len(node.group):,}",
@@ -128,17 +129,25 @@ class Panels:
 
 def _contender(node: Node, contender: Contender) -> Panel:
     ratios = contender.hazard_ratios
-    label, ratio = contender.label, formatting.BLANK
+    label, ratio = contender.label, [formatting.BLANK]
     if ratios and _smallest_side(node, contender) < FEWEST_FOR_ESTIMATES:
-        ratio = "too few"
+        ratio = ["too few"]
     elif len(ratios) == 1:
         label = next(iter(ratios))
-        ratio = formatting.hazard_ratio(ratios[label])
+        ratio = _ratio_lines(ratios[label])
     elif ratios:
         label = f"{label}, against {contender.reference}"
-        ratio = "\n".join(f"{side}: {formatting.hazard_ratio(each)}" for side, each in ratios.items())
+        ratio = ["", *(f"{side}: {formatting.hazard_ratio(each)}" for side, each in ratios.items())]
     cells = [ratio, formatting.p_value(contender.adjusted_p, formatting.BLANK)]
     return {"label": label, "detail": contender.reason, "cells": cells}
+
+
+def _ratio_lines(ratio: formatting.Ratio) -> list[str]:
+    """The figure, over its interval."""
+    if ratio.status != "estimated":
+        return [formatting.hazard_ratio(ratio)]
+    value, lower, upper = map(formatting.ratio_figure, (ratio.value, ratio.lower, ratio.upper))
+    return [value, formatting.span(lower, upper)]
 
 
 def _smallest_side(node: Node, contender: Contender) -> int:

@@ -48,6 +48,16 @@ def shared_phrases(model: Map) -> Phrases:
     return _SharedPhrases(model.cohort, model.settings, model.start)
 
 
+def edits_without_rare_levels(model: Map, text: str) -> str:
+    """An edit was worded when the map grew, and that of a fork lists the levels on each side."""
+    shared = shared_phrases(model)
+    for node in model.tree:
+        if node.forced and isinstance(node.fork, Levels):
+            said, safe = ("; ".join(map(phrases.rule, node.branches)) for phrases in (model.phrases, shared))
+            text = text.replace(said, safe)
+    return text
+
+
 class _SharedPhrases(Phrases):
     def _word_side(self, rule: Rule, branch: int) -> str:
         if isinstance(rule, Levels):

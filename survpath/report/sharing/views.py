@@ -1,5 +1,7 @@
 """One map of a shared file: its scenes, node panels, axes and words."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,11 +10,13 @@ from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.paths.base import Map
 from survpath.paths.exits import Exit
 from survpath.paths.risk.model import RiskMap
+from survpath.paths.tree import Node
 from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.curve_scene import curve_scene
 from survpath.report.charts.flow_layout import lay_out
-from survpath.report.charts.map_layout import Layout
-from survpath.report.charts.map_scene import MARKS, map_scene, mark
+from survpath.report.charts.map_colouring import with_named_runs
+from survpath.report.charts.map_layout import Layout, folded_at_first, visible
+from survpath.report.charts.map_scene import MARKS, count_descendants, map_scene, mark, rejoins
 from survpath.report.charts.palette import survival_colour
 from survpath.report.charts.points_card import CardRow, card_row
 from survpath.report.sharing.grid import Grid, is_too_few
@@ -34,7 +38,11 @@ def view_of(model: Map, grid: Grid) -> View:
     return {
         "kind": "risk" if isinstance(model, RiskMap) else "paths",
         "name": phrases.name,
-        "scenes": [_scene(model, panels, by_survival=by_survival) for by_survival in (False, True)],
+        "scenes": {
+            "tree": _scene(model, panels, model.tree),
+            "survival": _scene(model, panels, model.tree, by_survival=True),
+            "folded": _folded_scene(model, panels),
+        },
         "nodes": nodes,
         "frames": {steps: _frame(model, grid, steps) for steps in sorted(lengths)},
         "headings": {number: phrases.heading(number) for number in numbers},
@@ -53,12 +61,21 @@ def card_sections(model: RiskMap) -> dict[str, list[CardRow]]:
     return {heading: rows for heading, rows in sections.items() if rows}
 
 
-def _scene(model: Map, panels: Panels, *, by_survival: bool) -> View:
-    layout = _without_small_exits(model, lay_out(model, model.tree, by_survival=by_survival))
-    cards = {node: panels.cards[node] for node in layout.corners}
+def _folded_scene(model: Map, panels: Panels) -> View | None:
+    """A large tree as the dashboard opens it. None if that is the whole of it."""
+    folded = set() if rejoins(model) else folded_at_first(model.tree)
+    return _scene(model, panels, visible(model.tree, folded)) if folded else None
+
+
+def _scene(model: Map, panels: Panels, nodes: Sequence[Node], *, by_survival: bool = False) -> View:
+    layout = _without_small_exits(model, lay_out(model, nodes, by_survival=by_survival))
+    cards = with_named_runs(model, {node: panels.cards[node] for node in layout.corners})
+    # Only a folded card has a button, and it unfolds the whole map: the file cannot lay out anything in between.
+    hidden = {node: n for node, n in count_descendants(model).items() if cards.keys().isdisjoint(node.children)}
     root = model.tree[0]
-    return map_scene(model, layout, cards, by_survival=by_survival) | {
-        "framing": [model.phrases.name, by_survival],
+    return map_scene(model, layout, cards, by_survival=by_survival, descendants=hidden) | {
+        "framing": [model.phrases.name, by_survival, len(nodes)],
+        "heldOpen": [],
         "opening": (root.children or [root])[0].id,
         "forks": {},
     }
@@ -99,7 +116,7 @@ def _tiers(model: RiskMap, grid: Grid) -> list[View]:
     for number, group in enumerate(model.tier_groups, 1):
         tier = {"name": group.name, "points": model.phrases.points_range(number), "visits": f"{len(group):,}"}
         if is_too_few(group):
-            tiers.append(tier | {"colour": survival_colour(float("nan")), "survival": "too few", "median": "too few"})
+            tiers.append(tier | {"colour": survival_colour(math.nan), "survival": "too few", "median": "too few"})
             continue
         survival = group.curve.at(grid.horizon)
         outlook = formatting.mid_sentence(model.phrases.survival(group.curve, interval=False))

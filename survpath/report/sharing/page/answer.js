@@ -40,7 +40,7 @@
 
   const figureOf = (node) => ({
     figure: node.survival[0],
-    detail: [node.survival[1], `${node.patients} patients`].filter(Boolean).join(" · "),
+    detail: [node.survival[1], `${node.patients} patients`].filter(Boolean).join("\n"),
   });
 
   function whyEnded(view, steps) {
@@ -121,7 +121,7 @@
       h("span", { className: "eyebrow" }, name),
       h("b", null, title),
       figure && h("span", { className: "outcome-figure" }, h("strong", null, figure), " ", words.measure),
-      h("span", { className: "hint" }, detail),
+      h("span", { className: "hint lines" }, detail),
       isAssumed && h("span", { className: "assumed" }, "Some values assumed"),
     );
 })();

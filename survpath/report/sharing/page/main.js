@@ -8,14 +8,24 @@
   const all = (selector) => [...document.querySelectorAll(selector)];
   const param = (name) => new URLSearchParams(survpath.search()).get(name);
   const viewShown = () => views.find(({ kind }) => kind === param("kind")) ?? views[0];
-  const sceneShown = () => viewShown().scenes[param("layout") === "survival" ? 1 : 0];
   let drawn = null; // the scene
   let answers = new Map(); // by view
+
+  const routeShown = () => (param("side") === "calculator" ? (answers.get(viewShown())?.route ?? []) : []);
+
+  // A large tree opens folded, until a folded card is opened or a node beyond it is needed.
+  function sceneShown() {
+    const { tree, survival, folded } = viewShown().scenes;
+    if (param("layout") === "survival") return survival;
+    if (!folded || param("toggled")) return tree;
+    const needed = [...selection(), ...routeShown()];
+    return needed.every((id) => folded.cards.some((card) => card.id === id)) ? folded : tree;
+  }
 
   function selection() {
     const named = (param("node") ?? "").split(",");
     const ids = Object.keys(viewShown().nodes).filter((id) => named.includes(id));
-    return ids.length ? ids : [sceneShown().opening];
+    return ids.length ? ids : [viewShown().scenes.tree.opening];
   }
 
   function drawKey(view) {
@@ -30,7 +40,7 @@
   }
 
   function markRoute() {
-    const route = param("side") === "calculator" ? (answers.get(viewShown())?.route ?? []) : [];
+    const route = routeShown();
     for (const { id, element } of drawn.cards) element.classList.toggle("found", route.includes(id));
   }
 
@@ -52,12 +62,15 @@
     }
     if (side === "node") byId("node-panel").replaceChildren(survpath.nodePanel(view, selection()));
     markRoute();
+    byId("unfold").hidden = !view.scenes.folded || drawn === view.scenes.survival;
+    byId("unfold").setAttribute("aria-pressed", drawn === view.scenes.tree);
   }
 
   // The patient's node is selected, so that the map and the node's panel follow what is typed.
-  function showMap(view, changes = {}) {
+  function showMap(view) {
     const kept = view === viewShown() ? param("node") : null;
-    survpath.go({ kind: view.kind, node: answers.get(view)?.node ?? kept, ...changes });
+    const own = answers.has(view) ? (answers.get(view).node ?? view.scenes.tree.ids.root) : null;
+    survpath.go({ kind: view.kind, node: own ?? kept });
   }
 
   function answer(visits) {
@@ -82,6 +95,12 @@
     button.onclick = () => survpath.go({ layout: button.dataset.layout });
   for (const button of all("button[data-side]")) button.onclick = () => survpath.go({ side: button.dataset.side });
   byId("tree").addEventListener("click", (event) => event.target.closest(".card") && survpath.go({ side: "node" }));
+  byId("unfold").onclick = () => {
+    const { folded } = viewShown().scenes;
+    if (drawn === folded) return survpath.go({ toggled: folded.ids.root });
+    const kept = selection().filter((id) => folded.cards.some((card) => card.id === id));
+    survpath.go({ toggled: null, node: kept.join(",") || null, side: "node" });
+  };
   // A link would lead a notebook's frame to the notebook's own address.
   byId("to-about").onclick = () => byId("about").focus();
   window.addEventListener("beforeprint", () => {

@@ -31,7 +31,7 @@
     const part = ({ n, colour }) => h("span", { style: { flexGrow: String(n), background: colour } });
     const cells = ({ label, detail, colour, node, cells }) => [
       [colour && swatch(colour), ...twoLines(node ? nodeLink(node, label) : label, detail)],
-      ...cells,
+      ...cells.map((cell) => [cell].flat().map((line, index) => (index ? h("small", null, line) : line))),
     ];
     return [
       h("h3", null, heading),
@@ -43,14 +43,14 @@
 
   // As tree.js colours the rings: a slice's tiers as their cards, and any other nodes by their order.
   function coloursOf(view, ids) {
-    const { families, colours, rejoins } = view.scenes[0];
+    const { families, colours, rejoins } = view.scenes.tree;
     const areTiers =
-      rejoins && survpath.same(ids, familyOf(view, ids[0])) && families[ids[0]] !== view.scenes[0].ids.root;
+      rejoins && survpath.same(ids, familyOf(view, ids[0])) && families[ids[0]] !== view.scenes.tree.ids.root;
     return ids.map((id, index) => (areTiers ? view.nodes[id].colour : colours[index % colours.length]));
   }
 
   function familyOf(view, id) {
-    const { families } = view.scenes[0];
+    const { families } = view.scenes.tree;
     return Object.keys(view.nodes).filter((other) => families[other] === families[id]);
   }
 
