@@ -155,7 +155,7 @@ def test_pan_zoom_fit_collapse_and_focus(hcc_map):
     card(page, "1A").hover()
     press(page, "Collapse 1A")
     expect(card(page, "2A")).to_have_count(0)
-    press(page, "Expand 1A")
+    press(page, re.compile(r"Expand 1A \(\+\d+\)"))
     card(page, "2D").click()
     press(page, "Focus on 2D")
     expect(card(page, "1A")).to_have_count(0)

@@ -33,6 +33,7 @@ from survpath.version import __version__
 _PAGE = Path(__file__).with_name("page")
 _DASHBOARD_STYLES = ("base.css", "map.css", "map_cards.css", "risk.css", "curves.css", "steering.css")
 _DASHBOARD_SCRIPTS = ("pan_zoom.js", "tree_overview.js", "tree_camera.js", "tree.js", "curves.js", "tips.js")
+_OWN_STYLES = ("page.css", "calculator.css", "paper.css")
 _OWN_SCRIPTS = ("reading.js", "walk.js", "panel.js", "patient_form.js", "answer.js", "main.js")
 _COMMON_SETTINGS = set(MapSettings.model_fields)
 
@@ -95,7 +96,7 @@ class SharedFile:
 
     def html(self) -> str:
         assets = bundle_folder() / "assets"
-        style = _joined([*(assets / name for name in _DASHBOARD_STYLES), _PAGE / "page.css", _PAGE / "paper.css"])
+        style = _joined([*(assets / name for name in _DASHBOARD_STYLES), *(_PAGE / name for name in _OWN_STYLES)])
         scripts = [_PAGE / "host.js", *(assets / name for name in _DASHBOARD_SCRIPTS)]
         script = _joined([*scripts, *(_PAGE / name for name in _OWN_SCRIPTS)])
         policy = (
@@ -142,7 +143,9 @@ class SharedFile:
         cohort = self.models[0].cohort
         size = formatting.count(cohort.n_patients, "patient")
         if cohort.n_patients >= FEWEST_FOR_ESTIMATES:
-            size += f", {self.models[0].phrases.deaths(cohort.n_events)}"
+            size += f", with {cohort.endpoint.count(cohort.n_events)}"
+            if cohort.endpoint.is_one_cause:
+                size += " of the cause studied"
         return pages.get_template(template).render(
             title=self.title,
             cohort=cohort,

@@ -55,7 +55,7 @@ class Panels:
         survival = [formatting.percent(estimate.value), interval and f"95% CI {interval}%"]
         is_unknown = math.isnan(estimate.value)
         return panel | {
-            "events": phrases.deaths(curve.n_events),
+            "events": phrases.deaths(curve.n_events).replace(": ", ":\N{NO-BREAK SPACE}"),
             "survival": ["Unknown", "not followed so long"] if is_unknown else survival,
             "median": [formatting.sentence_case(median.words), median.interval],
             "hasFigure": not is_unknown,

@@ -34,7 +34,7 @@
     let outside = "This visit is a second one in its window, or falls between two, so the map does not use it.";
     if (day > closed && last.number === lookup.slices) outside = "This visit is after the map's last slice.";
     else if (day > closed + lookup.period)
-      outside = "A window passed with no visit, and on this map that ends the path.";
+      outside = "A window passed with no visit, and this map follows nobody after that.";
     return { steps, outside };
   }
 
@@ -64,13 +64,26 @@
       route: reached.map(({ at }) => at),
       node: steps.at(-1)?.node,
       doubts: assumptions(forks),
-      isAssumed: forks.some(({ source }) => source === "typical"),
+      warning: step?.at && forks.some(({ source }) => source === "typical") && "Some values assumed",
       working: rows.length > 0 && table(["Node", words.survival], rows),
     };
     if (!step?.at) return { ...answer, title: "No node at this visit", detail: outside ?? whyEnded(view, steps) };
     const node = view.nodes[step.at];
     const tooFew = { detail: `Under ${fewest} patients are too few for an estimate. ${node.outlook}` };
     return { ...answer, title: node.title, colour: node.colour, ...(node.survival ? figureOf(node) : tooFew) };
+  }
+
+  // The tiers that the values which are not known could give.
+  function tierWarning(lookup, lines) {
+    if (!lines.some(({ source }) => source === "typical")) return null;
+    const [low, high] = [Math.min, Math.max].map((extreme) => {
+      const pointsOf = ({ item, source, points }) => (source === "typical" ? extreme(...item.points) : points);
+      return survpath.tierOf(
+        lookup,
+        lines.reduce((sum, line) => sum + pointsOf(line), 0),
+      );
+    });
+    return low === high ? "Some values assumed" : `Some values assumed; could be tier ${low} to ${high}`;
   }
 
   function inTiers(view, visits) {
@@ -86,7 +99,7 @@
       route: steps.filter((each) => !each.isPass && isOwn(each)).map(({ node }) => node),
       node: step && isOwn(step) ? step.node : undefined,
       doubts: assumptions(lines.filter(({ item, source }) => !(item.previous && source === "earlier"))),
-      isAssumed: lines.some(({ source }) => source === "typical"),
+      warning: tierWarning(view.lookup, lines),
       working: table(["Finding", "Points"], [...rows, ["Total", String(points)]], "summed"),
     };
     if (steps.length === 0) return { ...answer, detail: outside };
@@ -114,7 +127,7 @@
 
   survpath.answerOn = (view, visits) => (view.kind === "risk" ? inTiers : onPaths)(view, visits);
 
-  survpath.answerCard = ({ title, colour, figure, detail, isAssumed }, name, props) =>
+  survpath.answerCard = ({ title, colour, figure, detail, warning }, name, props) =>
     h(
       "button",
       { type: "button", className: "outcome", style: { borderLeftColor: colour ?? "" }, ...props },
@@ -122,6 +135,6 @@
       h("b", null, title),
       figure && h("span", { className: "outcome-figure" }, h("strong", null, figure), " ", words.measure),
       h("span", { className: "hint lines" }, detail),
-      isAssumed && h("span", { className: "assumed" }, "Some values assumed"),
+      warning && h("span", { className: "assumed" }, warning),
     );
 })();

@@ -101,6 +101,9 @@
     const kept = selection().filter((id) => folded.cards.some((card) => card.id === id));
     survpath.go({ toggled: null, node: kept.join(",") || null, side: "node" });
   };
+  // In a notebook the wheel must scroll past the map, so there it zooms only with Ctrl.
+  if (window !== window.top)
+    window.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), true);
   // A link would lead a notebook's frame to the notebook's own address.
   byId("to-about").onclick = () => byId("about").focus();
   window.addEventListener("beforeprint", () => {
@@ -113,8 +116,7 @@
     document.querySelector('[data-zoom="fit"]').click();
   });
 
-  // It must hear of a change before tree.js does, which lights the selection in the scene that is drawn by then.
-  window.addEventListener("addresschange", draw, true);
+  window.addEventListener("addresschange", draw);
   for (const part of all("[data-scripted]")) part.hidden = false;
   for (const details of all("details")) details.open = false;
   survpath.patientForm(byId("patient"), answer);

@@ -36,13 +36,13 @@ survpath.patientForm = (root, onChange) => {
     list.selectedIndex = options.findIndex(([value]) => value === (isAnother ? ANOTHER : text));
     const naming = { "aria-label": `${field.label}: the other value`, placeholder: "Its name, as in the study" };
     const name = textBox(naming, isAnother ? text.slice(1) : "", (level) => enter(ANOTHER + level));
-    name.hidden = !(field.hasRare && isAnother);
+    name.hidden = !isAnother;
     list.onchange = () => {
       const [value] = options[list.selectedIndex];
-      name.hidden = !(field.hasRare && value === ANOTHER);
+      name.hidden = value !== ANOTHER;
       enter(value === ANOTHER ? ANOTHER + name.value : value);
     };
-    return [list, name];
+    return field.hasRare ? [list, name] : list;
   }
 
   // `name` is the column, or null for the time. `remark` says how a value was read, where that may surprise.

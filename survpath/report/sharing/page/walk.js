@@ -84,13 +84,15 @@
     });
   }
 
-  function score({ items, tierStarts }, visits, row) {
-    const lines = items.map((item) => {
+  const tierOf = ({ tierStarts }, points) => 1 + tierStarts.filter((start) => points >= start).length;
+
+  function score(lookup, visits, row) {
+    const lines = lookup.items.map((item) => {
       const found = lookUp(item, visits, item.previous ? Math.max(row - 1, 0) : row);
       return { ...found, item, points: item.points[found.line] };
     });
     const points = lines.reduce((sum, line) => sum + line.points, 0);
-    return { lines, points, tier: 1 + tierStarts.filter((start) => points >= start).length };
+    return { lines, points, tier: tierOf(lookup, points) };
   }
 
   function throughTiers(lookup, visits, steps) {
@@ -100,7 +102,7 @@
     });
   }
 
-  survpath.score = score;
+  Object.assign(survpath, { score, tierOf });
   survpath.walk = (lookup, visits) =>
     (lookup.items ? throughTiers : alongPaths)(lookup, visits, stepsOf(lookup, visits));
 })();
