@@ -144,7 +144,7 @@ class SharedFile:
         size = formatting.count(cohort.n_patients, "patient")
         if cohort.n_patients >= FEWEST_FOR_ESTIMATES:
             size += f", with {cohort.endpoint.count(cohort.n_events)}"
-            if cohort.endpoint.is_one_cause:
+            if cohort.endpoint.kind == "cause-specific":
                 size += " of the cause studied"
         return pages.get_template(template).render(
             title=self.title,

@@ -114,13 +114,18 @@ def _tiers(model: RiskMap, grid: Grid) -> list[View]:
     """Each over all slices. Twenty visits may be those of three patients, so it is patients that must be enough."""
     tiers = []
     for number, group in enumerate(model.tier_groups, 1):
-        tier = {"name": group.name, "points": model.phrases.points_range(number), "visits": f"{len(group):,}"}
+        tier: View = {"name": group.name, "points": model.phrases.points_range(number), "visits": f"{len(group):,}"}
         if is_too_few(group):
             tiers.append(tier | {"colour": survival_colour(math.nan), "survival": "too few", "median": "too few"})
             continue
         survival = group.curve.at(grid.horizon)
         outlook = formatting.mid_sentence(model.phrases.survival(group.curve, interval=False))
-        tier |= {"colour": survival_colour(survival), "survival": formatting.percent(survival)}
-        tier |= {"median": grid.median(group).words}
-        tiers.append(tier | {"outlook": f"Over all {len(group):,} visits in tier {number}: {outlook}."})
+        figures = {
+            "colour": survival_colour(survival),
+            "survival": formatting.percent(survival),
+            "hasFigure": not math.isnan(survival),
+            "median": grid.median(group).words,
+            "outlook": f"Over all {len(group):,} visits in tier {number}: {outlook}.",
+        }
+        tiers.append(tier | figures)
     return tiers

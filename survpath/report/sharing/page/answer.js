@@ -10,6 +10,7 @@
     earlier: "Taken from an earlier visit",
     unmeasured: "Not measured at this visit, which itself scores",
   };
+  const TOO_FEW = `Under ${fewest} patients are too few for an estimate.`;
   const BRIEF_SOURCES = { typical: "assumed", earlier: "from an earlier visit" };
 
   function assumptions(found) {
@@ -69,8 +70,8 @@
     };
     if (!step?.at) return { ...answer, title: "No node at this visit", detail: outside ?? whyEnded(view, steps) };
     const node = view.nodes[step.at];
-    const tooFew = { detail: `Under ${fewest} patients are too few for an estimate. ${node.outlook}` };
-    return { ...answer, title: node.title, colour: node.colour, ...(node.survival ? figureOf(node) : tooFew) };
+    const detail = node.survival ? `They were not followed for ${words.horizon}.` : `${TOO_FEW} ${node.outlook}`;
+    return { ...answer, title: node.title, colour: node.colour, ...(node.hasFigure ? figureOf(node) : { detail }) };
   }
 
   // The tiers that the values which are not known could give.
@@ -106,9 +107,9 @@
     const node = view.nodes[answer.node];
     if (node?.hasFigure) return { ...answer, colour: node.colour, ...figureOf(node) };
     // As in the library, the tier over all slices stands in for a node that is small, short-lived or not there.
-    const { colour, survival, visits: counted, outlook } = view.tiers[tier - 1];
+    const { colour, survival, visits: counted, outlook, hasFigure } = view.tiers[tier - 1];
     if (outside) answer.doubts.unshift(outside);
-    if (!outlook) return { ...answer, detail: `Under ${fewest} patients are too few for an estimate.` };
+    if (!hasFigure) return { ...answer, detail: outlook ?? TOO_FEW };
     return { ...answer, colour, figure: survival, detail: `over all ${counted} visits in this tier` };
   }
 

@@ -42,6 +42,7 @@
   function markRoute() {
     const route = routeShown();
     for (const { id, element } of drawn.cards) element.classList.toggle("found", route.includes(id));
+    byId("tree").classList.toggle("searched", route.length > 0);
   }
 
   function draw() {
