@@ -35,6 +35,7 @@
       return null;
     }
   }
+  survpath.stored = stored;
   survpath.keptFor = (study) => (typeof study === "string" && Object.hasOwn(kept, study) ? kept[study] : null);
 
   survpath.read = () => {

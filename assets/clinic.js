@@ -111,7 +111,11 @@
         setSorting(lastSorting);
       }
       const order = { 1: "ascending", "-1": "descending" }[direction];
-      return h("th", { scope: "col", "aria-sort": order }, h("button", { type: "button", onClick }, headings[column]));
+      return h(
+        "th",
+        { scope: "col", "aria-sort": order },
+        h("button", { type: "button", className: "plain", onClick }, headings[column]),
+      );
     }
     const head = h("thead", null, h("tr", null, ...SORTED.map(heading)));
     const table = h("table", { className: "table clinic" }, head, h("tbody", null, sorted(rows, sorting).map(row)));

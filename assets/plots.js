@@ -4,7 +4,8 @@
   const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: "reset", showTips: false };
   const RETRY = 1500; // milliseconds
 
-  // Plotly is large and the map does not use it, so it comes when the pointer or the keyboard nears another page.
+  // Plotly is large and the map does not use it, so it comes when the pointer or the keyboard nears another page
+  // or a tour.
   let loading = null;
   function load() {
     loading ??= new Promise((done) => {
@@ -25,7 +26,7 @@
   }
   for (const type of ["pointerover", "focusin"]) {
     document.addEventListener(type, (event) => {
-      if (event.target.closest?.("nav")) load();
+      if (event.target.closest?.("nav, #tour, #tour-steps")) load();
     });
   }
 

@@ -5,7 +5,9 @@
 
   // Every change of a study's edits can be undone, whatever made it. A step holds the edits and the selection.
   const MOST_STEPS = 200;
-  const histories = new Map();
+  const MOST_STORED = 30; // the tab's storage also holds a clinic's list
+  const STORED = survpath.storageName("edit-history");
+  const histories = new Map(survpath.stored(() => JSON.parse(sessionStorage.getItem(STORED))));
   function historyNow() {
     const { study, edits = null, node = null } = survpath.read();
     const [key, now] = [survpath.originOf(study), { edits, node }];
@@ -18,9 +20,15 @@
     own.now = now;
     return own;
   }
-  window.addEventListener("addresschange", historyNow);
+  // So that the open study's history outlasts a reload.
+  window.addEventListener("addresschange", () => {
+    const { now, undo, redo } = historyNow();
+    if (!undo.length && !redo.length) return;
+    const own = { now, undo: undo.slice(-MOST_STORED), redo: redo.slice(-MOST_STORED) };
+    survpath.stored(() => sessionStorage.setItem(STORED, JSON.stringify([[String(survpath.read().study), own]])));
+  });
 
-  // With nothing remembered, as after a reload, Undo takes back the last edit.
+  // With nothing remembered, as in a new tab, Undo takes back the last edit.
   function stepTo(way) {
     const own = historyNow();
     const { edits, node } = own.now;

@@ -5,7 +5,7 @@
 
   function header(text, tip) {
     const term = tip ? { className: "term", tabIndex: 0, "data-tip": tip } : {};
-    return h("th", { scope: "col", ...term }, text);
+    return h("th", { scope: "col", ...term }, text.replace("(95% CI)", "(95%\u00a0CI)"));
   }
 
   // A cell is its text, or { text, className } if it wraps or is indented.

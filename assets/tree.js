@@ -148,10 +148,10 @@
       else delete element.dataset.tip;
     });
     if (!card.descendants) return [element];
-    const toggle = make("button", "card-toggle", card.collapsed ? `+${card.descendants}` : "−");
+    const toggle = make("button", "card-toggle");
     Object.assign(toggle, { tabIndex: -1, ariaExpanded: !card.collapsed });
-    toggle.title = `${card.collapsed ? "Expand" : "Collapse"} ${card.name}`;
-    toggle.ariaLabel = toggle.title;
+    toggle.ariaLabel = `${card.collapsed ? "Expand" : "Collapse"} ${card.name}`;
+    toggle.title = `${toggle.ariaLabel}: ${card.descendants} more`;
     toggle.style.cssText = position;
     toggle.dataset.toggle = card.id;
     return [element, toggle];
@@ -183,6 +183,7 @@
       heading.classList.toggle("narrow", room < 84);
       heading.firstChild.textContent = room < 56 ? figure : title;
     });
+    if (detail === "row") raiseCards(down);
     scene.rows.forEach(([middle], index) => {
       tree.rows.children[index].style.top = `${y + middle * down}px`;
     });
@@ -191,6 +192,17 @@
       const [share] = scene.axis.ticks.at(-1 - index); // the lines run from the top
       line.style.top = `${y + (scene.box[1] / 2 + scene.axis.height * (1 - share)) * down}px`;
     });
+  }
+
+  // The fullest column sets the height of the rows. Cards in a column with room to spare still give their finding.
+  function raiseCards(down) {
+    const { cards } = tree.scene;
+    for (const number of new Set(cards.map(({ slice }) => slice))) {
+      const column = cards.filter(({ slice }) => slice === number);
+      const tops = column.map(({ corner }) => corner[1] * down).sort((a, b) => a - b);
+      const hasRoom = tops.every((top, index) => index === 0 || top - tops[index - 1] >= 43);
+      for (const { element } of column) element.classList.toggle("raised", hasRoom);
+    }
   }
 
   function zoomBy(action) {

@@ -11,6 +11,7 @@ from components.forms.controls import named
 from components.layout.glossary import term
 from components.layout.widgets import notice
 from components.runtime.address import go_button
+from components.runtime.markup import element
 from components.runtime.page import FastLayout
 from components.runtime.parts import part
 from components.runtime.state import State
@@ -105,7 +106,8 @@ def _tools(state: State) -> tuple[Any, ...]:
         html.Div(settings_form.kinds(state), className="segments", role="group"),
         opener("Settings"),
         opener("Personalise"),
-        None if state.model == RISK else [opener("Paths"), opener("Highlight")],
+        None if state.model == RISK else opener("Paths"),
+        opener("Highlight"),
     ]
     present = go_button("Present", {"present": 0, "node": None}, "button push")
     return before, [present, opener("Download"), opener("About")]
@@ -155,7 +157,7 @@ def _selection(state: State, tested: Stability | None) -> tuple[Any, ...]:
     summary = [*node_panel.summary(model, selected), *stability.origin(tested, selected[0])]
     summary += steering.merge_button(model, selected)
     if is_lost:
-        summary.insert(0, notice("A node that was selected does not exist with these settings."))
+        summary.insert(0, notice(["A node that was selected does not exist with these settings.", element("Reveal")]))
     chart = map_exhibits(model, curves_of=with_siblings(selected))["node-curves"]().content
     drawn = []
     if isinstance(chart, CurveChart):

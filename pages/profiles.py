@@ -60,9 +60,9 @@ _CARDS = {
     "explore": ["neighbours"],
     "survival": ["profile-curves", "profile-survival"],
     "treatments": [
-        "treatment-mix",
         "crude",
         "weighted",
+        "treatment-mix",
         "weighted-all-causes",
         "arm-survival",
         "other-treatments",
@@ -145,7 +145,7 @@ def _cards(state: State, profile: Profile, view: str) -> list[Any]:
         cards.insert(0, _answer(rules.finding, [*scope, *rules.cautions]))
     elif _has_arms(profile, view):
         result = association_of(state)
-        cards.insert(1, _answer(result.finding, own_cautions(result.cautions, result.phrases)))
+        cards.insert(2, _answer(result.finding, own_cautions(result.cautions, result.phrases)))
     elif view == "treatments" and not profile.among.cohort.treatments.size:
         cards.append(_answer("This cohort has no treatment column.", []))
     return cards

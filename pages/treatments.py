@@ -19,6 +19,7 @@ from components.state.maps import map_of, node_options, seen_once, selection_of,
 from components.state.questions import TREATMENT_PARAMS, treated_node, treatment_question
 from survpath import formatting
 from survpath.compare.association import TreatmentAssociation
+from survpath.compare.treatment_words import moves_cautions, moves_finding
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.report.exhibits.base import Exhibits
@@ -26,7 +27,7 @@ from survpath.report.exhibits.comparison import named
 from survpath.report.exhibits.treatment import overview_exhibits, treatment_exhibits
 from survpath.report.questions import Question
 
-_VIEWS = {"followed": "What followed", "arms": "Survival by arm", "balance": "Balance", "overview": "Across the map"}
+_VIEWS = {"arms": "Survival by arm", "followed": "What followed", "balance": "Balance", "overview": "Across the map"}
 _CARDS = {
     "followed": ["flow", "transition-shares", "transition-counts"],
     "arms": ["weighted", "crude", "weighted-all-causes", "arm-survival", "other-treatments"],
@@ -86,6 +87,8 @@ def _association(state: State) -> tuple[Any, ...]:
         if view == "overview":
             overview = question.overview(model)
             found, sentence, cautions = overview_exhibits(overview), overview.finding, overview.cautions
+        elif view == "followed" and not result.withheld:
+            found, sentence, cautions = treatment_exhibits(result), moves_finding(result), moves_cautions(result)
         else:
             found, sentence, cautions = treatment_exhibits(result), result.finding, result.cautions
         keys = [key for key in _CARDS[view] if key != "weighted" or result.weighting]  # the finding says why not

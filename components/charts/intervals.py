@@ -34,12 +34,13 @@ class _Strip(NamedTuple):
     def dot(self, value: float, colour: str, shape: str = "dot") -> list[html.I]:
         return [] if math.isnan(value) else [self._mark(value, colour, shape)]
 
-    def table(self, rows: list[html.Tr], headers: Sequence[str], cells_before: int = 1) -> html.Table:
+    def table(self, rows: list[html.Tr], headers: Sequence[str], cells_before: int = 1, kind: str = "") -> html.Table:
         ticks = [html.Span(words, style={"left": self._left(tick)}) for tick, words in self.axis.ticks]
         foot = [html.Td(colSpan=cells_before), html.Td([html.Div(ticks), self.axis.label], className="axis")]
         named = [html.Th(header, scope="col") if header else html.Td() for header in headers]
         head = html.Thead(html.Tr(named)) if named else None
-        return html.Table([head, html.Tbody(rows), html.Tfoot(html.Tr(foot), **_HIDDEN)], className="table intervals")
+        parts = [head, html.Tbody(rows), html.Tfoot(html.Tr(foot), **_HIDDEN)]
+        return html.Table(parts, className=f"table intervals {kind}".strip())
 
     def _mark(self, value: float, colour: str, shape: str) -> html.I:
         return html.I(className=shape, style={"left": self._left(value), "color": colour})
@@ -60,7 +61,7 @@ def forest(chart: ForestChart) -> html.Table:
         name = html.Th(line.label, scope="row", className="" if line.is_heading else "indented")
         cells = [name, html.Td(line.counts), strip.cell(marks), html.Td(line.words)]
         rows.append(html.Tr(cells, className="strong" if line.is_heading else ""))
-    return strip.table(rows, ["", chart.counts_label, "", chart.value_label], cells_before=2)
+    return strip.table(rows, ["", chart.counts_label, "", chart.value_label], cells_before=2, kind="forest")
 
 
 def estimates(chart: RowChart) -> list[Any]:

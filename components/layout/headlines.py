@@ -11,9 +11,10 @@ from survpath.cohort.endpoint import Endpoint
 from survpath.compare import checks
 from survpath.compare.association import TreatmentAssociation
 from survpath.compare.comparison import Comparison
-from survpath.compare.treatment_words import contrast
+from survpath.compare.treatment_words import first_move
 from survpath.report.exhibits.comparison import named
 from survpath.stats.cox import HazardRatio
+from survpath.stats.kaplan_meier import Estimate
 
 _MOST_GROUPS = 4
 
@@ -40,41 +41,54 @@ def of_comparison(result: Comparison, horizon: float) -> list[html.Div]:
 
 
 def of_transitions(result: TreatmentAssociation) -> list[html.Div]:
-    """Each arm's share in the first place that it could go."""
+    """How many of each arm went to the first place. The large figure is a count, as a share would pass for survival."""
     moves = result.transitions
     if any(arm.is_small for arm in result.arms) or not moves.counts[:2, 0].any():
         return []
-    arms = zip(named(result.arms), moves.shares, strict=False)
-    return [_share_tile(name, colour, shares[0], f"Next: {moves.labels[0]}") for (name, colour), shares in arms]
+    tiles = []
+    for index, (name, colour) in enumerate(named(result.arms)):
+        share = moves.shares[index][0]
+        figure = _figure(f"{moves.counts[index, 0]:,}", f"of {len(result.arms[index]):,} patients")
+        detail = f"{formatting.percent(share.value)} {_interval(share)} {first_move(result)}"
+        tiles.append(figure_tile([swatch(colour), name], figure, detail))
+    return tiles
 
 
 def of_arms(result: TreatmentAssociation) -> list[html.Div]:
-    weighting = result.weighting
+    """Each arm's weighted survival at the map's horizon, and their ratio."""
+    weighting, phrases = result.weighting, result.phrases
     if weighting is None:
         return []
-    name = f"{_ratio_name(result.phrases.cohort.endpoint)}, {contrast(result)}"
+    estimates = [curve.estimate_at(phrases.settings.horizon) for curve in weighting.curves]
+    tiles = []
+    if not any(math.isnan(estimate.value) for estimate in estimates):
+        meaning = f"{phrases.survival_heading}, with the arms weighted to be alike"
+        arms = zip(named(result.arms), estimates, strict=True)
+        tiles = [_share_tile(name, colour, estimate, meaning) for (name, colour), estimate in arms]
+    label = f"Weighted {_ratio_name(phrases.cohort.endpoint)}, {result.arms[0].name}"
     remark = "randomised" if result.is_randomised else "an association, not the treatment's effect"
-    return [
-        *_ratio_tile(f"Weighted {name}", weighting.ratio, weighting.steady_p, remark),
-        *_ratio_tile(f"Crude {name}", result.crude_ratio, result.crude.ratios.proportional.p, remark),
-    ]
+    crude = f". Crude: {formatting.hazard_ratio(result.crude_ratio)}" if result.crude_ratio else ""
+    return tiles + _ratio_tile(label, weighting.ratio, weighting.steady_p, remark, crude)
 
 
 def _ratio_name(endpoint: Endpoint) -> str:
     return "cause-specific hazard ratio" if endpoint.competing else "hazard ratio"
 
 
-def _share_tile(name: str, colour: str, share: Any, meaning: str) -> html.Div:
-    interval = "" if math.isnan(share.lower) else f"({formatting.percent_range(share.lower, share.upper)})"
-    return figure_tile([swatch(colour), name], _figure(formatting.percent(share.value), interval), meaning)
+def _interval(share: Estimate) -> str:
+    return "" if math.isnan(share.lower) else f"({formatting.percent_range(share.lower, share.upper)})"
 
 
-def _ratio_tile(label: str, ratio: HazardRatio | None, steady_p: float, remark: str) -> list[html.Div]:
+def _share_tile(name: str, colour: str, share: Estimate, meaning: str) -> html.Div:
+    return figure_tile([swatch(colour), name], _figure(formatting.percent(share.value), _interval(share)), meaning)
+
+
+def _ratio_tile(label: str, ratio: HazardRatio | None, steady_p: float, remark: str, then: str = "") -> list[html.Div]:
     if ratio is None or ratio.status != "estimated":
         return []
     ends = formatting.span(formatting.ratio_figure(ratio.lower), formatting.ratio_figure(ratio.upper))
     remarks = [remark, "averaged over time" if steady_p < checks.CLEAR_P else ""]
-    detail = formatting.sentence_case(", ".join(filter(None, remarks)))
+    detail = formatting.sentence_case(", ".join(filter(None, remarks))) + then
     return [figure_tile(label, _figure(formatting.ratio_figure(ratio.value), f"({ends})"), detail)]
 
 

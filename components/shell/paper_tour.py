@@ -83,7 +83,7 @@ STEPS = (
     _step("fork", "The first fork", "/", {"unfolded": True, "toggled": "1A,1B"}),
     _step("comparison", "Comparing two nodes", "/compare", {}),
     _step("resection", "Resection", "/treatments", {"treatment": "Resection", "view": "arms"}),
-    _step("embolization", "Embolization", "/treatments", {"treatment": "Embolization"}),
+    _step("embolization", "Embolization", "/treatments", {"treatment": "Embolization", "view": "followed"}),
     _step("personalised", "A personalised map", "/", {"start": _MANY_AND_LARGE, **_WHOLE_MAP}),
 )
 _WORDS: dict[str, Callable[[Map, State], str]] = {

@@ -56,12 +56,23 @@ def _row(model: SurvivalPath, node: Node, candidate: Candidate, state: State | N
     words = html.Span([html.Strong(title) if candidate.verdict == "chosen" else title, html.Small(candidate.reason)])
     expanded: dict[str, Any] = {"aria-expanded": str(is_open).lower()}
     opening = OPEN.holding() if is_open else OPEN.holding(variable=candidate.variable)
-    opener = go_button([_preview(candidate.sides, model.settings.horizon), words], opening, "candidate", **expanded)
+    opener = go_button(
+        [_preview(candidate.sides, model.settings.horizon), words], opening, "plain candidate", **expanded
+    )
     fork = None
-    if not candidate.obstacle and candidate.verdict != "chosen":
+    if candidate.verdict == "forbidden":
+        fork = editing.remove.button("Allow", "button", f"Allow {candidate.label}", edit=_ban(node, candidate))
+    elif not candidate.obstacle and candidate.verdict != "chosen":
         fork = editing.add.button("Fork", "button", f"Fork on {candidate.label}", edit=candidate.edit)
     inside = html.Div(_trying(model, node, candidate, state), id="trying") if state else None
     return html.Li([html.Div([opener, fork]), inside], key=candidate.variable)
+
+
+def _ban(node: Node, candidate: Candidate) -> Params:
+    """The edit that forbids a candidate: the node's own, or else the one for the whole map."""
+    own = [result.edit for result in node.edits if result.edit["do"] == "forbid"]
+    everywhere = {"do": "forbid", "variable": candidate.variable}
+    return next((edit for edit in own if edit["variable"] == candidate.variable), everywhere)
 
 
 def _preview(sides: Sequence[Group], horizon: float) -> html.Img:
@@ -84,6 +95,8 @@ def _preview(sides: Sequence[Group], horizon: float) -> html.Img:
 
 def _trying(model: SurvivalPath, node: Node, candidate: Candidate, state: State) -> list[Any]:
     variable, label = candidate.variable, candidate.label
+    if candidate.verdict == "forbidden":
+        return [html.Div(_curves(model, node, candidate))]
     tried, problem = candidate, ""
     try:
         if trial := editing.trial(state, node.id, variable):
@@ -104,7 +117,7 @@ def _trying(model: SurvivalPath, node: Node, candidate: Candidate, state: State)
         html.Div(chooser),
         html.Div(notice(obstacle, "caution") if obstacle else None, role="status"),
         html.Div(None if problem else _curves(model, node, tried)),
-        None if candidate.verdict == "forbidden" else html.Div(forbidding, className="links"),
+        html.Div(forbidding, className="links"),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Colour a survival path by any column, and find the nodes that use a variable."""
+"""Colour a map by any column, and find the nodes that use a variable."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ _NONE = "(none)"  # the first choice of each list
 
 def colours_of(model: Map, state: State) -> Colouring | None:
     """None for the colours of survival."""
-    if not isinstance(model, SurvivalPath) or not _can_colour(model.cohort, state.colour_by):
+    if not _can_colour(model.cohort, state.colour_by):
         return None
     return colouring(model, state.colour_by, _level(model.cohort, state))
 
@@ -49,12 +49,11 @@ def form(state: State) -> list[Any]:
         model = map_of(state)
     except DataError:
         return []  # the map says what is wrong
-    if not isinstance(model, SurvivalPath):
-        return [html.P("The risk map keeps the colours of its tiers. Switch to the survival paths for these.")]
-    return [html.Div(_colour_fields(model, state), className="stack"), html.Div(_finding(model, state))]
+    finding = html.Div(_finding(model, state)) if isinstance(model, SurvivalPath) else None
+    return [html.Div(_colour_fields(model, state), className="stack"), finding]
 
 
-def _colour_fields(model: SurvivalPath, state: State) -> list[Any]:
+def _colour_fields(model: Map, state: State) -> list[Any]:
     cohort = model.cohort
     columns = column_options(cohort, lambda name: _can_colour(cohort, name))
     options = [{"value": _NONE, "label": model.phrases.survival_heading}, *columns]

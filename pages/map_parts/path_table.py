@@ -57,13 +57,17 @@ def _table(model: SurvivalPath, table: Table, selected: set[Node]) -> html.Table
     ends = sorted(texts, key=lambda end: -len(end.group))
     marked = [end for end in ends if not selected.isdisjoint(ways_to(end, model.tree))]
     first = next((end for end in marked if end in selected), marked[0] if marked else None)
+    # The figures that matter most stand before the sentence, so that a narrow window shows them.
+    names = [column.name for column in table.columns]
+    leading = [names.index(name) for name in ("node", "patients", "survival", "path")]
+    order = leading + [index for index in range(len(names)) if index not in leading]
     rows = []
     for end in ends:
-        name, sentence, *figures = texts[end]
+        name, *others = (texts[end][index] for index in order)
         select = go_button(name, {"node": end.id}, "link", pressed=end in selected, **named(f"Path to {name}"))
         passes = html.Span(" passes the selection", className="visually-hidden") if end in marked else None
         reveal = element("Reveal", key=",".join(sorted(node.id for node in selected))) if end is first else None
-        cells = [html.Th([select, passes, reveal], scope="row"), html.Td(sentence), *map(html.Td, figures)]
+        cells = [html.Th([select, passes, reveal], scope="row"), *map(html.Td, others)]
         rows.append(html.Tr(cells, className="marked" if end in marked else "", key=end.id))
-    headings = html.Tr([html.Th(heading, scope="col") for heading in table.headings])
+    headings = html.Tr([html.Th(table.headings[index], scope="col") for index in order])
     return html.Table([html.Thead(headings), html.Tbody(rows)], className="table")

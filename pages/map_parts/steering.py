@@ -18,12 +18,14 @@ from survpath.paths.base import Map
 from survpath.paths.edits import LONGEST_NAME, LONGEST_NOTE, MARGIN, WORDING
 from survpath.paths.model import SurvivalPath
 from survpath.paths.tree import Node
+from survpath.report.charts.map_cards import card
 
 
 def panel(model: SurvivalPath, node: Node, state: State) -> list[Any]:
     done = go_button("Done", {"steer": None}, "link", id="steer", **controls.named("Done steering"))
     own = [editing.removable(each, each.sentence) for each in node.edits if each.edit["do"] not in WORDING]
     head = [node_panel.head(model, node, [done]), html.H2([model.phrases.named_rule(node), element("Reveal")])]
+    head += _who(model, node)
     parts = [
         message_slot(editing.PROBLEM),
         html.Ul(own, className="groups") if own else None,
@@ -42,6 +44,14 @@ def merge_button(model: Map, selected: Sequence[Node]) -> list[Any]:
         return []
     edit = {"do": "merge", "nodes": [node.id for node in selected]}
     return [html.P(editing.add.button("Merge these nodes", edit=edit)), message_slot(editing.PROBLEM)]
+
+
+def _who(model: SurvivalPath, node: Node) -> list[html.P]:
+    """So that what an edit did to this node shows at once. A merged node's title does not say who is in it."""
+    figures = formatting.count(len(node.group), "patient")
+    if not node.group.is_small:
+        figures += f", {formatting.mid_sentence(model.phrases.survival(node.group.curve))}"
+    return [html.P(f"{model.phrases.sentence(node)} {figures}." if node.parts else figures, id="steered")]
 
 
 def _fork(model: SurvivalPath, node: Node, state: State) -> list[Any]:
@@ -77,11 +87,12 @@ def _merges(model: SurvivalPath, node: Node, state: State) -> list[Any]:
 
 
 def _suggestions(model: SurvivalPath) -> list[Any]:
-    within = f"a hazard ratio within {formatting.number(MARGIN)} either way"
+    margin = formatting.number(MARGIN)
     rows = [_suggestion(model, each) for each in model.suggested_merges()]
     if not rows:
-        return [html.P(f"No nodes of one slice are shown to fare alike, with {within}.", className="hint")]
-    return [html.P(f"These fare alike, with {within}.", className="hint"), html.Ul(rows, className="groups")]
+        return [html.P("No nodes of one slice are shown to fare alike.", className="hint")]
+    words = f"These fare alike: with 90% confidence, neither has over {margin} times the other's hazard."
+    return [html.P(words, className="hint"), html.Ul(rows, className="groups")]
 
 
 def _suggestion(model: SurvivalPath, suggestion: Suggestion) -> html.Li:
@@ -89,8 +100,10 @@ def _suggestion(model: SurvivalPath, suggestion: Suggestion) -> html.Li:
     names = formatting.listing([node.name for node in nodes])
     show = go_button(names, {"node": ",".join(node.id for node in nodes)}, "link")
     figures = f"{model.phrases.heading(nodes[0].slice)}; hazard ratio {formatting.hazard_ratio(suggestion.ratio)}"
+    # A small card does not show its name.
+    members = [html.Small(f"{model.phrases.title(node)}: {card(model, node).outlook}") for node in nodes]
     accept = editing.add.button("Merge", "button", f"Merge {names}", edit=suggestion.edit)
-    return html.Li([html.Div([show, html.Small(figures)]), accept], key=repr(suggestion.edit))
+    return html.Li([html.Div([show, *members, html.Small(figures)]), accept], key=repr(suggestion.edit))
 
 
 def _words(node: Node) -> list[Any]:

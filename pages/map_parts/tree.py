@@ -117,6 +117,7 @@ def scene(model: Map, state: State, colours: Colouring | None) -> dict[str, Any]
     on_the_way = map_layout.ways_to(focus, model.tree)[:-1] if focus else []
     width, height = layout.size
     found = set(highlight.found(model, state))
+    cards = cards_of(model, layout.corners, colours, name_runs=state.presented_slice is None)
     return {
         # A new framing starts the view afresh; anything else keeps the user's pan and zoom.
         "framing": [
@@ -136,9 +137,9 @@ def scene(model: Map, state: State, colours: Colouring | None) -> dict[str, Any]
         "columns": [[*span, *_heading(model, number)] for number, span in layout.columns.items()],
         "cards": [
             _card(words, node, layout, 0 if node in on_the_way else descendants[node]) | {"found": node in found}
-            for node, words in cards_of(model, layout.corners, colours, name_runs=state.presented_slice is None).items()
+            for node, words in cards.items()
         ],
-        "edges": [_edge(model, edge) for edge in layout.edges],
+        "edges": [_edge(model, edge, edge_colour(cards, edge)) for edge in layout.edges],
         "rows": [[row.top + row.height / 2, row.title, row.detail] for row in layout.rows],
         "tallies": [
             [*tally.corner, EXIT_HEIGHT, f"{tally.n:,}", tally.words, tally.exit is Exit.DIED, *tally_colours(tally)]
@@ -222,7 +223,7 @@ def _card(words: Card, node: Node, layout: Layout, descendants: int) -> dict[str
     }
 
 
-def _edge(model: Map, edge: Edge) -> dict[str, Any]:
+def _edge(model: Map, edge: Edge, colour: str) -> dict[str, Any]:
     target = edge.target if isinstance(edge.target, Node) else None
     goal = edge.target.name if isinstance(edge.target, Node) else edge.target.words(model.cohort.endpoint).lower()
     return {
@@ -230,7 +231,7 @@ def _edge(model: Map, edge: Edge) -> dict[str, Any]:
         "target": target and target.id,
         "ends": [round(value, 1) for value in edge.ends],
         "width": round(edge.width, 2),
-        "colour": edge_colour(model, edge),
+        "colour": colour,
         "words": f"{edge.source.name} → {goal}: {formatting.count(edge.n, 'patient')}",
     }
 

@@ -1,4 +1,4 @@
-"""A small, still map with one patient's path lit. It fits any width, and so paper too."""
+"""A small, still map with one patient's path lit. It scrolls where its pills would lose their words."""
 
 from collections import Counter
 from typing import Any
@@ -18,6 +18,7 @@ from survpath.report.charts.palette import GROUP_COLOURS, LINK
 from survpath.report.exhibits.patient import around
 
 _PILL = 19  # pixels high
+_NARROWEST = 50  # pixels for a pill, which holds a name and a figure
 _TALLEST, _WIDEST = 14, 11  # nodes and columns; a larger map shows only what lies around the path
 _LAYOUTS: WeakKeyDictionary[SurvivalPath, Layout | None] = WeakKeyDictionary()
 
@@ -66,12 +67,15 @@ def path_map(course: Course, horizon: float) -> html.Div:
     picture = [html.Img(src=f"data:image/svg+xml,{quote(edges)}", alt=""), *map(pill, layout.corners)]
     described: dict[str, Any] = {"aria-label": "The map, with this patient's path lit. The text below gives its steps."}
     size = {"height": f"{height * _PILL / CARD_HEIGHT:.0f}px"}
-    return html.Div(
+    drawn = html.Div(
         [html.Div(headings, className="path-headings"), html.Div(picture, className="path-nodes", style=size)],
         className="path-map",
-        role="img",
-        style={"maxWidth": f"{130 * len(headings)}px"},
-        **described,
+        style={"minWidth": f"{_NARROWEST * width / layout.box[0]:.0f}px", "maxWidth": f"{130 * len(headings)}px"},
+    )
+    # Where it has to scroll, it opens at the end that the patient is nearer to.
+    is_late = 2 * max(layout.corners[node][0] for node in course.nodes) > width - layout.box[0]
+    return html.Div(
+        drawn, className="table-holder" + (" from-end" if is_late else ""), role="img", tabIndex=0, **described
     )
 
 

@@ -15,10 +15,11 @@ from survpath.compare.balance import FEWEST_UNKNOWN
 from survpath.compare.findings import counting_all
 from survpath.compare.weighting import FEWEST_DEATHS, Weighting
 from survpath.formatting import hazard_ratio
+from survpath.paths.exits import Exit
 from survpath.stats.cox import HazardRatio
 
 if TYPE_CHECKING:
-    from survpath.compare.association import ArmAssociation
+    from survpath.compare.association import ArmAssociation, TreatmentAssociation
 
 WHOM = "The weighted results describe patients who could have had either treatment."
 UNCLEAR = "no clear difference in"
@@ -124,6 +125,31 @@ def cautions(result: "ArmAssociation") -> list[str]:
     if result.withheld == NO_OVERLAP:
         found.append("Findings or earlier treatments all but settle who was treated, so the arms are too unlike.")
     return [*found, *_left_out(result), *_comparators_treatments(result)]
+
+
+def first_move(result: "TreatmentAssociation") -> str:
+    """What those did who went to the first place: "went on to 2A · …", or where no node follows, "were seen again"."""
+    kind, label = result.transitions.kinds[0], result.transitions.labels[0]
+    return f"were {formatting.mid_sentence(label)}" if isinstance(kind, Exit) else f"went on to {label}"
+
+
+def moves_finding(result: "TreatmentAssociation") -> str:
+    """Each arm's share in the first place that it could go, and the share who had the event before the next visit."""
+    moves, phrases = result.transitions, result.phrases
+
+    def shares(column: int) -> list[str]:
+        return [formatting.percent(arm[column].value) for arm in moves.shares[:2]]
+
+    arms = " and ".join(f"{share} of “{arm.name}”" for share, arm in zip(shares(0), result.arms, strict=True))
+    sentence = f"At {phrases.moment(max(result.node.slice, 1) + 1)}, {arms} {first_move(result)}."
+    died = moves.kinds.index(Exit.DIED)
+    return f"{sentence} {moves.labels[died]} before that visit: {' and '.join(shares(died))}."
+
+
+def moves_cautions(result: "ArmAssociation") -> list[str]:
+    """Those that hold for the arms as they are."""
+    unlike = [] if result.is_randomised else ["These shares are crude: the arms were not weighted to be alike."]
+    return [result.assignment, *unlike, *_left_out(result), *_comparators_treatments(result)]
 
 
 def _left_out(result: "ArmAssociation") -> list[str]:

@@ -106,7 +106,7 @@ def explain(node: Node, phrases: Phrases, settings: Settings) -> Explanation:
 
 def _stop(node: Node, phrases: Phrases, settings: Settings) -> Explanation:
     if node.stopped:
-        reason = " because an edit stops it."
+        reason = " because it was ended by hand."
         return Explanation("stopped", f"The path stops here{reason}", stop_reason=reason)
     if node.slice == settings.slices:
         reason = f" because the map ends at {phrases.moment(node.slice)}."

@@ -59,8 +59,9 @@ class Clinic(Displayable):
         changes = np.array([row.prognosis.change.total for row in self.rows if row.prognosis.change])
         words = [f"{formatting.count(len(self.rows), 'patient')}."]
         if len(changes):
-            fallen = f"{(changes <= -LARGE_FALL).sum() or 'none'}"
-            words.append(f"Since the last visit, the figure fell by {LARGE_FALL} points or more for {fallen} of them.")
+            n_worse = int((changes <= -LARGE_FALL).sum())
+            whose = {0: "No outlook has", 1: "1 outlook has"}.get(n_worse, f"{n_worse:,} outlooks have")
+            words.append(f"{whose} fallen by {LARGE_FALL} points or more since the last visit.")
         if self.left_out:
             words.append(f"Another {len(self.left_out):,} could not be answered.")
         return " ".join(words)

@@ -61,9 +61,12 @@ def from_last_visit(reasons: Reasons, cohort: Cohort, patient: Cohort) -> Steps:
     def words(name: str) -> str:
         label = cohort.label(name)
         before, now = (latest_words(cohort, patient, name, row) for row in (-2, -1))
-        if before == now:
-            return f"{label.text}: still {now}"
-        return f"{label.text}: {before.removesuffix(f' {label.unit}')} → {now}"
+        if before != now:
+            return f"{label.text}: {before.removesuffix(f' {label.unit}')} → {now}"
+        value = values_of(patient, name).by_visit[-1]
+        if np.isnan(value) or values_of(cohort, name).is_discrete or value in label.values:
+            return f"{finding_words(cohort, patient, name)}, as before"
+        return f"{label.text} stayed at {now}"
 
     return _steps(reasons, cohort, words)
 

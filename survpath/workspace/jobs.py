@@ -44,6 +44,7 @@ class _Run:
 
     files: JobFiles
     status: Status
+    is_fleeting: bool = False
     lock: BaseFileLock | None = None
     asked_at: float = field(default_factory=time.monotonic)
     shared_at: float = 0.0
@@ -75,6 +76,9 @@ class Job(Generic[_Result]):
         For the list of running jobs: what it is, and the keys of the studies that it reads.
     topic
         Shared by jobs that answer one question and differ only in how, such as in their seed. See `latest`.
+    is_fleeting
+        Whether the user's next step usually makes it pointless, as with the score of an edit. Once no page waits for it
+        and another such job has been asked for, it is dropped, and counts as never started.
     """
 
     key: Any
@@ -83,6 +87,7 @@ class Job(Generic[_Result]):
     title: str = ""
     studies: tuple[str, ...] = ()
     topic: Any = None
+    is_fleeting: bool = False
 
     @property
     def name(self) -> str:
@@ -116,7 +121,7 @@ class Job(Generic[_Result]):
             has_stopped = status.state in ("cancelled", "failed", "interrupted")
             if not (status.state == "new" or (again and has_stopped)):
                 return
-            run = _Run(self._files, Status(state="waiting", title=self.title, studies=self.studies))
+            run = _Run(self._files, Status(state="waiting", title=self.title, studies=self.studies), self.is_fleeting)
             with suppress(DataError, OSError):  # the job will say that its result could not be saved
                 run.lock = run.files.claim()
                 if run.lock is None:
@@ -193,6 +198,9 @@ def _take_turn(run: _Run, share: float) -> None:
     """Note a run's progress, and hold it for as long as others come first."""
     with _CHANGED:
         while run.status.active:
+            if _is_superseded(run):
+                _end(run, Status(state="new"))
+                break
             may_run = run in _entitled()
             run.status = run.status.model_copy(update={"state": "running" if may_run else "waiting", "share": share})
             if time.monotonic() - run.shared_at >= _SHARED_EVERY:
@@ -214,6 +222,12 @@ def _entitled() -> list[_Run]:
     runs = _by_interest()
     awaited = [run for run in runs if run.is_awaited]
     return awaited[:_AWAITED_AT_ONCE] or runs[:_OTHERS_AT_ONCE]
+
+
+def _is_superseded(run: _Run) -> bool:
+    if not run.is_fleeting or run.is_awaited:
+        return False
+    return run is not next(other for other in _by_interest() if other.is_fleeting)
 
 
 def _drop_forgotten() -> None:

@@ -15,6 +15,7 @@ from survpath.disk import private_folder, write_whole
 from survpath.errors import DataError
 from survpath.folders import home_folder
 from survpath.paths.base import Map
+from survpath.paths.edits import WORDING
 from survpath.paths.model import SurvivalPath
 from survpath.prognosis.model import LengthOfSurvival
 from survpath.resampling.runner import Progress
@@ -41,7 +42,11 @@ def edits_job(model: Map, plan: CrossPlan) -> Job[Validation]:
         time.sleep(_AFTER_THE_DRAWING)  # it starts at every edit, and would slow the answer to that edit
         return cross_validate_edits(model, plan, 1, progress)
 
-    return Job(["edits", _map_key(model), plan], Validation, work)
+    # A name or a note changes no score, so it starts no job.
+    settings = model.settings.model_dump()
+    settings["edits"] = [edit for edit in settings["edits"] if edit["do"] not in WORDING]
+    key = ["edits", cohort_key(model.cohort, None), settings, model.start, model.phrases.cautions, plan]
+    return Job(key, Validation, work, is_fleeting=True)
 
 
 def later_job(model: Map, plan: LaterPlan) -> Job[Validation]:

@@ -1,4 +1,4 @@
-"""What of the text on view is too small, or cut off."""
+"""What of the text on view is too small, cut off, or broken in mid-word."""
 
 SMALLEST_TYPE = 11  # pixels
 
@@ -13,9 +13,17 @@ _FAULTS = """smallest => {
         range.selectNodeContents(text);
         const box = range.getBoundingClientRect(), size = parseFloat(getComputedStyle(holder).fontSize);
         if (!box.width || !size) continue;
-        const scale = holder.offsetWidth > 30 ? holder.getBoundingClientRect().width / holder.offsetWidth : 1;
+        const matrix = holder.getScreenCTM?.(), drawn = holder.getBoundingClientRect().width;
+        const stretch = holder.offsetWidth > 30 ? drawn / holder.offsetWidth : 1;
+        const scale = matrix ? Math.hypot(matrix.c, matrix.d) : stretch;
         const isTurned = holder.matches(".value-title, .tree-axis-title");
         if (size * (isTurned ? 1 : scale) < smallest - 0.3) faults.push(`${size * scale}px: ${words}`);
+        const wrapped = range.getClientRects().length > 1 ? text.data : "";
+        for (const word of wrapped.matchAll(/(?<!\\S)\\p{L}{2,12}(?!\\S)/gu)) {
+            range.setStart(text, word.index);
+            range.setEnd(text, word.index + word[0].length);
+            if (range.getClientRects().length > 1) faults.push(`broken: ${word[0]}`);
+        }
         // Up to what scrolls or pans, nothing may cut it; and a card must hold its own words.
         for (let each = holder; each && !each.matches(".tree, .tree-headings"); each = each.parentElement) {
             const { overflowX, overflowY } = getComputedStyle(each);

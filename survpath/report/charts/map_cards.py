@@ -1,7 +1,7 @@
 """What a node's card says, on screen, on paper and at the command line."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from survpath import formatting
@@ -94,10 +94,10 @@ def tally_colours(tally: Tally) -> tuple[str, str]:
     return (INK, WHITE) if tally.exit is Exit.DIED else (_OTHER_EXITS, INK)
 
 
-def edge_colour(model: Map, edge: Edge) -> str:
+def edge_colour(cards: Mapping[Node, Card], edge: Edge) -> str:
     """In a flow, that of where the patients arrive."""
     if isinstance(edge.target, Node):
-        return survival_colour(shown_survival(edge.target, model.settings.horizon))
+        return cards[edge.target].colour
     return EXIT_COLOURS[edge.target]
 
 

@@ -51,7 +51,7 @@ def draw(sheet: Sheet, chart: MapChart, options: FigureOptions) -> None:
     inset = max(0, layout.box[0] - (words.width + 3) / across) / 2
     if layout.rows:
         inset = min(inset, layout.box[0] / 6)
-        tier_rows.draw(sheet, chart.model, layout, x, y, inset)
+        tier_rows.draw(sheet, chart.cards, layout, x, y, inset)
     else:
         _edges(sheet, chart, x, y, inset)
     _cards(sheet, chart, words, x, y, inset)

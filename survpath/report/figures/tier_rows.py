@@ -1,10 +1,10 @@
 """What a flow between tiers has beside its cards: the rows' headings, the ribbons and the exits."""
 
 from survpath.cohort.endpoint import Endpoint
-from survpath.paths.base import Map
 from survpath.paths.exits import Exit
+from survpath.paths.tree import Node
 from survpath.report.charts.flow_layout import EXIT_HEIGHT, exit_titles
-from survpath.report.charts.map_cards import RIBBON_OPACITY, edge_colour, tally_colours
+from survpath.report.charts.map_cards import RIBBON_OPACITY, Card, edge_colour, tally_colours
 from survpath.report.charts.map_layout import Layout
 from survpath.report.figures.axes import Scale
 from survpath.report.figures.lettering import NOTE, SMALL_STRONG, Line, Style
@@ -30,14 +30,14 @@ def room(layout: Layout) -> float:
     return max(SMALL_STRONG.widest(titles), NOTE.widest(details)) + 4
 
 
-def draw(sheet: Sheet, model: Map, layout: Layout, x: Scale, y: Scale, inset: float) -> None:
+def draw(sheet: Sheet, cards: dict[Node, Card], layout: Layout, x: Scale, y: Scale, inset: float) -> None:
     """Cards are `inset` narrower on each side than the layout has them."""
     for row in layout.rows:
         sheet.stack(sheet.left, y.at(row.top + row.height / 2), [Line(row.title, SMALL_STRONG), Line(row.detail, NOTE)])
     for edge in layout.edges:
         xs, ys = edge.points(inset)
         width = edge.width * (y.end - y.start)
-        sheet.line(x(xs), y(ys), edge_colour(model, edge), width, alpha=RIBBON_OPACITY, label="edge")
+        sheet.line(x(xs), y(ys), edge_colour(cards, edge), width, alpha=RIBBON_OPACITY, label="edge")
     for tally in layout.tallies:
         left, top = tally.corner
         right, bottom = left + layout.box[0], top + EXIT_HEIGHT
