@@ -45,11 +45,12 @@ def summary(model: Map, selected: Sequence[Node]) -> list[Any]:
     onward: list[Any] = [_compare_link("Compare"), link("Treatments here", "/treatments", {"at": None}, "link")]
     if isinstance(model, SurvivalPath):
         onward.append(go_button("Steer", {"steer": True}, "link", id="steer"))
+    edits = dict.fromkeys(result.sentence for result in node.edits if result.edit["do"] != "name")
     return [
         head(model, node, onward),
         html.H2(phrases.named_rule(node)),
         html.P(phrases.sentence(node), id="path-sentence"),
-        *(html.P(result.sentence, className="hint") for result in node.edits if result.edit["do"] != "name"),
+        *(html.P(sentence, className="hint") for sentence in edits),
         html.Div(tiles, className="tiles"),
         *_whole_tier(model, node),
     ]

@@ -8,7 +8,7 @@ from tests.browser.expected import rule, share_alive, size
 from tests.browser.legibility import cards_out_of_view, illegible
 
 SCREENS = [(1024, 768), (1366, 768), (1920, 1080)]
-PHONE = (390, 800)
+PHONE = (375, 800)
 
 
 def test_the_tour_tells_the_papers_example(page, real_server):
@@ -174,6 +174,7 @@ def test_presenting_ends_on_the_whole_map_and_back_does_not_return_to_it(page, s
     expect(page.locator(".card")).to_have_count(len(liver_map.nodes))
     assert cards_out_of_view(page) == illegible(page) == []
     expect(card(page, "1A")).to_contain_text(f"{size(liver_map, '1A'):,}", use_inner_text=True)
+    expect(card(page, "1A")).to_contain_text("Largest lesion", use_inner_text=True)
     card(page, "1A").hover()
     expect(page.locator("#tip")).to_be_visible()
     for key, cards in (

@@ -145,6 +145,13 @@ def test_every_tab_of_treatments(page, server, liver_map):
     page.get_by_role("link", name="Treatments here").click()
     choose(page, "Treatment", "Resection")
     expect(page.locator("#finding")).to_have_text(found.finding)
+    alive = [f"{curve.at(365):.0%}" for curve in found.weighted_curves]
+    expect(page.locator("#headline strong")).to_contain_text([*alive, f"{found.weighted_ratio.value:.2f}"])
+    expect(page.locator("#headline .tile").first).to_contain_text("Alive at 1 year")
+    press(page, "What followed")
+    expect(page.locator("#headline strong").first).to_have_text(
+        f"{found.transitions.counts[0, 0]} of {len(found.arms[0])} patients"
+    )
     expect(cells(page, "transition-counts", 0)).to_have_text(found.transitions.count_table.iloc[0].tolist())
     for tab, exhibit, words in (
         ("Survival by arm", "weighted", in_words(found.weighted_ratio)),
@@ -158,6 +165,11 @@ def test_every_tab_of_treatments(page, server, liver_map):
 def test_treatments_at_the_papers_node_24(page, real_server):
     page.goto(f"{real_server}/?gaps=stop")
     page.get_by_role("link", name="Treatments here").click()
+    press(page, "What followed")
+    expect(page.locator("#finding")).to_have_text(
+        "At month 3, 61% of “Embolization” and 47% of “No embolization at this visit” went on to "
+        "2A · Child-Pugh score ≤ 5. Died before that visit: 3% and 4%."
+    )
     expect(cells(page, "transition-counts", 0)).to_have_text(["Embolization", "777", "477", "112", "22", "11", "155"])
     expect(page.locator("#exhibit-flow")).to_contain_text("Alive, no visit (331)")
     choose(page, "Treatment", "Resection")

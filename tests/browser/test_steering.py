@@ -60,6 +60,7 @@ def test_a_dragged_cutoff_forks_is_scored_and_can_be_undone(page, server, model)
     press(page, "Undo edit")
     assert edits_of(page) == []
     expect(card(page, "2B")).to_contain_text(model.phrases.rule(model.node("2B")))
+    page.reload()
     press(page, "Redo")
     assert edits_of(page) == edited.settings.edits
 
@@ -96,6 +97,7 @@ def test_merges_and_an_edit_that_no_longer_applies(page, server, model):
     open_map(page, server, node="2B", steer="true")
     choose(page, "Merge 2B with", "2C")
     expect(page.locator("#node-summary h2")).to_have_text("2 paths merged")
+    expect(page.locator("#steered")).to_contain_text(f"{sum(len(model.node(n).group) for n in ('2B', '2C'))} patients")
     card(page, "1A").click()
     settled(page)  # until then, the button is that of the merged node
     press(page, "Stop the path here")
@@ -108,9 +110,21 @@ def test_merges_and_an_edit_that_no_longer_applies(page, server, model):
 
     suggestion = model.suggested_merges()[0]
     press(page, "Suggest merges")
+    expect(page.locator("#suggestions li").first).to_contain_text(model.phrases.title(suggestion.nodes[0]))
     page.locator("#suggestions .link").first.click()
     press(page, "Merge these nodes")
     assert edits_of(page) == [suggestion.edit]
+
+
+def test_a_forbidden_variable_offers_no_fork_and_can_be_allowed_again(page, server):
+    open_map(page, server, steer="true")
+    page.locator(".candidate", has_text=re.compile("^AFP")).click()
+    for where in ("here", "everywhere"):
+        press(page, f"Forbid {where}: AFP")
+        assert [edit["do"] for edit in edits_of(page)] == ["forbid"]
+        expect(page.get_by_role("button", name="Fork at this cutoff")).to_have_count(0)
+        press(page, "Allow AFP")
+        assert edits_of(page) == []
 
 
 def test_levels_fork_and_the_study_keeps_its_edits_through_a_tour(page, tmp_path, monkeypatch):
@@ -166,6 +180,20 @@ def test_colours_found_nodes_and_files(page, server, model):
     assert "Resection, share given it" in downloaded(page, "SVG").read_text(encoding="utf-8")
 
 
+def test_the_risk_map_takes_a_columns_colours(page, server, simulated):
+    open_map(page, server, model="risk")
+    press(page, "Highlight")
+    choose(page, "Colour by", "Resection")
+    node = sp.RiskMap(slices=3).fit(simulated).node("1B")
+    given = simulated.treatments["Resection"].to_numpy()[node.group.rows].mean()
+    expect(card(page, "1B").locator(".card-brief")).to_have_text(f"{given:.0%}")
+    colours = "all => all.map(each => each.style.getPropertyValue('--colour'))"
+    assert card(page, "2B").evaluate_all(colours)[0] in page.locator(".tree path").evaluate_all(colours)
+    press(page, "Download")
+    press(page, "Download the figure: the map, as SVG, PDF or PNG")
+    assert "Resection, share given it" in downloaded(page, "SVG").read_text(encoding="utf-8")
+
+
 def test_runs_fold_into_one_card(page, server, simulated):
     model = sp.SurvivalPath().fit(simulated)
     runs = [run for run in model.unsplit_runs if not run[-1].children]
@@ -173,5 +201,8 @@ def test_runs_fold_into_one_card(page, server, simulated):
     press(page, "Fold the runs of “No split”")
     expect(page.locator(".card")).to_have_count(len(model.tree) - sum(len(run) - 1 for run in runs))
     expect(card(page, runs[0][0].name)).to_contain_text(f"No split to {model.phrases.moment(runs[0][-1].slice)}")
+    folded = card(page, runs[0][0].name).bounding_box()
+    opener = page.get_by_role("button", name=f"Expand {runs[0][0].name}", exact=True)
+    assert opener.inner_text() == "" and opener.bounding_box()["x"] >= folded["x"] + folded["width"] - 0.5
     press(page, f"Path to {runs[0][-1].name}")
     expect(card(page, runs[0][-1].name)).to_have_attribute("aria-pressed", "true")

@@ -18,7 +18,7 @@ from survpath.resampling.runner import Runner
 from survpath.validate.plans import CrossPlan
 from survpath.workspace import jobs
 from survpath.workspace.jobs import Job
-from survpath.workspace.jobs_validation import cross_job, keep_map, kept_map
+from survpath.workspace.jobs_validation import cross_job, edits_job, keep_map, kept_map
 
 
 class Answer(BaseModel):
@@ -112,8 +112,8 @@ def endless():
     """Starts a job for each key."""
     made = []
 
-    def start(*keys):
-        new = [Job(key, Answer, Endless(), title=f"Job {key}") for key in keys]
+    def start(*keys, **options):
+        new = [Job(key, Answer, Endless(), title=f"Job {key}", **options) for key in keys]
         for job in new:
             job.start()
         made.extend(new)
@@ -145,6 +145,24 @@ def test_a_job_that_nobody_waits_for_is_paused_and_then_goes_on(endless, monkeyp
     left.work.finish.set()
     until(lambda: left.result)
     assert left.result.value > paused_at and jobs.active_jobs() == {}
+
+
+def test_a_fleeting_job_gives_way_to_the_next_and_can_start_again(endless, monkeypatch):
+    monkeypatch.setattr(jobs, "_AWAITED_FOR", 0)
+    lasting, (first, second) = *endless("lasting"), endless("first", "second", is_fleeting=True)
+    until(lambda: first.status.state == "new")
+    assert lasting.status.active and second.status.active
+    first.start()  # as after Undo
+    until(lambda: second.status.state == "new")
+    assert first.status.active
+
+
+def test_a_name_does_not_score_the_edits_again(simulated):
+    model = sp.SurvivalPath(slices=2).fit(simulated).edited({"do": "stop", "node": "1A"})
+    named = model.edited({"do": "name", "node": "1B", "text": "Large"})
+    stopped = model.edited({"do": "stop", "node": "1B"})
+    own, with_name, with_stop = (edits_job(each, CrossPlan()).name for each in (model, named, stopped))
+    assert own == with_name != with_stop
 
 
 def test_only_so_many_forgotten_jobs_are_kept(endless, monkeypatch):
