@@ -60,13 +60,17 @@ def test_a_dragged_cutoff_forks_is_scored_and_can_be_undone(page, server, model)
     press(page, "Undo edit")
     assert edits_of(page) == []
     expect(card(page, "2B")).to_contain_text(model.phrases.rule(model.node("2B")))
-    page.reload()
     press(page, "Redo")
     assert edits_of(page) == edited.settings.edits
 
     page.get_by_label("High is above").fill("99999999")
     page.keyboard.press("Enter")
     expect(page.locator("#steering-problem")).to_contain_text("on one side")
+    assert edits_of(page) == edited.settings.edits
+
+    press(page, "Undo edit")
+    page.reload()
+    press(page, "Redo")
     assert edits_of(page) == edited.settings.edits
 
 
