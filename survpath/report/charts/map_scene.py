@@ -48,7 +48,7 @@ def map_scene(
         "cards": [
             _card(words, node, layout, descendants.get(node, 0), found=node in found) for node, words in cards.items()
         ],
-        "edges": [_edge(model, edge) for edge in layout.edges],
+        "edges": [_edge(model, edge, edge_colour(cards, edge)) for edge in layout.edges],
         "rows": [[row.top + row.height / 2, row.title, row.detail] for row in layout.rows],
         "tallies": [
             [*tally.corner, EXIT_HEIGHT, f"{tally.n:,}", tally.words, tally.exit is Exit.DIED, *tally_colours(tally)]
@@ -130,7 +130,7 @@ def _card(words: Card, node: Node, layout: Layout, descendants: int, *, found: b
     }
 
 
-def _edge(model: Map, edge: Edge) -> dict[str, Any]:
+def _edge(model: Map, edge: Edge, colour: str) -> dict[str, Any]:
     target = edge.target if isinstance(edge.target, Node) else None
     goal = edge.target.name if isinstance(edge.target, Node) else edge.target.words(model.cohort.endpoint).lower()
     return {
@@ -138,6 +138,6 @@ def _edge(model: Map, edge: Edge) -> dict[str, Any]:
         "target": target and target.id,
         "ends": [round(value, 1) for value in edge.ends],
         "width": round(edge.width, 2),
-        "colour": edge_colour(model, edge),
+        "colour": colour,
         "words": f"{edge.source.name} → {goal}: {formatting.count(edge.n, 'patient')}",
     }
