@@ -5,12 +5,12 @@ from itertools import combinations
 from survpath import formatting
 from survpath.cohort.endpoint import Endpoint
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
+from survpath.cohort.simulation_marks import SIMULATED
 from survpath.cohort.treatment_timing import undated_reason
 from survpath.compare import checks, wording
 from survpath.compare.comparability import GroupSet
 from survpath.compare.findings import quoted
 
-SIMULATED = "Simulated data: these are not real patients."
 _FOR_SHARED = {
     "count": "Groups that share patients get no ordinary test: allow for them with a patient-clustered Cox model, or "
     "leave them out.",

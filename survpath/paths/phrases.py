@@ -7,6 +7,7 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import values_of
 from survpath.cohort.conditions import Condition, all_in_words
 from survpath.cohort.derived.levels import joined_bands
+from survpath.cohort.simulation_marks import SIMULATED
 from survpath.paths.edits import EditResult, edit_cautions
 from survpath.paths.rules import Levels, Rule
 from survpath.paths.settings import MapSettings
@@ -59,7 +60,7 @@ class Phrases:
     @property
     def cautions(self) -> list[str]:
         """What must stand beside this map wherever it is shown."""
-        found = ["Simulated data: these are not real patients."] if self.cohort.simulated else []
+        found = [SIMULATED] if self.cohort.simulated else []
         if self.cohort.restricted_to:
             found.append(f"Restricted cohort: {'; '.join(self.cohort.restricted_to)} (at the first visit).")
         if self.cohort.endpoint.definition:

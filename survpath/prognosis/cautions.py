@@ -8,6 +8,7 @@ from survpath import formatting
 from survpath.cohort.chances import ended, outcome_verb, with_all_causes
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.endpoint import Endpoint
+from survpath.cohort.simulation_marks import SIMULATED_PROGNOSIS
 from survpath.errors import DataError
 from survpath.prognosis.columns import Amount
 from survpath.prognosis.design import Readings
@@ -40,7 +41,7 @@ def cohort_cautions(drawn: Cohort, whole: Cohort, formula: Formula) -> Iterator[
     if drawn is not whole:
         yield f"The model learned from {drawn.n_patients:,} of the {whole.n_patients:,} patients, drawn at random."
     if drawn.simulated:
-        yield "These figures come from simulated patients, and say nothing about real ones."
+        yield SIMULATED_PROGNOSIS
     if n_ended(drawn) < _ROUGH_BELOW:
         verb = outcome_verb(formula.endpoint)
         yield f"Fewer than {_ROUGH_BELOW} of the patients whom it learned from {verb}, so these figures are rough."

@@ -26,6 +26,7 @@ __all__ = [
     "export",
     "file_name",
     "formats",
+    "legend_text",
     "plot",
     "save",
     "write_whole",
@@ -55,13 +56,19 @@ def export(exhibit: Exhibit, file_format: str, options: FigureOptions = _USUAL) 
         raise DataError(
             f"“{exhibit.title}” can be saved as {formatting.listing(formats(exhibit), 'or')}, not {file_format!r}."
         )
-    notes = _notes(exhibit)
     if isinstance(content, Table | pd.DataFrame):
-        return to_csv(content, notes) if file_format == "csv" else to_xlsx(content, title, notes)
+        return to_csv(content, exhibit.notes) if file_format == "csv" else to_xlsx(content, title, exhibit.notes)
 
     from survpath.report.figures import render
 
-    return render(content, title, notes, file_format, options)
+    return render(exhibit, file_format, options)
+
+
+def legend_text(exhibit: Exhibit, options: FigureOptions = _USUAL) -> str:
+    """What stands at a figure's foot unless `legend=False`: what its marks mean, its caption and its cautions."""
+    from survpath.report.figures import legend_of
+
+    return " ".join(legend_of(exhibit, options))
 
 
 def file_name(exhibit: Exhibit, file_format: str) -> str:
@@ -92,7 +99,7 @@ def plot(exhibit: Exhibit | Callable[[], Exhibit], **options: Any) -> "Figure":
 
     from survpath.report.figures import draw_figure
 
-    return draw_figure(built.content, chosen(checked.title, built.title), _notes(built), checked)
+    return draw_figure(built, checked)
 
 
 def _built(exhibit: Exhibit | Callable[[], Exhibit]) -> Exhibit:
@@ -100,9 +107,3 @@ def _built(exhibit: Exhibit | Callable[[], Exhibit]) -> Exhibit:
     if not isinstance(built, Exhibit):
         raise DataError(f"Expected one exhibit, such as map_exhibits(model)['map'], not a {type(built).__name__}.")
     return built
-
-
-def _notes(exhibit: Exhibit) -> list[str]:
-    """The caption, and the cautions that it does not already give."""
-    cautions = [caution for caution in exhibit.cautions if caution not in exhibit.caption]
-    return [exhibit.caption, *cautions] if exhibit.caption else cautions

@@ -13,7 +13,7 @@ from survpath.errors import DataError, NotFittedError
 from survpath.paths.tree import Node
 from survpath.report.charts.kinds import MapChart
 from survpath.report.exhibits.base import Exhibit
-from survpath.report.export import export, plot
+from survpath.report.export import FigureOptions, export, plot
 from survpath.report.results import exhibits, kind_of
 from survpath.tables import Table
 
@@ -133,7 +133,7 @@ def _content(exhibit: Exhibit) -> str:
         frame = content.to_text() if isinstance(content, Table) else content
         return str(frame.to_html(index=False, border=0, na_rep="", max_rows=_MOST_ROWS, max_cols=_MOST_COLUMNS))
     # As an image, the drawing can neither run anything nor share its ids and styles with the notebook.
-    svg = base64.b64encode(export(Exhibit("", content), "svg")).decode()
+    svg = base64.b64encode(export(exhibit, "svg", FigureOptions(title="", legend=False))).decode()
     style = "max-width: 100%; zoom: 1.4"  # it is lettered for print
     return f'<img src="data:image/svg+xml;base64,{svg}" alt="{escape(exhibit.title)}" style="{style}">'
 

@@ -216,9 +216,6 @@ def test_the_hcc_card_in_words(hcc):
 
 @pytest.mark.parametrize("categories", [0, 200])
 def test_200_telling_variables_fit_on_one_page(categories):
-    from survpath.report.export import FigureOptions
-    from survpath.report.figures import compose
-
     time, event, x = sample(0, 1500, 2)
     blurred = x.sum(axis=1)[:, None] + np.random.default_rng(0).normal(0, 4, (1500, 200))
     columns = {f"Laboratory finding {j}": column for j, column in enumerate(blurred.T)}
@@ -227,9 +224,7 @@ def test_200_telling_variables_fit_on_one_page(categories):
     model = sp.RiskMap().fit(load(one_visit_each(time, event, **columns)))
     exhibit = sp.map_exhibits(model)["points-card"]()
     assert len(model.card.items) >= 15
-    assert (
-        compose(exhibit.content, exhibit.title, [exhibit.caption], FigureOptions()).y < 10 * 72
-    )  # Letter, less margins
+    assert sp.plot(exhibit).get_figheight() < 10  # Letter, less margins
 
 
 def test_the_command_prints_the_card_and_saves_the_map(pbc, tmp_path):

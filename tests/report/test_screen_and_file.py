@@ -15,13 +15,13 @@ from survpath.cohort.endpoint import Endpoint
 from survpath.report.charts.curve_chart import survival_chart
 from survpath.report.charts.kinds import BalanceChart, Named
 from survpath.report.charts.palette import GROUP_COLOURS
-from survpath.report.figures import render
-from survpath.report.files.figure_options import FigureOptions
+from survpath.report.exhibits.base import Exhibit
+from survpath.report.export import export
 from tests.report.reading import says
 
 
 def svg(chart, notes=()):
-    return render(chart, "", notes, "svg", FigureOptions()).decode()
+    return export(Exhibit("", chart, cautions=tuple(notes)), "svg").decode()
 
 
 def chart_of(cohort, count):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from survpath import formatting, tables
+from survpath.cohort.simulation_marks import MARKS, SIMULATED
 from survpath.compare.wording import deaths_heading, median_column, survival_column
 from survpath.paths.base import Map
 from survpath.paths.exits import Exit
@@ -33,7 +34,8 @@ class Exhibit:
     """One figure or table with its words. `cautions` go wherever the content goes.
 
     `content` is a chart, a `Table` of results, or a DataFrame of the user's own data. With nothing to show it is None,
-    and `caption` says why. A table of a map's nodes has the `graph` too, as GraphML.
+    and `caption` says why. A table of a map's nodes has the `graph` too, as GraphML. `simulated` follows from the
+    cohort, and stays true in a copy with other cautions.
     """
 
     title: str
@@ -41,6 +43,23 @@ class Exhibit:
     caption: str = ""
     cautions: tuple[str, ...] = ()
     graph: Callable[[], bytes] | None = None
+    simulated: bool = False
+
+    def __post_init__(self) -> None:
+        is_simulated_map = isinstance(self.content, MapChart) and self.content.model.cohort.simulated
+        if is_simulated_map or not MARKS.isdisjoint(self.cautions):
+            object.__setattr__(self, "simulated", True)
+
+    @property
+    def marks(self) -> list[str]:
+        """What says that the data are simulated. No option takes it off a picture."""
+        return [caution for caution in self.cautions if caution in MARKS] or ([SIMULATED] if self.simulated else [])
+
+    @property
+    def notes(self) -> list[str]:
+        """The caption, and the cautions that it does not already give."""
+        cautions = [each for each in dict.fromkeys([*self.cautions, *self.marks]) if each not in self.caption]
+        return [self.caption, *cautions] if self.caption else cautions
 
     def __repr__(self) -> str:
         return f"<Exhibit {self.title!r}>"

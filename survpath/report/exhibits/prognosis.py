@@ -10,6 +10,7 @@ from survpath import formatting, tables
 from survpath.cohort.chances import alive_words, cause_words, every_cause_note, outcome_verb, with_all_causes
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.endpoint import Endpoint
+from survpath.cohort.simulation_marks import SIMULATED_CHECK
 from survpath.prognosis.calibration import THIRDS, Calibration
 from survpath.prognosis.figures import QUANTILES
 from survpath.prognosis.outlook import Outlook
@@ -273,4 +274,4 @@ def _score(estimate: Estimate) -> Estimate | Withheld:
 
 
 def _simulated(is_simulated: bool) -> list[str]:
-    return ["Simulated patients, not real ones."] if is_simulated else []
+    return [SIMULATED_CHECK] if is_simulated else []

@@ -1,18 +1,19 @@
 """Draw charts for print with matplotlib. Importing this package imports matplotlib, so do it where it is used."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.estimate_charts import PointChart, RowChart
-from survpath.report.charts.kinds import BalanceChart, BarChart, Chart, FlowChart, ForestChart, MapChart, TimingChart
+from survpath.report.charts.kinds import BalanceChart, BarChart, FlowChart, ForestChart, MapChart, TimingChart
 from survpath.report.charts.patient_charts import CourseChart, IconChart, StepChart
 from survpath.report.charts.points_card import PointsCardChart
 from survpath.report.charts.profile_chart import ProfileChart
+from survpath.report.exhibits.base import Exhibit
 from survpath.report.figures import bars, curves, estimates, flow, maps, patient, points, profiles, rows, timing
 from survpath.report.figures.print_figure import PrintFigure, file_bytes, print_style
 from survpath.report.figures.sheet import POINTS_PER_MM, Sheet
-from survpath.report.files.figure_options import WIDTHS_MM, FigureOptions, Width
+from survpath.report.files.figure_options import WIDTHS_MM, FigureOptions, Width, chosen
 
 _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = {
     CurveChart: (curves.draw, "medium"),
@@ -32,27 +33,39 @@ _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = 
 }
 
 
-def render(chart: Chart, title: str, notes: Sequence[str], file_format: str, options: FigureOptions) -> bytes:
-    """The chart as a file of "svg", "pdf" or "png"."""
-    return file_bytes(draw_figure(chart, title, notes, options), file_format, title)
+def render(exhibit: Exhibit, file_format: str, options: FigureOptions) -> bytes:
+    """The exhibit's chart as a file of "svg", "pdf" or "png"."""
+    return file_bytes(draw_figure(exhibit, options), file_format, chosen(options.title, exhibit.title))
 
 
-def draw_figure(chart: Chart, title: str, notes: Sequence[str], options: FigureOptions) -> PrintFigure:
-    """The chart under its title, with the notes at its foot."""
+def draw_figure(exhibit: Exhibit, options: FigureOptions) -> PrintFigure:
+    """The chart under its title, with the legend at its foot."""
     with print_style():
-        return compose(chart, title, notes, options).finished()
+        sheet = compose(exhibit, options)
+        sheet.notes(_legend(sheet, exhibit) if options.legend else exhibit.marks)
+        return sheet.finished()
 
 
-def compose(chart: Chart, title: str, notes: Sequence[str], options: FigureOptions) -> Sheet:
-    """The filled page."""
+def legend_of(exhibit: Exhibit, options: FigureOptions) -> list[str]:
+    with print_style():
+        return _legend(compose(exhibit, options), exhibit)
+
+
+def compose(exhibit: Exhibit, options: FigureOptions) -> Sheet:
+    """The page, filled as far as the legend."""
+    chart = exhibit.content
     draw, usual_width = _KINDS[type(chart)]
     width = WIDTHS_MM[options.width or usual_width] * POINTS_PER_MM
     if isinstance(chart, MapChart):
         width = maps.page_width(chart, width)
     sheet = Sheet(width)
-    sheet.title(title)
+    sheet.title(chosen(options.title, exhibit.title))
     draw(sheet, chart, options)
-    if isinstance(chart, CurveChart) and chart.definition not in " ".join(notes):
-        notes = [*notes, chart.definition]
-    sheet.notes(notes)
     return sheet
+
+
+def _legend(sheet: Sheet, exhibit: Exhibit) -> list[str]:
+    chart, notes = exhibit.content, exhibit.notes
+    if isinstance(chart, CurveChart) and chart.definition not in " ".join(notes):
+        notes.append(chart.definition)
+    return [sheet.key, *notes] if sheet.key else notes

@@ -91,10 +91,10 @@ class Sheet:
             self.y += 4
 
     def notes(self, notes: Sequence[str]) -> None:
-        """At the foot, after what the chart had to say of its own marks."""
-        if self.key or notes:
+        """At the foot."""
+        if notes:
             self.y += 5
-        for note in filter(None, [self.key, *notes]):
+        for note in notes:
             self.paragraph(note, NOTE)
             self.y += 1
 

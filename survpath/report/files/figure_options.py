@@ -35,6 +35,8 @@ class FigureOptions(BaseModel):
         As drawn: in the time axis's unit, and in percent for shares.
     names
         New names for the groups drawn, in their order; an empty or missing one keeps the old.
+    legend
+        False leaves the caption and cautions off the picture, all but the mark on simulated data.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -48,6 +50,7 @@ class FigureOptions(BaseModel):
     y_min: float | None = Field(default=None, ge=0, le=1_000_000_000)
     y_max: float | None = Field(default=None, gt=0, le=1_000_000_000)
     names: tuple[_Words, ...] = ()
+    legend: bool = True
 
     @classmethod
     def checked(cls, **values: Any) -> Self:
