@@ -182,6 +182,17 @@
     return id === "failure" ? h(React.Fragment, null, place, h(UndoOffer)) : place;
   };
 
+  // Runs an action as soon as it is shown, and never again for the same `once`.
+  const actedOn = new Set();
+  elements.ActOnce = ({ request, once }) => {
+    React.useEffect(() => {
+      if (actedOn.has(once)) return;
+      actedOn.add(once);
+      survpath.act(request);
+    });
+    return null;
+  };
+
   elements.FileButton = ({ request, accept, most, children }) => {
     async function onChange(file) {
       if (file) survpath.act({ ...request, value: await file.slice(0, most + 1).text() });

@@ -34,7 +34,7 @@ from survpath.prognosis.model import LengthOfSurvival, load_prognosis
 from survpath.prognosis.outlook import Outlook
 from survpath.prognosis.representation import Representation
 from survpath.prognosis.study import regressor_study
-from survpath.report.document.html import html_report
+from survpath.report.document.reports import html_report, tripod_checklist, word_report
 from survpath.report.exhibits.base import Exhibit, map_exhibits
 from survpath.report.exhibits.cohort import cohort_exhibits
 from survpath.report.exhibits.comparison import comparison_exhibits
@@ -138,10 +138,12 @@ __all__ = [
     "treatment_exhibits",
     "treatment_options",
     "treatment_overview",
+    "tripod_checklist",
     "typed_patient",
     "validate_external",
     "validate_later",
     "validation_exhibits",
     "weight_exhibits",
+    "word_report",
     "write_context",
 ]

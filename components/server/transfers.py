@@ -1,6 +1,5 @@
 """Files in and out: uploads and exported studies stream through plain routes. `assets/studies.js` is the other half."""
 
-import re
 import tempfile
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
@@ -114,7 +113,7 @@ def install(server: Flask) -> None:
         except Exception as error:
             return refusal(error)
         file.seek(0)
-        stem = "-".join(re.findall(r"[^\W_]+", record.name)) or "study"
-        response = send_file(file, "application/zip", as_attachment=True, download_name=stem + archive.SUFFIX)
-        response.headers["X-File-Name"] = quote(stem + archive.SUFFIX)
+        name = archive.file_name(record)
+        response = send_file(file, "application/zip", as_attachment=True, download_name=name)
+        response.headers["X-File-Name"] = quote(name)
         return response

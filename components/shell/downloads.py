@@ -40,7 +40,7 @@ def figure_button(key: str, title: str, label: str = "Download", class_name: str
 def table_buttons(key: str, title: str, *more_kinds: str) -> html.Span:
     buttons = [
         save_table.button(kind.upper(), "link", f"Download {kind.upper()}: {title}", key=key, kind=kind)
-        for kind in ("csv", "xlsx", *more_kinds)
+        for kind in ("csv", "xlsx", "docx", *more_kinds)
     ]
     return html.Span(buttons, className="actions")
 

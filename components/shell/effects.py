@@ -9,6 +9,7 @@ from components.layout.widgets import notice
 from components.runtime.address import Params
 from components.runtime.context import page_at
 from components.runtime.state import State
+from components.shell import paper_dialog
 from components.state.maps import SAVED_PARAMS, settings_of, study_of, tiers_of
 from survpath.errors import DataError
 from survpath.paths.settings import Settings
@@ -22,6 +23,7 @@ def before_drawing(state: State, before: Sequence[Params]) -> html.P | None:
     """
     changed = _changed_settings(state, before)
     failure = _save_settings(state, changed) if changed else None
+    paper_dialog.attend(state)
     page = page_at(state)
     if page is not None:
         with suppress(Exception):  # the view meets the same fault, and says so inside the frame

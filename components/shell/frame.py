@@ -24,6 +24,7 @@ from components.shell import (
     endpoint_switch,
     job_list,
     notices,
+    paper_dialog,
     report_list,
     study_chooser,
     study_list,
@@ -107,6 +108,7 @@ def _view(state: State, query: str, unsaved: Any) -> html.Div:
         tour_editor.strip(state),
         downloads.dialog(state),
         report_list.dialog(state),
+        paper_dialog.dialog(state),
         jobs_dialog,
     ]
     return html.Div(parts, className="shell")

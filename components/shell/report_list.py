@@ -13,6 +13,7 @@ from components.runtime.actions import File, action, message_slot
 from components.runtime.address import Form, Params, go_button
 from components.runtime.parts import part
 from components.runtime.state import State
+from components.shell.paper_dialog import write_paper
 from components.state.maps import MAP_PARAMS, NO_NODES, given_params, study_of
 from components.state.questions import groups_param, treatment_key
 from components.state.report_entries import (
@@ -28,16 +29,17 @@ from components.state.report_entries import (
 )
 from components.state.validations import check_details, finished_checks
 from survpath.errors import DataError
-from survpath.report.document.contents import CLOSING, OPENING
-from survpath.report.document.html import written_report
+from survpath.report.document.headings import CLOSING, OPENING
+from survpath.report.document.reports import written
 from survpath.report.questions import CompareQuestion, Question
 
 _FORM = Form("report")
 _PROBLEM = "report-problem"
 _HINT = (
     "The file holds these, in this order. Add to it on the Compare and Treatments pages. A check joins it once the "
-    "Validate page has finished it."
+    "Validate page has finished it. The paper in Word also gets the Cox table and the usual checks that are missing."
 )
+_WHOLE_PAPER = "Write the whole paper in Word, with its validation"
 
 
 def buttons(state: State) -> list[Any]:
@@ -45,6 +47,7 @@ def buttons(state: State) -> list[Any]:
     label = f"Contents, {count} added" if count else "Contents"
     pair = [
         html.Button("Report", id="report", className="button", title="Download the report", **save_report.on_click()),
+        html.Button("Word", id="word", className="button", title=_WHOLE_PAPER, **write_paper.on_click()),
         go_button(label, _FORM.holding(is_open=True), id="report-list", title="See and arrange what the report holds"),
     ]
     return [html.Div(pair, className="segments", role="group", **named("The report"))]
@@ -74,10 +77,10 @@ def dialog(state: State) -> Any:
 @action(_PROBLEM)
 def save_report(state: State) -> File:
     try:
-        report = written_report(assembled(state)[0], study_of(state).source)
+        report = written(assembled(state)[0], "html", study_of(state).source)
     except DataError as error:
         raise DataError(f"The report could not be written. {error}") from None
-    return File(report.encode(), "survpath-report.html")
+    return File(report, "survpath-report.html")
 
 
 @action(_PROBLEM)
@@ -114,12 +117,13 @@ def _list(state: State, details: dict[str, str]) -> html.Div:
         return html.Div(notice(f"There is no map to report on. {error}", "error"), className="shell-text")
     kept = [line for line in lines if not line.entry.removed]
     rows = [_row(line, state, details, is_first=line is kept[0], is_last=line is kept[-1]) for line in kept]
+    downloads = [save_report.button("Download the report", "button primary"), write_paper.button("Write it in Word")]
     parts = [
         html.P(_HINT, className="hint"),
         html.Ol([*map(_fixed_row, OPENING), *rows, *map(_fixed_row, CLOSING)], id="report-contents", className="rows"),
         *_removed([line.entry for line in lines if line.entry.removed]),
         message_slot(_PROBLEM),
-        html.Div(save_report.button("Download the report", "button primary"), className="actions"),
+        html.Div(downloads, className="actions"),
     ]
     return html.Div(parts, className="shell-text listing", id="report-dialog")
 

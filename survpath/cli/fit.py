@@ -27,12 +27,14 @@ def fit(
     model: Map,
     source: Source,
     as_json: AsJson = False,
-    output: Annotated[Path | None, Option("--output", "-o", help="Write visits with nodes: .csv or .xlsx.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write visits with nodes: .csv, .xlsx or .docx.")
+    ] = None,
     figure: Annotated[Path | None, Option(help="Draw the map: .svg, .pdf or .png.")] = None,
     by_survival: Annotated[bool, Option("--by-survival", help="Draw each node at the height of its survival.")] = False,
     card_to: Annotated[Path | None, Option("--card", help="With --risk, draw the card: .svg, .pdf or .png.")] = None,
     save_map: Annotated[Path | None, Option(help="Save the fitted map, without patient data: .json.")] = None,
-    paths: Annotated[Path | None, Option(help="Write a table of every path: .csv or .xlsx.")] = None,
+    paths: Annotated[Path | None, Option(help="Write a table of every path: .csv, .xlsx or .docx.")] = None,
     graphml: Annotated[Path | None, Option(help="Write the map as a graph: .graphml.")] = None,
     width: FigureWidth = None,
 ) -> None:

@@ -3,6 +3,7 @@
 import csv
 import functools
 import inspect
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -173,7 +174,18 @@ def loading_line(given: Mapping[str, Any]) -> str:
     options = Request.among(given).options
     if "leave_out" in options:
         options["leave_out"] = [...]
-    return call("sp.load", _one_or_all([Path(path).name for path in given["source"]]), **options)
+    return call("sp.load", _one_or_all(_portable(given["source"])), **options)
+
+
+def _portable(source: Sequence[str]) -> list[str]:
+    """Each file's name, with only as much of its folder as tells it from the others."""
+    if example_named(source):
+        return list(source)
+    paths = [Path(os.path.abspath(path)) for path in source]  # noqa: PTH100 (a link keeps its own name)
+    names = [path.name for path in paths]
+    if len(set(names)) < len(names):
+        names = [path.relative_to(os.path.commonpath([each.parent for each in paths])).as_posix() for path in paths]
+    return [f"./{name}" if example_named([name]) else name for name in names]
 
 
 @supplied_by(read_cohort, "cohort")

@@ -59,7 +59,7 @@ def profiles(
     context: Annotated[bool, Option("--context", help="The source is a formal context: CSV, or .cxt.")] = False,
     limit: Annotated[int, number_option(help="With --context, the most concepts.", whole=True)] = MAX_CONCEPTS,
     save_context: Annotated[Path | None, Option(help="Write who has which finding: .csv or .cxt.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="Write the table: .csv or .xlsx.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the table: .csv, .xlsx or .docx.")] = None,
     figure: Annotated[Path | None, Option(help="Draw the profile's neighbours: .svg, .pdf or .png.")] = None,
     width: FigureWidth = None,
     encoding: Annotated[str | None, Option()] = None,

@@ -6,11 +6,12 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, ValidationError
 from typer import Context, Option
 
-from survpath.cli.options import Source, loading_line, supplied_by
-from survpath.cli.output import ending, waiting, write_file
+from survpath.cli.options import Source, Workers, loading_line, supplied_by
+from survpath.cli.output import ending, show, waiting, with_bar, write_file
 from survpath.cli.questions import Asked, ask
 from survpath.errors import DataError, first_problem
-from survpath.report.document.html import html_report
+from survpath.report.document.completing import missing_steps, usual_checks
+from survpath.report.document.reports import REPORT_FORMATS, contents_of, writing_step
 from survpath.report.questions import Question
 
 
@@ -19,15 +20,26 @@ def report(
     asked: Asked,
     context: Context,
     source: Source,
-    output: Annotated[Path, Option("--output", "-o", help="The file to write.")] = Path("survpath-report.html"),
+    output: Annotated[Path, Option("--output", "-o", help="A .html or .docx file.")] = Path("survpath-report.html"),
     questions: Annotated[Path | None, Option(help="A JSON file with a list of more questions.")] = None,
+    complete: Annotated[
+        bool | None, Option(help="Add the Cox table and validate the map. Default: for a .docx file.")
+    ] = None,
+    workers: Workers = None,
 ) -> None:
-    """Write a self-contained HTML report of the map and any comparisons."""
-    ending(output, "--output", ("html", "htm"))
+    """Write a report of the map and any comparisons: one HTML page, or a paper in Word."""
+    file_format = ending(output, "--output", REPORT_FORMATS)
     chosen = [*asked.questions, *(_read_questions(questions) if questions else [])]
-    with waiting("Making the report"):
-        page = html_report(asked.model, chosen, source=loading_line(context.params))
-    write_file(output, page.encode(), source)
+    if workers is not None and workers < 1:
+        raise DataError(f"The number of workers cannot be {workers}: it should be 1 or more.")
+    with waiting("Comparing"):
+        contents = contents_of(asked.model, chosen)
+    if complete or (complete is None and file_format == "docx"):
+        for step in missing_steps(contents, usual_checks(asked.model, workers)):
+            with_bar(*step)
+    for line in contents.left_out:
+        show(f"Left out: {line}", err=True)
+    write_file(output, with_bar(*writing_step(contents, file_format, loading_line(context.params))), source)
 
 
 def _read_questions(path: Path) -> list[Question]:

@@ -119,7 +119,7 @@ def similar(
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="Write the main table: .csv or .xlsx.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the main table: .csv, .xlsx or .docx.")] = None,
     figure: Annotated[Path | None, Option(help="Draw the main figure: .svg, .pdf or .png.")] = None,
 ) -> None:
     """Find the patients most like a given one. With no patient, show the weights."""

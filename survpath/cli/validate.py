@@ -29,7 +29,7 @@ from survpath.paths.base import Map
 from survpath.paths.frozen import load_map
 from survpath.prognosis.model import LengthOfSurvival, load_prognosis
 from survpath.report.document.check_answers import check_answer
-from survpath.report.document.html import html_report
+from survpath.report.document.reports import REPORT_FORMATS, contents_of, written
 from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
@@ -65,11 +65,10 @@ def validate(
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="Also write an HTML report.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Also write a report: .html or .docx.")] = None,
 ) -> None:
     """Measure how well the maps and the prognosis predict patients that they have not seen."""
-    if output:
-        ending(output, "--output", ("html", "htm"))
+    file_format = ending(output, "--output", REPORT_FORMATS) if output else ""
     if save_prognosis:
         ending(save_prognosis, "--save-prognosis", ("json",))
     results: list[_Check]
@@ -102,8 +101,8 @@ def validate(
         head = about(model)
         if output:
             with waiting("Making the report"):
-                page = html_report(model, checks=results, source=loading_line(context.params))
-            write_file(output, page.encode(), source)
+                page = written(contents_of(model, [], results), file_format, loading_line(context.params))
+            write_file(output, page, source)
     if as_json:
         show_json({**head, "results": [_numbers(result) for result in results]})
     else:

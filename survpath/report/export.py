@@ -14,6 +14,7 @@ from survpath.errors import DataError
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.files.figure_options import FigureOptions, chosen
 from survpath.report.files.spreadsheets import to_csv, to_xlsx
+from survpath.report.files.word_tables import to_docx
 from survpath.tables import Table
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ __all__ = [
 ]
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
-TABLE_FORMATS = ("csv", "xlsx")
+TABLE_FORMATS = ("csv", "xlsx", "docx")
 GRAPHML = "graphml"  # of an exhibit that has a `graph`
 _USUAL = FigureOptions()
 
@@ -57,6 +58,8 @@ def export(exhibit: Exhibit, file_format: str, options: FigureOptions = _USUAL) 
             f"“{exhibit.title}” can be saved as {formatting.listing(formats(exhibit), 'or')}, not {file_format!r}."
         )
     if isinstance(content, Table | pd.DataFrame):
+        if file_format == "docx":
+            return to_docx(content, title, exhibit.notes)
         return to_csv(content, exhibit.notes) if file_format == "csv" else to_xlsx(content, title, exhibit.notes)
 
     from survpath.report.figures import render

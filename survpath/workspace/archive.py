@@ -1,5 +1,6 @@
 """A study as one file: a ZIP laid out like its folder."""
 
+import re
 import shutil
 import zipfile
 import zlib
@@ -19,6 +20,11 @@ from survpath.workspace.snapshot import COLUMNS, read_snapshot, write_parts
 SUFFIX = ".survpath"
 _MAX_JSON = {store.RECORD: 16 * 2**20, COLUMNS: 256 * 2**20}
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others cannot be unpacked a piece at a time
+
+
+def file_name(record: Record) -> str:
+    """Of a study's export: only letters, digits and hyphens, whatever its name holds."""
+    return ("-".join(re.findall(r"[^\W_]+", record.name)) or "study") + SUFFIX
 
 
 def export_study(key: str, file: IO[bytes], additions: Collection[str] = ()) -> Record:

@@ -127,6 +127,20 @@ class Job(Generic[_Result]):
         # A daemon, so that Ctrl+C stops the server at once.
         threading.Thread(target=self._run, args=[run], daemon=True, name="survpath-job").start()
 
+    def finish(self, progress: Callable[[int, int], None]) -> _Result:
+        """The result, for a job that is a step of another. Unless it is done or under way, this thread works it out."""
+        while (status := self.status).active:
+            self.wait_for()
+            progress(round(100 * status.share), 100)
+            time.sleep(_SHARED_EVERY / 5)
+        result = self.result
+        if result is None:
+            result = self.work(progress=progress)
+            with suppress(DataError, OSError):  # the other job needs only the result
+                write(self._files.result, result)
+                self._note_as_latest(self._files)
+        return result
+
     def wait_for(self) -> None:
         """Say that a page is waiting for the result. It counts for a few seconds."""
         with _CHANGED:
@@ -147,6 +161,10 @@ class Job(Generic[_Result]):
     def _latest_file_name(self) -> str:
         return f"{self._hashed(self.topic)}.latest"
 
+    def _note_as_latest(self, files: JobFiles) -> None:
+        if self.topic is not None:
+            write(files.result.with_name(self._latest_file_name), _Latest(name=self.name))
+
     def _hashed(self, key: Any) -> str:
         meaning = [__version__, pydantic_core.to_jsonable_python(key)]
         if revision := getattr(self.kind, "REVISION", None):
@@ -166,9 +184,9 @@ class Job(Generic[_Result]):
             _end(run, Status(state="failed", message=explained(error, "a job")))
             return
         with _CHANGED:
-            if run.status.active and self.topic is not None:
+            if run.status.active:
                 with suppress(DataError, OSError):
-                    write(run.files.result.with_name(self._latest_file_name), _Latest(name=self.name))
+                    self._note_as_latest(run.files)
             _end(run, Status(state="done"), result)
 
 

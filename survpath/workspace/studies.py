@@ -77,8 +77,10 @@ class Study:
 
     @property
     def source(self) -> str:
-        """The Python expression that loads this cohort."""
-        return f'sp.{"load" if self.is_example else "load_study"}("{self.key}")'
+        """The Python expression that loads this cohort on any computer: a saved study, from its exported file."""
+        if self.is_example:
+            return f'sp.load("{self.key}")'
+        return f'sp.load_study("{archive.file_name(self.record)}")'
 
     def fit(self, start: tuple[Condition, ...] = (), **changes: Any) -> SurvivalPath:
         """The map under the study's default settings with these changes; with `start`, a personalised one."""

@@ -7,29 +7,31 @@ from survpath import formatting
 from survpath.paths.base import Map
 from survpath.paths.risk.model import RiskMap
 from survpath.report.document.answers import Answer, Result, answer_of
-from survpath.report.document.check_answers import Check, check_answer
+from survpath.report.document.check_answers import Check, check_answer, check_kind
+from survpath.report.document.headings import PATIENTS, THE_MAP
 from survpath.report.exhibits.base import Exhibit, map_exhibits
 from survpath.report.exhibits.cohort import cohort_exhibits
 from survpath.report.questions import CompareQuestion, Question, TreatmentQuestion
 from survpath.tables import Column, Table
 from survpath.validate.stability import Stability
 
-OPENING = ("Patients", "The map")
-CLOSING = ("Methods", "Data and reproduction")
 # These repeat in figures what the chart before them already prints.
 _REPEATS = ("forest-table", "overview-table")
 
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """An answer, with the exhibits that a report shows of it."""
+    """An answer, with the exhibits that a report shows of it. `kind` is that of its question or check."""
 
+    kind: str
     answer: Answer
-    exhibits: list[Exhibit]
+    exhibits: dict[str, Exhibit]
+    result: object = None
 
     @classmethod
-    def of(cls, answer: Answer) -> "Section":
-        return cls(answer, [build() for key, build in answer.exhibits.items() if key not in _REPEATS])
+    def of(cls, kind: str, answer: Answer, result: object = None) -> "Section":
+        built = {key: build() for key, build in answer.exhibits.items() if key not in _REPEATS}
+        return cls(kind, answer, built, result)
 
 
 @dataclass(eq=False)
@@ -51,22 +53,22 @@ class Contents:
         answers = [answer_of(result, self.model) for result in results]
         if isinstance(question, CompareQuestion):  # only its title tells two adjustments of the same groups apart
             answers = [replace(answers[0], title=question.title(self.model))]
-        sections = [Section.of(answer) for answer in answers]
+        sections = [Section.of(*each) for each in zip([question.kind, "overview"], answers, results, strict=False)]
         self.questions.append(question)
         self.results += results
         self.sections += sections
         return sections
 
     def add_check(self, check: Check) -> list[Section]:
-        section = Section.of(check_answer(check, self.model.cohort))
+        section = Section.of(check_kind(check), check_answer(check, self.model.cohort), check)
         self.checks.append(check)
         self.sections.append(section)
         return [section]
 
     def opening(self) -> list[Section]:
         # The cohort's own notes stay out: they may name patients.
-        patients = Answer(OPENING[0], " ".join([_size(self.model), *self.model.notes]), [], cohort_exhibits(self.model))
-        return [Section.of(patients), Section.of(_the_map(self.model, self.checks))]
+        patients = Answer(PATIENTS, " ".join([_size(self.model), *self.model.notes]), [], cohort_exhibits(self.model))
+        return [Section.of("patients", patients), Section.of("map", _the_map(self.model, self.checks))]
 
     def _has_overview(self, question: TreatmentQuestion) -> bool:
         """Each treatment's overview comes once, after its first question."""
@@ -112,4 +114,4 @@ def _the_map(model: Map, checks: Sequence[Check]) -> Answer:
         table = table.with_column(Column("rule", "Rule"), map(model.phrases.named_rule, model.tree), position=3)
         return replace(whole, content=table)
 
-    return Answer(OPENING[1], shape, [], {**shown, "nodes": nodes})
+    return Answer(THE_MAP, shape, [], {**shown, "nodes": nodes})

@@ -27,8 +27,8 @@ _MISSED_WINDOW = {
 }
 
 
-def methods(model: Map, results: Sequence[Result] = ()) -> list[str]:
-    """Paragraphs, fit to start a paper's Methods from."""
+def methods(model: Map) -> list[str]:
+    """How the map was made, in paragraphs."""
     paragraphs = [_slicing(model)]
     if isinstance(model, SurvivalPath):
         paragraphs = [[*_slicing(model), *_gaps(model), *_later_gaps(model), *_cutoffs(model)], _splitting(model)]
@@ -38,6 +38,12 @@ def methods(model: Map, results: Sequence[Result] = ()) -> list[str]:
     paragraphs.append(derived_variables(model.cohort))
     if model.cohort.endpoint.definition:
         paragraphs.append([model.cohort.endpoint.definition])
+    return [" ".join(sentences) for sentences in paragraphs if sentences]
+
+
+def question_methods(results: Sequence[Result]) -> list[str]:
+    """How the questions were answered, in paragraphs."""
+    paragraphs = []
     if comparisons := [result for result in results if isinstance(result, Comparison)]:
         paragraphs.append(list(dict.fromkeys(words for each in comparisons for words in _comparing(each))))
     paragraphs += _treating(results)

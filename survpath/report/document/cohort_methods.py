@@ -1,0 +1,44 @@
+"""Whose data an analysis used, what it predicted and from what, in prose."""
+
+from datetime import date, timedelta
+
+from survpath import formatting
+from survpath.cohort.cohort import Cohort
+from survpath.cohort.entry_dates import entry_days
+from survpath.paths.base import Map
+
+_EPOCH = date(1970, 1, 1)
+
+
+def cohort_methods(model: Map) -> list[str]:
+    """Paragraphs."""
+    cohort = model.cohort
+    credit = f" ({cohort.credit})" if cohort.credit else ""
+    data = [f"The data were those of “{cohort.name}”{credit}.", accrual(cohort)]
+    if cohort.restricted_to:
+        data.append(f"Patients were kept if at their first visit: {'; '.join(cohort.restricted_to)}.")
+    outcome = (
+        f"The outcome was {formatting.mid_sentence(cohort.endpoint.name)}, counted from the visit at which a "
+        f"prediction is made and read at {model.phrases.horizon}."
+    )
+    predictors = [f"The candidate predictors were {_labels(cohort, list(cohort.variables)) or 'none'}."]
+    if len(cohort.treatments.columns):
+        predictors.append(f"The treatments recorded were {_labels(cohort, list(cohort.treatments))}.")
+    return [" ".join(filter(None, data)), " ".join([outcome, *predictors])]
+
+
+def accrual(cohort: Cohort) -> str:
+    """Only months are given, since a day could point to a patient. Empty if the visits have no dates."""
+    entered = entry_days(cohort)
+    if entered is None:
+        return ""
+    ended = entered + cohort.time[cohort.first_row[:-1]]
+    first, last, end = (_EPOCH + timedelta(float(day)) for day in (entered.min(), entered.max(), ended.max()))
+    return f"Patients were first seen from {first:%B %Y} to {last:%B %Y}, and the last follow-up was in {end:%B %Y}."
+
+
+def _labels(cohort: Cohort, names: list[str]) -> str:
+    most = 60
+    labels = [cohort.label(name) for name in names[:most]]
+    words = [f"{label.text} ({label.unit})" if label.unit else label.text for label in labels]
+    return formatting.listing([*words, f"{len(names) - most:,} more"] if len(names) > most else words)

@@ -1,0 +1,62 @@
+"""What a whole paper needs and its contents still lack, as steps that can be shown, and stopped, one by one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from survpath.errors import DataError
+from survpath.paths.base import Map
+from survpath.paths.model import SurvivalPath
+from survpath.report.document.check_answers import Check, check_kind, check_title
+from survpath.report.document.contents import Contents
+from survpath.resampling.runner import Progress
+from survpath.validate.cross import cross_validate
+from survpath.validate.stability import fork_stability
+
+Work = Callable[..., Check]  # takes `progress`
+_PARTS_OF_A_STEP = 100
+
+
+class Step(NamedTuple):
+    """`run` takes `progress`."""
+
+    title: str
+    run: Callable[..., Any]
+
+
+def usual_checks(model: Map, workers: int | None = None) -> dict[str, Work]:
+    """By kind, the checks that reviewers expect of this map, with their default plans."""
+    found: dict[str, Work] = {"cross": partial(cross_validate, model, workers=workers)}
+    if isinstance(model, SurvivalPath):
+        found["stability"] = partial(fork_stability, model, workers=workers)
+    return found
+
+
+def missing_steps(contents: Contents, checks: Mapping[str, Work]) -> list[Step]:
+    """Each adds to the contents one of the `checks` that they lack. One that the data do not allow is left out."""
+    held = set(map(check_kind, contents.checks))
+    steps = []
+    for kind, work in checks.items():
+        if kind not in held:
+            title = check_title(kind, contents.model.cohort.endpoint)
+            steps.append(Step(title, partial(_add_check, contents, title, work)))
+    return steps
+
+
+def run_steps(steps: Sequence[Step], progress: Progress | None) -> list[Any]:
+    """Their results. Each step is an equal share of the progress."""
+
+    def report(number: int, done: int, total: int) -> None:
+        if progress:
+            progress(
+                _PARTS_OF_A_STEP * number + _PARTS_OF_A_STEP * done // max(total, 1), _PARTS_OF_A_STEP * len(steps)
+            )
+
+    return [step.run(progress=partial(report, number)) for number, step in enumerate(steps)]
+
+
+def _add_check(contents: Contents, title: str, work: Work, progress: Progress) -> None:
+    try:
+        contents.add_check(work(progress=progress))
+    except DataError as error:
+        contents.left_out.append(f"{title}. {error}")

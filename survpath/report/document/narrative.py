@@ -1,0 +1,99 @@
+"""The running text of a report's results, and which figures and tables belong to the paper and not its supplement."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from survpath import formatting
+from survpath.paths.base import Map
+from survpath.report.document.contents import Section
+from survpath.validate.results import Validation
+
+
+class Cite(NamedTuple):
+    """Stands for the labels of those of the exhibits that have something to show."""
+
+    keys: tuple[str, ...]
+
+
+Sentence = Sequence[str | Cite]
+
+# By kind of section. Of a tuple, the first that has something to show.
+_MAIN: dict[str, list[str | tuple[str, ...]]] = {
+    "patients": ["flow-diagram", "cohort-baseline"],
+    "map": ["map", "points-card"],
+    "cox": ["cox-table"],
+    "compare": ["curves", "summary"],
+    "treatment": [("weighted", "crude"), "arm-survival"],
+    "cross": ["scores", ("smooth-calibration", "calibration"), "decision-curves"],
+    "later": ["scores"],
+    "external": ["scores"],
+    "sets": ["sets-baseline", "sets-map", "sets-curves", "sets-staging"],
+}
+# What follows the finding: an exhibit's key, and the rest of a sentence that starts with its label.
+_SHOWS = {
+    "flow-diagram": "follows them from the data file to each slice.",
+    "cohort-baseline": "describes them at the start.",
+    "gaps": "counts the missing values of each variable.",
+    "follow-up": "tells how complete their follow-up was.",
+    "map": "shows the map.",
+    "points-card": "is the points card.",
+    "nodes": "gives the rule, size and outcome of every node.",
+    "cox-table": "gives the hazard ratios of each variable alone and of all together.",
+    "proportional-hazards": "tests whether those ratios are constant over time.",
+    "curves": "shows the groups' curves.",
+    "summary": "gives their estimates.",
+    "crude": "shows the arms' crude curves.",
+    "weighted": "shows the curves after weighting.",
+    "arm-survival": "gives the estimates for each arm.",
+    "balance": "shows how alike the arms were.",
+    "overview": "shows the association at each node.",
+    "forks": "shows how often each fork came back.",
+    "cutoffs": "tells how far the cutoffs moved.",
+    "sensitivity": "gives the forks under each alternative.",
+    "sets-baseline": "describes the patients of each set.",
+    "sets-map": "places the test patients on the derivation set's map.",
+    "sets-curves": "sets their curves beside those of the derivation set.",
+    "sets-staging": "gives the accuracy of each model in each set.",
+}
+
+
+def main_keys(kind: str, shown: Collection[str]) -> set[str]:
+    choices = [(each,) if isinstance(each, str) else each for each in _MAIN.get(kind, [])]
+    return {next((key for key in keys if key in shown), "") for keys in choices}
+
+
+def narrative(section: Section, model: Map) -> list[list[Sentence]]:
+    """Paragraphs of sentences."""
+    finding: Sentence = [section.answer.finding]
+    if isinstance(section.result, Validation):
+        return [[finding], _accuracy(section.result), _calibration(section.result)]
+    return [[finding, *(_shows(key, _SHOWS[key]) for key in section.exhibits if key in _SHOWS)]]
+
+
+def _accuracy(result: Validation) -> list[Sentence]:
+    models = [key for key in dict.fromkeys([result.subject, *result.models]) if not math.isnan(result.score(key).value)]
+    scores = [f"{result.models[key]}, {formatting.score_interval(result.score(key))}" for key in models]
+    return [
+        _backed(f"Averaged over the visits, Harrell's C (95% CI) was as follows: {'; '.join(scores)}.", "scores"),
+        _shows("differences", "gives the differences between models, each with its interval."),
+        _shows("slice-horizon", "gives the accuracy by visit and horizon."),
+        _shows("subgroups", "gives it within subgroups."),
+    ]
+
+
+def _calibration(result: Validation) -> list[Sentence]:
+    return [
+        _backed(result.calibration_finding(), "calibration"),
+        _shows("smooth-calibration", "shows calibration as a smooth curve."),
+        _shows("calibration-measures", "gives its slope and the ratio of observed to expected events."),
+        _shows("decision-curves", "shows the net benefit of acting on the predictions."),
+    ]
+
+
+def _shows(key: str, rest: str) -> Sentence:
+    return [Cite((key,)), f" {rest}"]
+
+
+def _backed(sentence: str, *keys: str) -> Sentence:
+    return [f"{sentence.removesuffix('.')} (", Cite(keys), ")."]
