@@ -10,6 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.driver import downloaded, press, running, settled
+from tests.report.reading import Word
 
 STUDY = "study=hcc-simulated&slices=3"
 
@@ -56,7 +57,7 @@ def test_the_list_is_rearranged_by_keyboard_and_the_file_follows_it(page, server
     press(page, "Add to report")
     visit(page, "Data")
     open_contents(page)
-    _, _, comparison, treatment, overview, _, _ = listed(page)
+    _, _, comparison, treatment, overview, _, _, _ = listed(page)
 
     up = page.get_by_role("button", name=f"Move up: {treatment}")
     up.focus()
@@ -67,7 +68,7 @@ def test_the_list_is_rearranged_by_keyboard_and_the_file_follows_it(page, server
     report_as_listed(page)
 
     press(page, f"Remove: {treatment}")
-    expect(page.locator("#report-contents b")).to_have_count(5)
+    expect(page.locator("#report-contents b")).to_have_count(6)
     page.reload()
     open_contents(page)
     page.get_by_role("button", name="Put back").click()
@@ -136,3 +137,23 @@ def test_abandoned_jobs_give_way_are_listed_and_can_be_cancelled(page, server):
     expect(page.get_by_role("dialog")).to_contain_text("Nothing is running.")
     page.keyboard.press("Escape")
     expect(page.locator("#job-list")).to_have_count(0)
+
+
+def test_the_word_button_works_out_what_is_missing_and_can_be_cancelled(page, server):
+    page.goto(f"{server}/compare?study=pbc&slices=1&folds=2&repeats=1&refits=10000")
+    assert Word(downloaded(page, "Download DOCX: How the groups differ").read_bytes()).tables[0][1][0] == "Patients"
+    press(page, "Word")
+    expect(page.locator("#paper li", has_text="Cross-validation")).to_contain_text("Done", timeout=120_000)
+    assert faults_of_access(page) == []
+    press(page, "Cancel")
+    expect(page.locator("#paper")).to_contain_text("Cancelled.")
+
+    page.evaluate("survpath.go({refits: 20})")
+    with page.expect_download(timeout=120_000) as saved:
+        press(page, "Start again")
+        expect(page.locator("#paper")).not_to_contain_text("Cross-validation")  # it was kept
+    paper = Word(saved.value.path().read_bytes())
+    assert "dealt into 2 folds" in paper.words and "20 bootstrap samples" in paper.words
+    press(page, "Close")
+    open_contents(page)
+    assert {"Cross-validation", "Stability of the forks"} <= set(listed(page)) & set(paper.styled("Heading 2"))

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.cli.test_fit import CLEAN, ROLES
-from tests.report.reading import run_recipe
+from tests.report.reading import Word, run_recipe
 
 
 def test_a_report_of_a_file_reproduces_beside_that_file(survpath, tmp_path, monkeypatch):
@@ -21,10 +21,24 @@ def test_a_report_of_a_file_reproduces_beside_that_file(survpath, tmp_path, monk
     assert "Personalised map" in report
 
 
+def test_a_word_report_is_complete_unless_told_otherwise(survpath, tmp_path):
+    def headings(*options):
+        result = survpath("report", CLEAN, *ROLES, "--slices", "1", "-o", tmp_path / "paper.docx", *options)
+        assert result.status == 0 and "Writing the report" in result.err
+        return Word((tmp_path / "paper.docx").read_bytes()).styled("Heading 2")
+
+    assert {"Cross-validation", "Stability of the forks"} <= set(headings()) - set(headings("--no-complete"))
+
+
+def test_a_table_is_written_as_docx(survpath, tmp_path):
+    assert survpath("fit", "pbc", "--paths", tmp_path / "paths.docx").status == 0
+    assert Word((tmp_path / "paths.docx").read_bytes()).tables[0][0][0] == "Node"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-o", "report.pdf"], ".html or .htm"),
+        (["-o", "report.pdf"], ".html, .htm or .docx"),
         (["--questions", "missing.json"], "cannot be read"),
         (["--questions", CLEAN], "not a list of questions"),
         (["--node", "9Z"], "no node '9Z'"),

@@ -16,6 +16,7 @@ from survpath.workspace import archive, edits, store
 from survpath.workspace.snapshot import COLUMNS
 from survpath.workspace.studies import open_study
 from tests.endpoints.trial import OS, PFS
+from tests.report.reading import export_beside
 
 
 def at(key, **params):
@@ -98,8 +99,10 @@ def test_a_report_never_answers_an_entry_under_another_endpoint(key):
     assert [line.problem for line in lines] == [f"It was added under “{OS}”, and this report is of “{PFS}”.", ""]
 
 
-def test_a_reports_python_lines_choose_the_endpoint(key):
+def test_a_reports_python_lines_choose_the_endpoint(key, tmp_path, monkeypatch):
     study, found = open_study(key, PFS), {}
+    monkeypatch.chdir(tmp_path)
+    export_beside(study, tmp_path)
     exec(recipe(study.fit(slices=2), [], study.source), found)
     assert found["cohort"].endpoint.name == PFS
 

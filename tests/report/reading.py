@@ -3,9 +3,13 @@
 import html
 import io
 import re
+import zipfile
 from xml.etree import ElementTree
 
+import docx
 from python_calamine import CalamineWorkbook
+
+from survpath.workspace import archive
 
 SVG = "{http://www.w3.org/2000/svg}"
 MARKER = "$AFP$ <b>甲胎蛋白</b> level.in.serum"
@@ -38,3 +42,24 @@ def sheet_rows(xlsx):
 def run_recipe(report, **names):
     exec(html.unescape(re.search(r"<pre><code>(.*)</code></pre>", report, re.DOTALL)[1]), names)
     return names
+
+
+def export_beside(study, folder, additions=()):
+    """As the Data page's Export saves it."""
+    with (folder / archive.file_name(study.record)).open("wb") as file:
+        archive.export_study(study.key, file, additions)
+
+
+class Word:
+    """A .docx file. `xml` is all of its parts but the pictures."""
+
+    def __init__(self, content):
+        self.document = docx.Document(io.BytesIO(content))
+        with zipfile.ZipFile(io.BytesIO(content)) as package:
+            self.parts = {name: package.read(name) for name in package.namelist()}
+        self.xml = "".join(part.decode() for name, part in self.parts.items() if not name.endswith(".png"))
+        self.words = "".join(self.document.element.xpath("//w:t/text()"))
+        self.tables = [[[cell.text for cell in row.cells] for row in table.rows] for table in self.document.tables]
+
+    def styled(self, style):
+        return [each.text for each in self.document.paragraphs if each.style.name == style]

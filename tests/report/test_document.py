@@ -5,7 +5,7 @@ import pytest
 
 import survpath as sp
 from survpath.report.document.contents import Contents
-from survpath.report.document.methods import methods
+from survpath.report.document.methods import methods, question_methods
 from survpath.report.document.python_lines import recipe
 from tests.browser.driver import chromium
 from tests.report.reading import MARKER, SITE, SITES, run_recipe
@@ -124,7 +124,7 @@ def test_only_questions_are_taken(awkward):
 
 def test_a_randomised_trial_is_not_told_that_it_was_not(simulated):
     def words(model, treatment):
-        return " ".join(methods(model, [sp.TreatmentQuestion(node="root", treatment=treatment).answer(model)]))
+        return " ".join(question_methods([sp.TreatmentQuestion(node="root", treatment=treatment).answer(model)]))
 
     trial = words(sp.SurvivalPath(slices=1).fit(sp.load("colon")), sp.Condition("rx", "=", "Levamisole + 5-FU"))
     assert "were randomised" in trial and not re.search("not [a-z ]*randomised", trial)

@@ -14,6 +14,7 @@ from survpath.report.document.python_lines import recipe
 from survpath.workspace import edits, store
 from survpath.workspace.naming import told_apart
 from survpath.workspace.studies import open_study, opening_example, opening_study
+from tests.report.reading import export_beside
 
 
 def test_a_saved_cohort_is_the_cohort_that_was_read(key, pbc):
@@ -89,9 +90,11 @@ def test_each_kind_of_group_comes_back_under_its_name(key):
     assert list(open_study(key).record.groups) == ["Women", "Old"]
 
 
-def test_the_lines_in_a_report_reload_the_study(key, capsys):
+def test_the_lines_in_a_report_reload_the_study(key, capsys, tmp_path, monkeypatch):
     edits.restrict_further(open_study(key), [sp.Condition("sex", "=", "Female")])
     study, scope = open_study(key), {}
+    monkeypatch.chdir(tmp_path)
+    export_beside(study, tmp_path)
     exec(recipe(study.fit(), [], study.source), scope)
     assert scope["cohort"].n_patients == 276
     pd.testing.assert_frame_equal(scope["model"].nodes, study.fit().nodes)

@@ -44,7 +44,7 @@ class _Report:
             return [item.number, item.topic, "Does not apply", "", item.moot]
         needed = [each for each in item.evidence if each not in self._without]
         lacking = [each for each in needed if not self._where([each])]
-        to_do = list(dict.fromkeys(map(self._remedy, lacking)))
+        to_do = list(dict.fromkeys(filter(None, map(self._remedy, lacking))))
         if not needed:
             status = "Authors only"
         elif len(lacking) == len(needed):

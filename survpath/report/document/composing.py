@@ -23,6 +23,14 @@ from survpath.tables import Table
 from survpath.version import __version__
 
 _LONGEST_MAIN_TABLE = 80  # rows, or two pages
+_SELF_EXPLANATORY = (
+    "patients",
+    "map",
+    "cox",
+    "stability",
+    "sensitivity",
+    "sets",
+)  # by their exhibits' titles
 
 
 def composed(contents: Contents, source: str = "") -> Document:
@@ -77,10 +85,11 @@ class _Numbering:
     def part(self) -> Part:
         section = self._section
         paragraphs = [self._paragraph(sentences) for sentences in narrative(section, self._model)]
-        paragraphs.append(self._the_rest())
+        paragraphs = list(filter(None, paragraphs)) or [[]]
+        paragraphs[-1] += self._the_rest()
         absent = {key: self._trimmed(each) for key, each in section.exhibits.items() if key not in self._shown}
         items, answer = list(self._items.values()), section.answer
-        return Part(section.kind, answer.title, list(filter(None, paragraphs)), answer.cautions, items, absent)
+        return Part(section.kind, answer.title, paragraphs, answer.cautions, items, absent)
 
     def _paragraph(self, sentences: Sequence[Sentence]) -> Paragraph:
         """A sentence that cites only what is not there is dropped."""
@@ -103,7 +112,7 @@ class _Numbering:
         if not rest:
             return []
         named = [[f"{formatting.mid_sentence(self._shown[key].title)} (", self._item(key), ")"] for key in rest]
-        return ["See also: ", *_listed(named, "; ", "; "), "."]
+        return [" See also ", *_listed(named, "; ", "; and " if len(rest) > 2 else " and "), "."]
 
     def _item(self, key: str) -> Item:
         if key not in self._items:
@@ -111,7 +120,8 @@ class _Numbering:
             is_long = isinstance(exhibit.content, Table) and len(exhibit.content) > _LONGEST_MAIN_TABLE
             series = kind_of(exhibit), is_long or key not in self._main
             self._numbers[series] += 1
-            self._items[key] = Item(key, self._trimmed(exhibit), self._numbers[series], series[1])
+            subject = "" if self._section.kind in _SELF_EXPLANATORY else self._section.answer.title
+            self._items[key] = Item(key, self._trimmed(exhibit), self._numbers[series], series[1], subject)
         return self._items[key]
 
     def _trimmed(self, exhibit: Exhibit) -> Exhibit:

@@ -32,10 +32,10 @@ _MAIN: dict[str, list[str | tuple[str, ...]]] = {
 }
 # What follows the finding: an exhibit's key, and the rest of a sentence that starts with its label.
 _SHOWS = {
-    "flow-diagram": "follows them from the data file to each slice.",
-    "cohort-baseline": "describes them at the start.",
+    "flow-diagram": "follows the patients from the data file to each slice.",
+    "cohort-baseline": "gives the patients' characteristics at the start.",
     "gaps": "counts the missing values of each variable.",
-    "follow-up": "tells how complete their follow-up was.",
+    "follow-up": "tells how complete the follow-up was.",
     "map": "shows the map.",
     "points-card": "is the points card.",
     "nodes": "gives the rule, size and outcome of every node.",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from survpath import formatting
 from survpath.report.charts.kinds import BalanceChart
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.files.figure_options import FigureOptions
@@ -19,12 +20,19 @@ class Item:
     """A figure or table under its exhibit's `key`. The supplement counts its own, as S1, S2 and so on.
 
     The exhibit has lost what its section's text already says, but not its marks, such as that on simulated data.
+    `subject` is its section's title, where the exhibit's own does not say what it is of.
     """
 
     key: str
     exhibit: Exhibit
     number: int
     is_supplementary: bool
+    subject: str = ""
+
+    @property
+    def full_title(self) -> str:
+        """For where it stands apart from its section."""
+        return f"{self.subject}: {formatting.mid_sentence(self.exhibit.title)}" if self.subject else self.exhibit.title
 
     @property
     def kind(self) -> str:

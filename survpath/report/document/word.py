@@ -68,7 +68,7 @@ class _Manuscript:
                 self._file.write("Heading1", [heading])
             self._file.turn_to(table.page)
             self._caption(item)
-            table.add_to(self._file, item.exhibit.title, item.exhibit.notes)
+            table.add_to(self._file, item.full_title, item.exhibit.notes)
 
     def _main_figures(self, items: list[Item]) -> None:
         self._file.new_page(PROSE)
@@ -109,11 +109,11 @@ class _Manuscript:
         bookmark, series = next(self._bookmarks), "".join(item.series.split())
         label = run(item.series) + field(f"SEQ {series} \\* ARABIC", str(item.number))
         start = f'<w:bookmarkStart w:id="{bookmark}" w:name="{item.anchor}"/>'
-        title = run(f". {item.exhibit.title}")
+        title = run(f". {item.full_title}")
         self._file.add(paragraph("Caption", f'{start}{label}<w:bookmarkEnd w:id="{bookmark}"/>{title}'))
 
     def _picture(self, item: Item, legend: str) -> None:
-        png, description = export(item.exhibit, "png", item.drawn_with), f"{item.exhibit.title}. {legend}".strip()
+        png, description = export(item.exhibit, "png", item.drawn_with), f"{item.full_title}. {legend}".strip()
         tallest = _TALLEST_OVER_A_LEGEND if item.is_supplementary else _TALLEST
         self._file.picture(png, description, tallest, keep_with_next=item.is_supplementary)
         self._progress(next(self._drawn), self._figures)

@@ -14,6 +14,7 @@ INDENT = 8.0
 _BOLD = 1.09  # how much wider a heading is
 _LONGEST_WORD = 12.0  # ems; a longer one may be cut
 _EASY_LINE = 11.0  # ems; words are not wrapped narrower while a smaller type would do
+_LONG_LINE = 30.0  # ems; a longer cell wraps in any case
 _MOST_STRETCH = 1.6  # a narrow table is not spread over the whole page
 _ESTIMATE = re.compile(r"(?P<value>[^()]*\d%?) (?P<interval>\([^()]*\d[^()]*\))")
 _FIGURES = re.compile(r"[\d\s.,%()<>=+−–-]+|[^()]{1,12} \([^()]*\d[^()]*\)")
@@ -53,9 +54,10 @@ class Layout(NamedTuple):
 
 
 class _Needs(NamedTuple):
-    """A column's width in ems: with no cell wrapped, with only words wrapped, and with estimates split too."""
+    """A column's width in ems: with nothing wrapped; with its heading wrapped; its words too; and estimates split."""
 
     whole: float
+    cells: float
     wrapped: float
     split: float
 
@@ -81,29 +83,29 @@ def estimate_lines(cell: str) -> Sequence[str]:
 
 
 def _part(columns: list[int], needs: Sequence[_Needs], fit: _Fit) -> Part:
-    """Room to spare goes to the columns that would wrap, the more the longer their cells are."""
-    least = [needs[each].least(fit) for each in columns]
-    whole = [needs[each].whole * fit.size + PADDING for each in columns]
-    if sum(whole) <= fit.page.room:
-        stretch = min(fit.page.room / sum(whole), _MOST_STRETCH)
-        return Part(columns, [width * stretch for width in whole], frozenset())
-    share = (fit.page.room - sum(least)) / (sum(whole) - sum(least))
-    widths = [low + share * (high - low) for low, high in zip(least, whole, strict=True)]
+    """Room to spare goes first to the cells that would wrap, and then to the headings."""
+    own = [needs[each] for each in columns]
+    widths = [each.least(fit) for each in own]
+    for wishes in ([each.cells for each in own], [each.whole for each in own]):
+        wanting = [max(wish * fit.size + PADDING - width, 0) for wish, width in zip(wishes, widths, strict=True)]
+        share = min((fit.page.room - sum(widths)) / sum(wanting), 1) if any(wanting) else 0
+        widths = [width + share * more for width, more in zip(widths, wanting, strict=True)]
+    stretch = min(fit.page.room / sum(widths), _MOST_STRETCH)
     split = [each for each in columns if fit.splits_estimates and needs[each].split < needs[each].wrapped]
-    return Part(columns, widths, frozenset(split))
+    return Part(columns, [width * stretch for width in widths], frozenset(split))
 
 
 def _needs(heading: str, cells: set[str]) -> _Needs:
-    whole = wrapped = split = _BOLD * _longest_word(heading)
+    widest = wrapped = split = _BOLD * _longest_word(heading)
     for cell in cells:
         width = _ems(cell)
-        whole = max(whole, width)
+        widest = max(widest, width)
         if _FIGURES.fullmatch(cell) and width <= 2 * _LONGEST_WORD:
             wrapped, split = max(wrapped, width), max(split, *map(_ems, estimate_lines(cell)))
         else:
             words = max(_longest_word(cell), min(width, _EASY_LINE))
             wrapped, split = max(wrapped, words), max(split, words)
-    return _Needs(max(whole, _BOLD * _ems(heading)), wrapped, split)
+    return _Needs(max(widest, _BOLD * _ems(heading)), min(widest, _LONG_LINE), wrapped, split)
 
 
 def _longest_word(words: str) -> float:

@@ -1,0 +1,40 @@
+"""The whole paper in Word, against one fit of the plain implementation. Run `python -m benchmarks.paper`."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import survpath as sp
+from benchmarks._timing import COMMAND, compile_sources, in_words, process, seconds
+from survpath.report.document.completing import missing_steps, usual_checks
+from survpath.report.document.reports import contents_of, writing_step
+from survpath.report.export import export
+from survpath.report.files.word_tables import WORD_CELLS, WORD_ROWS
+from tests.plain import PlainPath
+
+
+def main() -> None:
+    """Everything runs on one core, as the baseline does."""
+    hcc = sp.load("hcc")
+    compile_sources()
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*COMMAND, "report", "hcc", "--workers", "1", "-o", Path(folder) / "paper.docx"]
+        whole = process(command, 3).seconds
+    baseline = seconds(partial(PlainPath().fit, hcc), 1)
+    print(f"`survpath report hcc -o paper.docx`, start to exit: {in_words(whole)}")
+    print(f"One fit of the baseline: {in_words(baseline)}. Ratio: {whole / baseline:.2f}; the target is under 1.\n")
+
+    contents = contents_of(sp.SurvivalPath().fit(hcc), [])
+    for step in [*missing_steps(contents, usual_checks(contents.model, 1)), writing_step(contents, "docx", "")]:
+        print(f"{step.title:<36}{in_words(seconds(partial(step.run, progress=None), 1)):>10}")
+
+    largest = pd.DataFrame(np.random.default_rng(0).random((WORD_ROWS, WORD_CELLS // WORD_ROWS)).round(2))
+    taken = seconds(partial(export, sp.Exhibit("Largest", largest), "docx"), 3)
+    print(f"\nA table of {WORD_CELLS:,} cells as DOCX: {in_words(taken)}")
+
+
+if __name__ == "__main__":
+    main()
