@@ -26,7 +26,7 @@ CLEAN = ROOT / "tests" / "inputs" / "clean.csv"
 RUN_IN_A_BROWSER = ("adding-a-page.md",)  # by tests/browser/test_added_pages.py
 # Lines that install, benchmark or start other programs.
 SET_UP = ("make", "pip", "dask", "git", "cd", "python", "waitress-serve")
-OUTPUT = r"[\w-]+\.(?:pdf|svg|png|xlsx|csv|json|html|cxt)"
+OUTPUT = r"[\w-]+\.(?:pdf|svg|png|xlsx|docx|csv|json|html|cxt)"
 
 
 def read(page):
