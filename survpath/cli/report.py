@@ -30,6 +30,8 @@ def report(
     """Write a report of the map and any comparisons: one HTML page, or a paper in Word."""
     file_format = ending(output, "--output", REPORT_FORMATS)
     chosen = [*asked.questions, *(_read_questions(questions) if questions else [])]
+    if not output.parent.is_dir():  # found out now, and not after the validation
+        raise DataError(f"{output} cannot be written: there is no folder {output.parent}.")
     if workers is not None and workers < 1:
         raise DataError(f"The number of workers cannot be {workers}: it should be 1 or more.")
     with waiting("Comparing"):

@@ -39,6 +39,7 @@ def test_a_table_is_written_as_docx(survpath, tmp_path):
     ("arguments", "message"),
     [
         (["-o", "report.pdf"], ".html, .htm or .docx"),
+        (["-o", "nowhere/paper.docx"], "no folder nowhere"),
         (["--questions", "missing.json"], "cannot be read"),
         (["--questions", CLEAN], "not a list of questions"),
         (["--node", "9Z"], "no node '9Z'"),

@@ -111,7 +111,9 @@ class _Numbering:
         rest = [key for key in self._shown if key not in self._items]
         if not rest:
             return []
-        named = [[f"{formatting.mid_sentence(self._shown[key].title)} (", self._item(key), ")"] for key in rest]
+        named: list[Paragraph] = [
+            [f"{formatting.mid_sentence(self._shown[key].title)} (", self._item(key), ")"] for key in rest
+        ]
         return [" See also ", *_listed(named, "; ", "; and " if len(rest) > 2 else " and "), "."]
 
     def _item(self, key: str) -> Item:
