@@ -16,7 +16,7 @@ from pages.validate_parts import length_checks
 from survpath.paths.base import Map
 from survpath.paths.saved_files import LARGEST_FILE
 from survpath.prognosis.model import LengthOfSurvival
-from survpath.report.exhibits.validation import METRICS
+from survpath.report.exhibits.validation_words import METRICS
 from survpath.similar.ranking import RankingPlan
 from survpath.validate.later import split_dates, usual_split
 from survpath.validate.plans import CrossPlan, StabilityPlan

@@ -135,5 +135,6 @@ def _numbers(result: _Check) -> dict[str, Any]:
         **words,
         "scores": result.table,
         "leads": {model: lead._asdict() for model, lead in result.leads.items()},
+        "differences": result.difference_table,
         "calibration": result.calibration,
     }

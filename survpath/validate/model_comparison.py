@@ -22,6 +22,7 @@ from survpath.resampling.runner import Runner
 from survpath.stats.arrays import Bools, Ints
 from survpath.validate import baselines, edited
 from survpath.validate.baselines import Forecast
+from survpath.validate.differences import STAGING
 from survpath.validate.plans import BaselinesPlan
 from survpath.validate.prognosis import prognosis_forecast, prognosis_from
 
@@ -70,7 +71,7 @@ class ModelComparison:
     @property
     def staging_columns(self) -> dict[str, str]:
         """By the key of the model that each one is."""
-        return {f"staging:{name}": name for name in self.plan.staging}
+        return {STAGING + name: name for name in self.plan.staging}
 
     @property
     def families(self) -> dict[str, int]:

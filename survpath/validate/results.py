@@ -56,6 +56,16 @@ class Score(Result):
     apparent: float = math.nan
 
 
+class Difference(Result):
+    """`lead` is the score of `model` less that of `against`, on the same bootstrap samples."""
+
+    model: str
+    against: str
+    metric: Metric
+    slice: int
+    lead: Estimate
+
+
 class CalibrationBin(Result):
     """Visits of one tier, or of similar predicted survival at the horizon."""
 
@@ -88,9 +98,11 @@ class Validation(Displayable, Result):
         Names by key, and the key of the map or prognosis that was asked about.
     leads
         By model, how far its mean Harrell's C lies above the subject's, on the same bootstrap samples.
+    differences
+        Each of our models against each staging system, and the subject against the rest, in every score and slice.
     """
 
-    REVISION: ClassVar[int] = 3  # the second had no prognosis
+    REVISION: ClassVar[int] = 4  # the third had no differences
 
     kind: Literal["cross", "later", "external"]
     plan: Plan | CrossPlan | LaterPlan
@@ -102,6 +114,7 @@ class Validation(Displayable, Result):
     sizes: tuple[SliceSize, ...]
     scores: tuple[Score, ...]
     leads: dict[str, Estimate]
+    differences: tuple[Difference, ...]
     bins: tuple[CalibrationBin, ...]
     cautions: tuple[str, ...]
     source: str = ""
@@ -121,6 +134,17 @@ class Validation(Displayable, Result):
         """One score with its apparent value, or None if it could not be given."""
         return next((s for s in self.scores if (s.model, s.metric, s.slice) == (model, metric, slice)), None)
 
+    def difference(self, model: str, against: str, metric: Metric = "harrell", slice: int = ALL_SLICES) -> Estimate:
+        """One model's score less another's, with the paired interval. NaN for a pair that was not compared."""
+        for each in self.differences:
+            if (each.metric, each.slice) != (metric, slice):
+                continue
+            if (each.model, each.against) == (model, against):
+                return each.lead
+            if (each.model, each.against) == (against, model):
+                return Estimate(-each.lead.value, -each.lead.upper, -each.lead.lower)
+        return UNKNOWN
+
     def bins_of(self, model: str, slice: int = ALL_SLICES) -> list[CalibrationBin]:
         """A model's calibration groups, from the best prediction to the worst."""
         return [each for each in self.bins if (each.model, each.slice) == (model, slice)]
@@ -130,6 +154,12 @@ class Validation(Displayable, Result):
         """A row a score: model, metric, slice, value, lower, upper, apparent."""
         rows = [(s.model, s.metric, s.slice, *s.held_out, s.apparent) for s in self.scores]
         return pd.DataFrame(rows, columns=["model", "metric", "slice", *Estimate._fields, "apparent"])
+
+    @property
+    def difference_table(self) -> pd.DataFrame:
+        """A row a difference: model, against, metric, slice, value, lower, upper."""
+        rows = [(d.model, d.against, d.metric, d.slice, *d.lead) for d in self.differences]
+        return pd.DataFrame(rows, columns=["model", "against", "metric", "slice", *Estimate._fields])
 
     @property
     def calibration(self) -> pd.DataFrame:

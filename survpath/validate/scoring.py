@@ -21,7 +21,8 @@ from survpath.stats.arrays import Floats, Ints
 from survpath.stats.kaplan_meier import UNKNOWN, Estimate
 from survpath.validate.baselines import Forecast
 from survpath.validate.bins import Bin, calibration_bins
-from survpath.validate.results import ALL_SLICES, UNINFORMED, CalibrationBin, Metric, Score, SliceSize
+from survpath.validate.differences import compared_pairs
+from survpath.validate.results import ALL_SLICES, UNINFORMED, CalibrationBin, Difference, Metric, Score, SliceSize
 
 SAMPLES = 200
 FEWEST_PATIENTS = 30
@@ -54,6 +55,7 @@ class Summary(TypedDict):
     sizes: tuple[SliceSize, ...]
     scores: tuple[Score, ...]
     leads: dict[str, Estimate]
+    differences: tuple[Difference, ...]
     bins: tuple[CalibrationBin, ...]
 
 
@@ -105,6 +107,7 @@ class Scoring:
             sizes=self.sizes,
             scores=tuple(_score(*key, values, optimistic.get(key)) for key, values in scores.items()),
             leads={model: interval(scores[model, "harrell", ALL_SLICES] - subject_c) for model in others},
+            differences=_differences(scores, compared_pairs(trials[0].forecasts, subject)),
             bins=tuple(each.result(interval(survival)) for each, survival in zip(bins, observed, strict=True)),
         )
 
@@ -211,6 +214,16 @@ def _mean_over_repeats(repeats: Sequence[dict[Metric, Floats]]) -> dict[Metric, 
         for metric, values in metrics.items():
             by_metric[metric].append(values)
     return {metric: np.mean(values, axis=0) for metric, values in by_metric.items()}
+
+
+def _differences(scores: _Scores, pairs: Sequence[tuple[str, str]]) -> tuple[Difference, ...]:
+    found = []
+    for model, against in pairs:
+        for (scored, metric, number), values in scores.items():
+            if scored == model and metric != "placed" and (against, metric, number) in scores:
+                lead = interval(values - scores[against, metric, number])
+                found.append(Difference(model=model, against=against, metric=metric, slice=number, lead=lead))
+    return tuple(found)
 
 
 def _score(model: str, metric: Metric, number: int, held_out: Floats, apparent: Floats | None) -> Score:

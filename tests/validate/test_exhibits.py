@@ -22,7 +22,7 @@ def test_no_table_shows_nan(checked):
     for metric in ("uno", "auc", "brier", "placed"):
         contents = [build().content for build in sp.validation_exhibits(checked, metric, 2).values()]
         texts = [content.to_text().to_csv(na_rep="nan") for content in contents if isinstance(content, Table)]
-        assert len(texts) == 3 and "nan" not in "".join(texts).lower()
+        assert len(texts) >= 4 and "nan" not in "".join(texts).lower()
 
 
 def test_the_tables_keep_their_numbers(checked):

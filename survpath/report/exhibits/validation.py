@@ -6,21 +6,23 @@ from functools import partial
 from survpath import formatting, tables
 from survpath.compare.wording import deaths_column
 from survpath.report.charts.estimate_charts import Axis, Point, PointChart, Points, Row, RowChart
-from survpath.report.charts.palette import GREY, GROUP_COLOURS
+from survpath.report.charts.palette import GROUP_COLOURS
 from survpath.report.exhibits.base import Exhibit, Exhibits, with_cautions
+from survpath.report.exhibits.validation_differences import differences_chart, differences_table
+from survpath.report.exhibits.validation_words import (
+    INTERVALS,
+    METRICS,
+    metric_title,
+    model_colour,
+    model_name,
+    too_few_at_horizon,
+    visits_in_words,
+)
 from survpath.stats.kaplan_meier import Estimate
 from survpath.tables import Cell, Column, Format, Table, Withheld
-from survpath.validate.model_comparison import NAMES
 from survpath.validate.results import ALL_SLICES, UNINFORMED, CalibrationBin, Metric, Validation
 from survpath.validate.stability import FIRM, FRAGILE, Stability
 
-METRICS: dict[Metric, str] = {
-    "harrell": "Harrell's C",
-    "uno": "Uno's C",
-    "auc": "AUC",
-    "brier": "Brier score",
-    "placed": "Share placed",
-}
 GRADE_COLOURS = {"firm": GROUP_COLOURS[2], "uncertain": GROUP_COLOURS[4], "fragile": GROUP_COLOURS[1]}
 _MEANINGS: dict[Metric, str] = {
     "harrell": "How often the model picks which of two patients {endpoint.happens} first{counted}; "
@@ -34,9 +36,7 @@ _MEANINGS: dict[Metric, str] = {
 }
 _RANKINGS = ("harrell", "uno", "auc")
 _TESTED_ON = {"cross": "on unseen patients", "later": "in the later years", "external": "in another cohort"}
-_INTERVALS = "Intervals are 95%, from resampling patients."
 _MARKS = ("Held out", "Apparent: on the patients who made it, so optimistic")
-_COLOURS = (*GROUP_COLOURS, "#00838f")  # six models and three staging columns
 _COIN = 0.5
 _DODGE = 0.09  # slices between two models' points, so that their intervals do not cover each other
 
@@ -48,6 +48,8 @@ def validation_exhibits(result: Validation, metric: Metric = "harrell", slice: i
         "by-slice": partial(_by_slice, result, metric),
         "scores": partial(_scores, result),
         "slice-scores": partial(_slice_scores, result, metric),
+        "differences-chart": partial(differences_chart, result, metric),
+        "differences": partial(differences_table, result, metric),
     }
     for rank, model in enumerate(calibrated_models(result)):
         exhibits[f"calibration-{rank}" if rank else "calibration"] = partial(_calibration, result, model, slice)
@@ -70,21 +72,6 @@ def calibrated_models(result: Validation) -> list[str]:
     return [result.subject, *(key for key in result.models if key != result.subject and result.bins_of(key))]
 
 
-def _name(result: Validation, model: str) -> str:
-    if model == UNINFORMED:
-        return "No information"
-    is_the_map = model == result.subject != "prognosis"
-    return f"{result.models[model]} ({result.subject_name})" if is_the_map else result.models[model]
-
-
-def _colour(result: Validation, model: str) -> str:
-    """The same for a model in every figure, with or without the forest."""
-    if model == UNINFORMED:
-        return GREY
-    order = list(NAMES | result.models)
-    return _COLOURS[order.index(model)]
-
-
 def _scored(result: Validation, metric: Metric) -> list[str]:
     return [key for key in [*result.models, UNINFORMED] if not math.isnan(result.score(key, metric).value)]
 
@@ -97,19 +84,10 @@ def _write_share_placed(share: Estimate) -> str:
     return "100%" if share.lower == 1 else formatting.share_interval(share, formatting.BLANK)
 
 
-def _title(result: Validation, metric: Metric) -> str:
-    horizon = formatting.duration(result.horizon)
-    if metric == "uno":
-        return f"{METRICS[metric]} to {horizon}"
-    if metric in ("auc", "brier"):
-        return f"{METRICS[metric]} at {horizon}"
-    return METRICS[metric]
-
-
 def _axis(result: Validation, metric: Metric, values: list[float]) -> Axis:
     if metric in _RANKINGS:
         values = [*values, _COIN]
-    return Axis.around(_title(result, metric), values, shares=metric == "placed")
+    return Axis.around(metric_title(result, metric), values, shares=metric == "placed")
 
 
 def _apparent(result: Validation, model: str, metric: Metric) -> float:
@@ -117,30 +95,25 @@ def _apparent(result: Validation, model: str, metric: Metric) -> float:
     return score.apparent if score and model != UNINFORMED else math.nan
 
 
-def _untimed(result: Validation) -> str:
-    horizon = formatting.duration(result.horizon)
-    return f"Too few patients {result.endpoint.happened} within {horizon}, or were followed beyond it, to give this."
-
-
 def _models(result: Validation, metric: Metric) -> Exhibit:
-    title = f"{_title(result, metric)} {_TESTED_ON[result.kind]}"
+    title = f"{metric_title(result, metric)} {_TESTED_ON[result.kind]}"
     rows = tuple(_model_row(result, model, metric) for model in _scored(result, metric))
     if not rows:
-        return Exhibit(title, None, _untimed(result))
+        return Exhibit(title, None, too_few_at_horizon(result))
     axis = _axis(result, metric, [value for row in rows for value in (*row.estimate, row.hollow)])
     marks = _MARKS if result.kind == "cross" else ()
     guides = (_COIN,) if metric in _RANKINGS else ()
     meaning = _MEANINGS[metric].format(
         horizon=formatting.duration(result.horizon), endpoint=result.endpoint, counted=result.deaths_counted
     )
-    return Exhibit(title, RowChart(rows, axis, marks, guides), f"{meaning} Averaged over the visits. {_INTERVALS}")
+    return Exhibit(title, RowChart(rows, axis, marks, guides), f"{meaning} Averaged over the visits. {INTERVALS}")
 
 
 def _model_row(result: Validation, model: str, metric: Metric) -> Row:
     score = result.score(model, metric)
     return Row(
-        _name(result, model),
-        _colour(result, model),
+        model_name(result, model),
+        model_colour(result, model),
         score,
         _score_format(metric).write(score),
         hollow=_apparent(result, model, metric),
@@ -149,7 +122,7 @@ def _model_row(result: Validation, model: str, metric: Metric) -> Row:
 
 
 def _by_slice(result: Validation, metric: Metric) -> Exhibit:
-    title = f"{_title(result, metric)} by visit"
+    title = f"{metric_title(result, metric)} by visit"
     numbers = [size.slice for size in result.sizes if result.find(result.subject, metric, size.slice)]
     if len(numbers) < 2:
         return Exhibit(title, None)
@@ -158,13 +131,13 @@ def _by_slice(result: Validation, metric: Metric) -> Exhibit:
     for rank, model in enumerate(models):
         aside = _DODGE * (rank - (len(models) - 1) / 2)
         points = tuple(_slice_point(result, model, metric, number, aside) for number in numbers)
-        series.append(Points(_name(result, model), _colour(result, model), points))
+        series.append(Points(model_name(result, model), model_colour(result, model), points))
     ends = numbers[0] - 0.5, numbers[-1] + 0.5
     ticks = tuple((number, formatting.slice_figure(number, result.period)) for number in numbers)
     x = Axis(f"{formatting.slice_unit(result.period)} of the visit from which the prediction is made", *ends, ticks)
     y = _axis(result, metric, [value for each in series for point in each.points for value in point.estimate])
     chart = PointChart(tuple(series), x, y, (ends, (_COIN, _COIN)) if metric in _RANKINGS else None)
-    return Exhibit(title, chart, f"Held out. Later visits have fewer patients. {_INTERVALS}")
+    return Exhibit(title, chart, f"Held out. Later visits have fewer patients. {INTERVALS}")
 
 
 def _slice_point(result: Validation, model: str, metric: Metric, number: int, aside: float) -> Point:
@@ -175,8 +148,8 @@ def _slice_point(result: Validation, model: str, metric: Metric, number: int, as
 
 def _scores(result: Validation) -> Exhibit:
     models = [*result.models, UNINFORMED]
-    columns = [Column(metric, _title(result, metric), _score_format(metric)) for metric in METRICS]
-    rows = [[_name(result, model), *(result.score(model, metric) for metric in METRICS)] for model in models]
+    columns = [Column(metric, metric_title(result, metric), _score_format(metric)) for metric in METRICS]
+    rows = [[model_name(result, model), *(result.score(model, metric) for metric in METRICS)] for model in models]
     table = Table([Column("model", "Model"), *columns], rows)
     beside_harrell = 2
     if result.leads:
@@ -189,7 +162,7 @@ def _scores(result: Validation) -> Exhibit:
         caption = "Held out, but for Apparent C; averaged over the visits."
     if "points" in result.models:
         caption += " Points only rank: their prediction is their tier's."
-    return Exhibit("All scores", table, f"{caption} {_INTERVALS}")
+    return Exhibit("All scores", table, f"{caption} {INTERVALS}")
 
 
 def _slice_scores(result: Validation, metric: Metric) -> Exhibit:
@@ -198,31 +171,29 @@ def _slice_scores(result: Validation, metric: Metric) -> Exhibit:
         Column("visit", "Visit"),
         Column("patients", "Patients", tables.COUNT),
         deaths_column(result.endpoint),
-        *(Column(model, _name(result, model), _score_format(metric)) for model in models),
+        *(Column(model, model_name(result, model), _score_format(metric)) for model in models),
     ]
     rows = []
     for size in result.sizes:
         scores = [result.find(model, metric, size.slice) for model in models]
         cells = [score.held_out if score else Withheld("too few") for score in scores]
         rows.append([formatting.slice_heading(size.slice, result.period), size.patients, size.deaths, *cells])
-    return Exhibit(f"{_title(result, metric)} by visit, in figures", Table(columns, rows), f"Held out. {_INTERVALS}")
-
-
-def _visits(result: Validation, slice: int) -> str:
-    return "all visits" if slice == ALL_SLICES else formatting.slice_heading(slice, result.period).lower()
+    return Exhibit(
+        f"{metric_title(result, metric)} by visit, in figures", Table(columns, rows), f"Held out. {INTERVALS}"
+    )
 
 
 def _calibration(result: Validation, model: str, slice: int) -> Exhibit:
-    title = f"Calibration: {_name(result, model)}"
+    title = f"Calibration: {model_name(result, model)}"
     points = tuple(map(_calibration_point, result.bins_of(model, slice)))
     if not points:
-        return Exhibit(title, None, _untimed(result))
+        return Exhibit(title, None, too_few_at_horizon(result))
     survival = f"{result.endpoint.survival} at {formatting.duration(result.horizon)}"
     x = Axis.around(f"Predicted {survival}", [0, 1], shares=True)
     y = Axis.around(f"Observed {survival}", [0, 1], shares=True)
-    series = Points(_name(result, model), _colour(result, model), points)
+    series = Points(model_name(result, model), model_colour(result, model), points)
     chart = PointChart((series,), x, y, reference_line=((0, 1), (0, 1)), square=True)
-    caption = f"Held out, {_visits(result, slice)}. Above the line, patients did better than predicted."
+    caption = f"Held out, {visits_in_words(result, slice)}. Above the line, patients did better than predicted."
     return Exhibit(title, chart, caption)
 
 
@@ -241,13 +212,13 @@ def _calibration_table(result: Validation, slice: int) -> Exhibit:
         Column("miss", "Observed less predicted, points", Format(_write_points, unit=0.01)),
     ]
     rows = [
-        [_name(result, model), group.label, group.visits, group.predicted, group.observed, group.miss]
+        [model_name(result, model), group.label, group.visits, group.predicted, group.observed, group.miss]
         for model in calibrated_models(result)
         for group in result.bins_of(model, slice)
     ]
     horizon = formatting.duration(result.horizon)
-    title = f"Predicted and observed {result.endpoint.survival} at {horizon}, {_visits(result, slice)}"
-    caption = f"Held out. Visits are grouped by tier, or by their prediction from best to worst. {_INTERVALS}"
+    title = f"Predicted and observed {result.endpoint.survival} at {horizon}, {visits_in_words(result, slice)}"
+    caption = f"Held out. Visits are grouped by tier, or by their prediction from best to worst. {INTERVALS}"
     return Exhibit(title, Table(columns, rows), caption) if rows else Exhibit(title, None)
 
 
