@@ -21,7 +21,7 @@ from components.state.validations import (
     result_of,
     stability_job,
 )
-from pages.validate_parts import length_checks, validate_form
+from pages.validate_parts import length_checks, validate_form, validation_cards
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
@@ -35,7 +35,18 @@ from survpath.validate.results import ALL_SLICES, Validation
 from survpath.validate.stability import Stability
 
 _Result = Validation | Stability | Ranking | Calibration | RegressorStudy
-_PLAN_PARAMS = ("refits", "draw", "neighbours", "folds", "repeats", "forest", "staging", "split")
+_PLAN_PARAMS = (
+    "refits",
+    "draw",
+    "neighbours",
+    "folds",
+    "repeats",
+    "forest",
+    "staging",
+    "split",
+    "subgroups",
+    "in_full",
+)
 _OWN_PARAMS = (*_PLAN_PARAMS, "test", "saved_map", "metric", "calibrate", "length")
 _VIEWS = {
     "accuracy": "Accuracy",
@@ -54,10 +65,8 @@ _JOBS: dict[str, tuple[str, JobAt]] = {
     length_checks.VIEW: ("Refitting without each fold of patients", length_job),
 }
 _CARDS = {
-    "accuracy": ("models", "by-slice", "scores", "slice-scores"),
     "similar": ("measures", "measure-scores", "measures-by-slice"),
     "stability": ("forks", "cutoffs", "fork-table"),
-    "outside": ("models", "calibration", "by-slice", "scores", "slice-scores", "calibration-table"),
 }
 _NOTHING_CHOSEN = (
     "This cohort's visits have no calendar dates, so it has no later years to test on. Choose another cohort with the "
@@ -122,7 +131,7 @@ def _validation(state: State, result: _Result | None) -> tuple[Any, ...]:
         return problem(str(error), dict.fromkeys(_OWN_PARAMS)), None
     if result is None:
         return finding("How far can this map be trusted?" if _job_at(state) else _NOTHING_CHOSEN, [], None), None
-    return _finding(result, model, state), _cards(_exhibits(result, state), view)
+    return _finding(result, model, state), _cards(result, state, view)
 
 
 def _finding(result: Validation | Stability | Ranking, model: Map, state: State) -> list[Any]:
@@ -139,12 +148,11 @@ def _finding(result: Validation | Stability | Ranking, model: Map, state: State)
     return finding(sentence, [result.design, *cautions], None)
 
 
-def _cards(found: Exhibits, view: str) -> list[Any]:
-    if view == "calibration":
-        keys = [key for key in found if key.startswith("calibration")]
-        return [exhibit_panel(found, key, half=key != keys[-1]) for key in keys]
-    halves = ("calibration", "by-slice") if view == "outside" else ()
-    return [exhibit_panel(found, key, half=key in halves) for key in _CARDS[view]]
+def _cards(result: _Result, state: State, view: str) -> list[Any]:
+    found = _exhibits(result, state)
+    if isinstance(result, Validation):
+        return validation_cards.cards(result, found, view, _slice(result, state))
+    return [exhibit_panel(found, key) for key in _CARDS[view]]
 
 
 def _result(state: State) -> _Result | None:

@@ -19,6 +19,7 @@ from survpath.errors import DataError
 from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.kinds import BalanceChart, BarChart, FlowChart, ForestChart, TimingChart
+from survpath.report.charts.line_chart import LineChart
 from survpath.report.charts.patient_charts import CourseChart, IconChart, StepChart
 from survpath.report.charts.profile_chart import ProfileChart
 from survpath.report.exhibits.base import Exhibits
@@ -65,6 +66,8 @@ def exhibit_panel(exhibits: Exhibits, key: str, *, half: bool = False) -> html.S
         case PointChart():
             key_to_colours = legend(content.legend) if content.legend else None
             body = [key_to_colours, graph(plotly_figures.point_figure(content), described)]
+        case LineChart():
+            body = [legend(content.legend), graph(plotly_figures.line_figure(content), described)]
         case FlowChart():
             body = graph(plotly_figures.flow_figure(content), described)
     head = html.Div([html.H2(exhibit.title), buttons], className="exhibit-head")

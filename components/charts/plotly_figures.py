@@ -11,6 +11,7 @@ from survpath.report.charts.estimate_charts import PointChart, Points
 from survpath.report.charts.flow_chart import Bar, FlowChart, Ribbon
 from survpath.report.charts.kinds import BAR_WIDTH, Band, BarChart, TimingChart
 from survpath.report.charts.line_breaks import pieces
+from survpath.report.charts.line_chart import BAND_OPACITY, Line, LineChart
 from survpath.report.charts.palette import REFERENCE
 
 _HIDDEN = {"visible": False, "fixedrange": True}
@@ -73,6 +74,23 @@ def point_figure(chart: PointChart) -> Figure:
         300 if chart.square else 280,
         xaxis=_axis(chart.x, showline=True, showgrid=chart.square),
         yaxis=_axis(chart.y, showline=True),
+    )
+
+
+def line_figure(chart: LineChart) -> Figure:
+    """Lines with their bands, over a small histogram."""
+    traces = []
+    if chart.spread:
+        traces.append(_shape(*chart.spread_outline, chart.spread.colour, hoverinfo="skip"))
+    if chart.reference_line:
+        x, y = chart.reference_line
+        traces.append({"x": x, "y": y, "mode": "lines", "line": _DASHED, "hoverinfo": "skip"})
+    for line in chart.in_drawing_order:
+        if line.band:
+            traces.append(_shape(*line.band_outline, line.colour, opacity=BAND_OPACITY, hoverinfo="skip"))
+        traces.append(_line(line, chart))
+    return figure(
+        traces, 300, xaxis=_axis(chart.x, showline=True, showgrid=chart.square), yaxis=_axis(chart.y, showline=True)
     )
 
 
@@ -139,6 +157,17 @@ def _points(series: Points) -> dict[str, Any]:
             "width": 0,
             "thickness": 1.2,
         },
+    }
+
+
+def _line(line: Line, chart: LineChart) -> dict[str, Any]:
+    x, y = (".0%" if axis.measure == "share" else ".1f" for axis in (chart.x, chart.y))
+    return {
+        "x": line.x,
+        "y": line.y,
+        "mode": "lines",
+        "line": {"color": line.colour, "width": 2.8 if line.strong else 1.4},
+        "hovertemplate": f"{plain(line.name)}<br>%{{y:{y}}} at %{{x:{x}}}<extra></extra>",
     }
 
 

@@ -168,6 +168,8 @@ class State:
     refits: Unchecked = None
     forest: Unchecked = None
     staging: Unchecked = None
+    subgroups: Unchecked = None
+    in_full: Unchecked = None
     split: Unchecked = None
     test: Text = "later"
     saved_map: Text | None = None

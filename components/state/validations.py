@@ -18,7 +18,7 @@ from survpath.report.document.check_answers import Check, check_kind, check_titl
 from survpath.similar.ranking import Ranking, RankingPlan
 from survpath.validate.edited import shaping_edits
 from survpath.validate.later import split_dates
-from survpath.validate.plans import BaselinesPlan, CrossPlan, LaterPlan, Plan, StabilityPlan
+from survpath.validate.plans import BaselinesPlan, CrossPlan, LaterPlan, Plan, ScoredPlan, StabilityPlan
 from survpath.validate.results import Validation
 from survpath.validate.stability import Stability
 from survpath.workspace import jobs_validation
@@ -32,7 +32,9 @@ JobAt = Callable[[State], Job[Any] | None]
 
 
 def cross_job(state: State) -> Job[Validation]:
-    plan = CrossPlan.checked(folds=state.folds, repeats=state.repeats, **_baseline_options(state))
+    plan = CrossPlan.checked(
+        folds=state.folds, repeats=state.repeats, in_full=state.in_full, **_baseline_options(state)
+    )
     return _listed(jobs_validation.cross_job(map_of(state), plan), "cross", state, plan)
 
 
@@ -41,7 +43,7 @@ def edits_job(state: State) -> Job[Validation] | None:
     model = map_of(state)
     if not shaping_edits(model):
         return None
-    plan = CrossPlan.checked(folds=state.folds, repeats=state.repeats, seed=state.seed)
+    plan = CrossPlan.checked(folds=state.folds, repeats=state.repeats, seed=state.seed, in_full=state.in_full)
     return replace(
         jobs_validation.edits_job(model, plan), title="Held-out C of the edits", studies=(study_of(state).key,)
     )
@@ -57,7 +59,7 @@ def outside_job(state: State) -> Job[Validation] | None:
     """The test on later years, on another study, or of a saved map or prognosis; None if none is chosen or possible."""
     if state.saved_map is None:
         return _other_study_job(state) or _later_job(state)
-    plan = Plan.checked(seed=state.seed)
+    plan = ScoredPlan.checked(seed=state.seed, subgroups=state.subgroups)
     job = jobs_validation.external_job(state.saved_map, study_of(state), plan)
     return _listed(job, "external", state, plan, state.saved_map)
 
@@ -124,6 +126,7 @@ def _finished(job_at: JobAt, state: State) -> Check | None:
 
 
 def _with_default_plan(state: State) -> State:
+    state = replace(state, subgroups=None, in_full=None)
     return replace(
         state, seed=None, refits=None, neighbours=None, folds=None, repeats=None, forest=None, staging=None, split=None
     )
@@ -139,7 +142,7 @@ def _later_job(state: State) -> Job[Validation] | None:
 def _other_study_job(state: State) -> Job[Validation] | None:
     if not state.test.startswith(OTHER_STUDY):
         return None
-    plan = Plan.checked(seed=state.seed)
+    plan = ScoredPlan.checked(seed=state.seed, subgroups=state.subgroups)
     other = open_study(state.test.removeprefix(OTHER_STUDY))
     job = jobs_validation.other_study_job(map_of(state), other, plan)
     return _listed(job, "external", state, plan, other.key)
@@ -174,4 +177,4 @@ def _details(plan: Plan) -> str:
 
 
 def _baseline_options(state: State) -> Params:
-    return {"seed": state.seed, "forest": state.forest, "staging": state.staging}
+    return {"seed": state.seed, "forest": state.forest, "staging": state.staging, "subgroups": state.subgroups}

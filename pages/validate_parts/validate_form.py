@@ -12,7 +12,7 @@ from components.runtime.markup import element
 from components.runtime.state import State
 from components.state.maps import column_options, map_of, saved_studies, study_of
 from components.state.validations import LATER, OTHER_STUDY
-from pages.validate_parts import length_checks
+from pages.validate_parts import length_checks, validation_cards
 from survpath.paths.base import Map
 from survpath.paths.saved_files import LARGEST_FILE
 from survpath.prognosis.model import LengthOfSurvival
@@ -45,7 +45,14 @@ def choices(view: str, state: State) -> list[Any]:
         neighbours = _number("Neighbours", "neighbours", RankingPlan().k, 5, 1000)
         return [neighbours, html.H2("Cross-validation"), html.Div(numbers, className="fields three")]
     shown = _score() if view == "accuracy" else _visit(model)
-    return [shown, *_baselines(model), html.H2("Cross-validation"), html.Div(numbers, className="fields three")]
+    folds = [html.Div(numbers, className="fields three"), validation_cards.in_full_choice(model.cohort)]
+    return [
+        shown,
+        validation_cards.subgroup_choice(model.cohort),
+        *_baselines(model),
+        html.H2("Cross-validation"),
+        *folds,
+    ]
 
 
 def map_files() -> list[Any]:
@@ -116,14 +123,14 @@ def _outside(model: Map, state: State) -> list[Any]:
         what, origin = ("prognosis", saved.freeze()) if isinstance(saved, LengthOfSurvival) else ("map", saved)
         back = go_button("Go back to this cohort's own map", {"saved_map": None}, "link")
         tested = f"A saved {what}, made from “{origin.cohort}”, is being tested on this cohort. "
-        return [notice([tested, back]), _score()]
+        return [notice([tested, back]), _score(), validation_cards.subgroup_choice(model.cohort)]
     dates = split_dates(model.cohort)
     titles = {entry.key: entry.title for entry in saved_studies(state) if entry.record} | example_titles()
     options = {LATER: "Later years of this cohort"} if dates else {}
     options |= {OTHER_STUDY + key: title for key, title in titles.items() if key != study_of(state).key}
     others = controls.select("Test on", options, bound("test", LATER if dates else None), placeholder="Choose a cohort")
     if not (dates and state.test == LATER):
-        return [others, _score()]
+        return [others, _score(), validation_cards.subgroup_choice(model.cohort)]
     days = {day.isoformat(): f"{day.day} {day:%B %Y}" for day in dates}
     split = controls.select("First seen from", days, bound("split", usual_split(model.cohort).isoformat()))
-    return [others, split, _score(), *_baselines(model)]
+    return [others, split, _score(), validation_cards.subgroup_choice(model.cohort), *_baselines(model)]

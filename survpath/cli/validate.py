@@ -30,6 +30,7 @@ from survpath.paths.frozen import load_map
 from survpath.prognosis.model import LengthOfSurvival, load_prognosis
 from survpath.report.document.check_answers import check_answer
 from survpath.report.document.html import html_report
+from survpath.stats.kaplan_meier import Estimate
 from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
@@ -50,6 +51,12 @@ def validate(
     seed: Annotated[int | None, number_option(help="For the folds and the resampling. Default: 0.", whole=True)] = None,
     forest: Annotated[bool, Option("--forest", help="Add a random survival forest, which is slow.")] = False,
     staging: Annotated[list[str] | None, Option(help="A staging column to score beside the maps.")] = None,
+    subgroups: Annotated[
+        list[str] | None, Option(help="A column within whose groups to score too. Default: sex and age.")
+    ] = None,
+    in_full: Annotated[
+        bool, Option("--in-full", help="Test every patient of a large cohort, in every repeat.")
+    ] = False,
     later: Annotated[bool, Option("--later", help="Also fit on the earlier years and test on the later.")] = False,
     split: Annotated[str | None, Option(help="The date on which the later years start, such as 2017-01-01.")] = None,
     stability: Annotated[bool, Option("--stability", help="Also test the forks and cutoffs by bootstrap.")] = False,
@@ -74,12 +81,14 @@ def validate(
         ending(save_prognosis, "--save-prognosis", ("json",))
     results: list[_Check]
     where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
+    columns = comma_list(subgroups) or None
     if saved_map or saved_prognosis:
         _refuse_beside_saved(context, "map" if saved_map else "prognosis")
         prognosis = load_prognosis(saved_prognosis) if saved_prognosis else None
         saved = {"model": load_map(saved_map), "prognosis": prognosis} if saved_map else {"model": prognosis}
         cohort = Request.among(context.params).load()
-        results = [with_bar("Scoring", partial(validate_external, cohort=cohort, seed=seed, **where | saved))]
+        score = partial(validate_external, cohort=cohort, seed=seed, subgroups=columns, **where | saved)
+        results = [with_bar("Scoring", score)]
         head = about_cohort(cohort)
     else:
         model = fitted()
@@ -88,9 +97,14 @@ def validate(
             with waiting("Fitting the prognosis"):
                 text = LengthOfSurvival(model.settings.horizon).fit(cohort).to_json()
             write_file(save_prognosis, text.encode(), source)
-        options: dict[str, Any] = {"forest": forest, "staging": comma_list(staging) or (), **where}
+        options: dict[str, Any] = {
+            "forest": forest,
+            "staging": comma_list(staging) or (),
+            "subgroups": columns,
+            **where,
+        }
         work: dict[str, Callable[..., _Check]] = {
-            "Cross-validating": partial(cross_validate, model, folds, repeats, seed, **options)
+            "Cross-validating": partial(cross_validate, model, folds, repeats, seed, in_full=in_full, **options)
         }
         if later or split:
             work["Testing on later years"] = partial(validate_later, model, split, seed, **options)
@@ -112,7 +126,7 @@ def validate(
 
 def _refuse_beside_saved(context: Context, what: str) -> None:
     allowed = {*signature(request_for).parameters, "as_json", "seed", "workers", "scheduler"}
-    allowed |= {"saved_map", "saved_prognosis"}
+    allowed |= {"saved_map", "saved_prognosis", "subgroups"}
     for option in context.command.params:
         if option.name in allowed:
             continue
@@ -134,7 +148,19 @@ def _numbers(result: _Check) -> dict[str, Any]:
         "sizes": [counted_as(size, result.endpoint) for size in result.sizes],
         **words,
         "scores": result.table,
-        "leads": {model: lead._asdict() for model, lead in result.leads.items()},
+        "leads": _by_model(result.leads),
         "differences": result.difference_table,
         "calibration": result.calibration,
+        "calibration_measures": result.calibration_measures,
+        "smooth_calibration": result.smooth_calibration,
+        "decision_curves": result.decision_curves,
+        "subgroups": [
+            counted_as(group, result.endpoint) | {"c": _by_model(group.c), "ratio": _by_model(group.ratio)}
+            for group in result.subgroups
+        ],
+        "horizon_scores": [each.model_dump(exclude={"auc"}) | each.auc._asdict() for each in result.horizon_scores],
     }
+
+
+def _by_model(estimates: dict[str, Estimate]) -> dict[str, dict[str, float]]:
+    return {model: estimate._asdict() for model, estimate in estimates.items()}

@@ -132,7 +132,7 @@ def rank_measures(
     if model.settings.weights:
         cautions.append("Your own weights are not learned again. If these data suggested them, scores are optimistic.")
     slices = with_every_cause(slices_for(cohort, model.settings, len(model.slice_sizes)))
-    scoring = Scoring(slices, model.settings.horizon)
+    scoring = Scoring(slices, model.settings.horizon, brief=True)
     steps = plan.repeats * plan.folds * len(chosen) + len(scoring.batches)
     runner = Runner(steps, workers, progress, scheduler, cohort)
     deals = [Folds.deal(cohort.n_patients, plan.folds, plan.seed, repeat) for repeat in range(plan.repeats)]

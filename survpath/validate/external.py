@@ -1,5 +1,6 @@
 """Test a map or a prognosis, unchanged, on another cohort."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,7 +27,7 @@ from survpath.stats.kaplan_meier import kaplan_meier
 from survpath.validate.baselines import Forecast
 from survpath.validate.matching_endpoint import under_matching_endpoint
 from survpath.validate.model_comparison import NAMES, Forecasts, map_forecasts, subject_of
-from survpath.validate.plans import Plan
+from survpath.validate.plans import ScoredPlan
 from survpath.validate.prognosis import prognosis_forecast, transfer_cautions
 from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring, Trial
@@ -74,6 +75,7 @@ def validate_external(
     seed: int | None = None,
     *,
     prognosis: LengthOfSurvival | None = None,
+    subgroups: str | Sequence[str] | None = None,
     source: str = "",
     workers: int | None = None,
     scheduler: str | None = None,
@@ -83,9 +85,10 @@ def validate_external(
 
     The cohort is put under the model's endpoint, and refused if it has no such one.
     `prognosis` is a fitted or saved one to score beside a map.
+    `subgroups` are columns of that cohort, as in `cross_validate`.
     `source` is the Python expression that loads that cohort, for a report to print.
     """
-    plan = Plan.checked(seed=seed)
+    plan = ScoredPlan.checked(seed=seed, subgroups=subgroups)
     if prognosis is not None and (isinstance(model, LengthOfSurvival) or not isinstance(prognosis, LengthOfSurvival)):
         raise DataError("`prognosis` takes a fitted LengthOfSurvival, to score beside a map.")
     if isinstance(model, LengthOfSurvival):
@@ -97,7 +100,7 @@ def validate_external(
     if prognosis is not None:
         _add_beside(applied, prognosis)
     slices, subject, trial = applied.slices, applied.subject, Trial.unfolded(applied.forecasts)
-    cohort, scoring = slices.cohort, Scoring(slices, applied.horizon)
+    cohort, scoring = slices.cohort, Scoring(slices, applied.horizon, plan.subgroups)
     patients = formatting.count(slices.sizes[0], "patient")
     design = (
         f"A {what} made from “{applied.origin.cohort}” was applied, unchanged, to {patients} of “{cohort.name}”. "

@@ -32,6 +32,7 @@ def validate_later(
     *,
     forest: bool = False,
     staging: str | Sequence[str] = (),
+    subgroups: str | Sequence[str] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -41,11 +42,12 @@ def validate_later(
     `split` is a date such as "2017-01-01"; by default the New Year that comes nearest to leaving 60% before it.
     The other parameters are those of `cross_validate`.
     """
-    plan = LaterPlan.checked(split=split, seed=seed, forest=forest, staging=staging)
+    plan = LaterPlan.checked(split=split, seed=seed, forest=forest, staging=staging, subgroups=subgroups)
     first_later_day = plan.split or usual_split(model.cohort)
     comparison = ModelComparison(model, plan.model_copy(update={"split": first_later_day}))
     partition = as_known_on(model.cohort, first_later_day)
-    scoring = Scoring(comparison.slices(partition.cohort.keep(partition.test, "Earlier")), model.settings.horizon)
+    tested = comparison.slices(partition.cohort.keep(partition.test, "Earlier"))
+    scoring = Scoring(tested, model.settings.horizon, plan.subgroups)
     runner = Runner(comparison.steps + len(scoring.batches), workers, progress, scheduler, model.cohort)
     [forecasts], left_out = comparison.run([partition], runner)
     design = (

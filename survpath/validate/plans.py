@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from survpath.errors import DataError, first_problem
 
+MOST_SUBGROUP_COLUMNS = 6
+
 
 class Plan(BaseModel):
     """What every validation has: the seed of its folds and bootstrap samples."""
@@ -26,23 +28,30 @@ class Plan(BaseModel):
             raise DataError(f"The choice of {name} cannot be {given}: {reason}.") from None
 
 
-class BaselinesPlan(Plan):
-    """The models that are fitted beside the two maps and the Cox model."""
+class ScoredPlan(Plan):
+    """`subgroups` are the columns within whose groups the models are scored too; None for sex and age."""
 
-    forest: bool = False
-    staging: tuple[str, ...] = Field(default=(), max_length=3)
+    subgroups: tuple[str, ...] | None = Field(default=None, max_length=MOST_SUBGROUP_COLUMNS)
 
-    @field_validator("staging", mode="before")
+    @field_validator("subgroups", "staging", mode="before", check_fields=False)
     @classmethod
     def _one_or_several(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
 
 
+class BaselinesPlan(ScoredPlan):
+    """The models that are fitted beside the two maps and the Cox model."""
+
+    forest: bool = False
+    staging: tuple[str, ...] = Field(default=(), max_length=3)
+
+
 class CrossPlan(BaselinesPlan):
-    """Into how many folds the patients are dealt, and how often."""
+    """Into how many folds the patients are dealt, and how often. `in_full` tests even a large cohort whole."""
 
     folds: int = Field(default=5, ge=2, le=20)
     repeats: int = Field(default=2, ge=1, le=50)
+    in_full: bool = False
 
 
 class LaterPlan(BaselinesPlan):

@@ -4,18 +4,30 @@ import math
 from typing import ClassVar, Literal
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
 
 from survpath import formatting
 from survpath.cohort.endpoint import Endpoint
 from survpath.display import Displayable
 from survpath.stats.kaplan_meier import UNKNOWN, Estimate
-from survpath.validate.plans import CrossPlan, LaterPlan, Plan
+from survpath.validate.plans import CrossPlan, LaterPlan, Plan, ScoredPlan
+from survpath.validate.result_parts import (
+    ALL_SLICES,
+    THRESHOLDS,
+    UNINFORMED,
+    CalibrationBin,
+    DecisionCurve,
+    Difference,
+    HorizonScore,
+    Metric,
+    Result,
+    Score,
+    SliceSize,
+    SmoothCalibration,
+    Subgroup,
+)
 
-Metric = Literal["harrell", "uno", "auc", "brier", "placed"]
-ALL_SLICES = 0
-UNINFORMED = "none"  # the model that tells everyone the same; it has only a Brier score
-_FAR_OFF = 0.1
+__all__ = ["ALL_SLICES", "UNINFORMED", "CalibrationBin", "Metric", "Result", "Validation"]
+
 _FAIR_C = 0.67
 _GOOD_C = 0.77
 _TESTED_ON = {"cross": "unseen patients", "later": "later patients", "external": "patients of the new cohort"}
@@ -28,63 +40,6 @@ _IN_SENTENCE = {
     "cox": "a Cox model",
     "forest": "a random forest",
 }
-
-
-class Result(BaseModel):
-    """A frozen result that can be kept as JSON, NaN included."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants")
-
-
-class SliceSize(Result):
-    """`ranked` and `timed` say whether it has enough deaths for Harrell's C, and for the scores at the horizon."""
-
-    slice: int
-    patients: int
-    deaths: int
-    ranked: bool
-    timed: bool
-
-
-class Score(Result):
-    """`apparent` is the same score on the patients who made the model, and so optimistic."""
-
-    model: str
-    metric: Metric
-    slice: int
-    held_out: Estimate
-    apparent: float = math.nan
-
-
-class Difference(Result):
-    """`lead` is the score of `model` less that of `against`, on the same bootstrap samples."""
-
-    model: str
-    against: str
-    metric: Metric
-    slice: int
-    lead: Estimate
-
-
-class CalibrationBin(Result):
-    """Visits of one tier, or of similar predicted survival at the horizon."""
-
-    model: str
-    slice: int
-    label: str
-    visits: int
-    predicted: float
-    observed: Estimate
-
-    @property
-    def miss(self) -> float:
-        """Positive where patients did better than predicted."""
-        return self.observed.value - self.predicted
-
-    @property
-    def is_far_off(self) -> bool:
-        """Whether the prediction misses by 10 points or more, and lies outside the observed interval."""
-        return abs(self.miss) >= _FAR_OFF and not self.observed.lower <= self.predicted <= self.observed.upper
 
 
 class Validation(Displayable, Result):
@@ -102,10 +57,10 @@ class Validation(Displayable, Result):
         Each of our models against each staging system, and the subject against the rest, in every score and slice.
     """
 
-    REVISION: ClassVar[int] = 4  # the third had no differences
+    REVISION: ClassVar[int] = 5  # earlier ones had no smooth calibration, decision curves or subgroups
 
     kind: Literal["cross", "later", "external"]
-    plan: Plan | CrossPlan | LaterPlan
+    plan: Plan | ScoredPlan | CrossPlan | LaterPlan
     design: str
     period: float
     horizon: float
@@ -116,6 +71,10 @@ class Validation(Displayable, Result):
     leads: dict[str, Estimate]
     differences: tuple[Difference, ...]
     bins: tuple[CalibrationBin, ...]
+    smooth: tuple[SmoothCalibration, ...]
+    decisions: tuple[DecisionCurve, ...]
+    subgroups: tuple[Subgroup, ...]
+    horizon_scores: tuple[HorizonScore, ...]
     cautions: tuple[str, ...]
     source: str = ""
     endpoint: Endpoint = Endpoint()
@@ -149,6 +108,10 @@ class Validation(Displayable, Result):
         """A model's calibration groups, from the best prediction to the worst."""
         return [each for each in self.bins if (each.model, each.slice) == (model, slice)]
 
+    def smooth_of(self, model: str | None = None, slice: int = ALL_SLICES) -> SmoothCalibration | None:
+        """A model's calibration curve, `slope`, `ratio` and `ici`; by default the subject's. None if it has none."""
+        return next((each for each in self.smooth if (each.model, each.slice) == (model or self.subject, slice)), None)
+
     @property
     def table(self) -> pd.DataFrame:
         """A row a score: model, metric, slice, value, lower, upper, apparent."""
@@ -167,6 +130,34 @@ class Validation(Displayable, Result):
         rows = [(b.model, b.slice, b.label, b.visits, b.predicted, *b.observed) for b in self.bins]
         names = ["model", "slice", "label", "visits", "predicted", "observed", "lower", "upper"]
         return pd.DataFrame(rows, columns=names)
+
+    @property
+    def calibration_measures(self) -> pd.DataFrame:
+        """A row a measure ("ratio", "slope" or "ici"): model, measure, slice, value, lower, upper."""
+        rows = [
+            (each.model, measure, each.slice, *estimate)
+            for each in self.smooth
+            for measure, estimate in (("ratio", each.ratio), ("slope", each.slope), ("ici", each.ici))
+        ]
+        return pd.DataFrame(rows, columns=["model", "measure", "slice", *Estimate._fields])
+
+    @property
+    def smooth_calibration(self) -> pd.DataFrame:
+        """A row a point of a curve, as risks at the horizon: model, slice, predicted, observed, lower, upper."""
+        rows = [
+            (each.model, each.slice, predicted, *observed)
+            for each in self.smooth
+            for predicted, observed in zip(each.predicted, each.observed, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["model", "slice", "predicted", "observed", "lower", "upper"])
+
+    @property
+    def decision_curves(self) -> pd.DataFrame:
+        """A row a point of a curve: model ("all" treats everyone), slice, threshold, net_benefit."""
+        rows = [
+            (d.model, d.slice, *point) for d in self.decisions for point in zip(THRESHOLDS, d.net_benefit, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["model", "slice", "threshold", "net_benefit"])
 
     @property
     def subject_name(self) -> str:

@@ -6,10 +6,10 @@ patients, with all their slices and repeats, and the whole average is worked out
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -18,35 +18,34 @@ from survpath.errors import DataError
 from survpath.resampling.runner import Runner
 from survpath.stats.accuracy import Outcomes, survival_at, times_drawn
 from survpath.stats.arrays import Floats, Ints
-from survpath.stats.kaplan_meier import UNKNOWN, Estimate
-from survpath.validate.baselines import Forecast
+from survpath.stats.kaplan_meier import Estimate
 from survpath.validate.bins import Bin, calibration_bins
 from survpath.validate.differences import compared_pairs
-from survpath.validate.results import ALL_SLICES, UNINFORMED, CalibrationBin, Difference, Metric, Score, SliceSize
+from survpath.validate.horizons import HorizonScoring
+from survpath.validate.predicted_risks import RiskScoring, decision_curves
+from survpath.validate.result_parts import (
+    ALL_SLICES,
+    UNINFORMED,
+    CalibrationBin,
+    DecisionCurve,
+    Difference,
+    HorizonScore,
+    Metric,
+    Score,
+    SliceSize,
+    SmoothCalibration,
+    Subgroup,
+)
+from survpath.validate.subgroups import SubgroupScoring, check_subgroups, usual_subgroups
+from survpath.validate.trials import FEWEST_DEATHS, FEWEST_PATIENTS, SAMPLES, Trial, has_both_sides, interval
 
-SAMPLES = 200
-FEWEST_PATIENTS = 30
-FEWEST_DEATHS = 10
-FEWEST_EITHER_SIDE = 5  # of the horizon
+__all__ = ["FEWEST_DEATHS", "FEWEST_PATIENTS", "SAMPLES", "Scoring", "Summary", "Trial", "interval"]
+
 _CELLS_A_BATCH = 500_000  # patients times samples
 _FEWEST_IN_BATCH = 10  # each batch sorts the risks again
 
 # By model, metric and slice, the score in each sample.
 _Scores = dict[tuple[str, Metric, int], Floats]
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """One forecast of every entry by each model. `fold` says which fit made it; shape (entries,)."""
-
-    fold: Ints
-    forecasts: Mapping[str, Forecast]
-
-    @classmethod
-    def unfolded(cls, forecasts: Mapping[str, Forecast]) -> "Trial":
-        """Where one fit made them all."""
-        any_forecast = next(iter(forecasts.values()))
-        return cls(np.zeros(len(any_forecast.risk), np.int64), forecasts)
 
 
 class Summary(TypedDict):
@@ -57,29 +56,52 @@ class Summary(TypedDict):
     leads: dict[str, Estimate]
     differences: tuple[Difference, ...]
     bins: tuple[CalibrationBin, ...]
+    smooth: tuple[SmoothCalibration, ...]
+    decisions: tuple[DecisionCurve, ...]
+    subgroups: tuple[Subgroup, ...]
+    horizon_scores: tuple[HorizonScore, ...]
+
+
+class _Measures(NamedTuple):
+    """All that is measured in each sample."""
+
+    trials: Sequence[Trial]
+    bins: Sequence[Bin]
+    risks: RiskScoring
+    subgroups: SubgroupScoring
+    horizons: HorizonScoring
 
 
 class _Measured(NamedTuple):
-    """What some samples give. `observed` is the survival in each calibration bin; every array has shape (samples,)."""
+    """What some samples give for each of the `_Measures`. The samples lie along every array's last axis."""
 
     scores: _Scores
-    observed: list[Floats]
+    bins: dict[int, Floats]
+    risks: dict[Any, Floats]
+    subgroups: dict[Any, Floats]
+    horizons: dict[Any, Floats]
 
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
     """The outcomes that forecasts are held against.
 
+    `subgroups` are columns, or None for the usual ones. `brief` leaves out the smooth calibration, decision curves,
+    subgroups and further horizons.
+
     Throughout, `drawn` says how often each sample holds each patient; shape (patients, samples).
     """
 
     slices: Slices
     horizon: float
+    subgroups: Sequence[str] | None = None
+    brief: bool = False
 
     def __post_init__(self) -> None:
         if not any(size.ranked for size in self.sizes):
             events = self.slices.cohort.endpoint.count(FEWEST_DEATHS)
             raise DataError(f"There are too few to test on: it takes {FEWEST_PATIENTS} patients and {events}.")
+        check_subgroups(self.slices.cohort, self.subgroups or ())
 
     @cached_property
     def sizes(self) -> tuple[SliceSize, ...]:
@@ -95,9 +117,9 @@ class Scoring:
         self, trials: Sequence[Trial], apparent: Trial | None, subject: str, seed: int, runner: Runner
     ) -> Summary:
         """`trials` has one for each repeat. Leads are over the model `subject`."""
-        timed = [size.slice for size in self.sizes if size.timed]
-        bins = calibration_bins(self.slices, timed, [trial.forecasts for trial in trials])
-        scores, observed = self._bootstrap(trials, bins, seed, runner)
+        measures = self._measures(trials, subject)
+        measured = self._bootstrap(measures, seed, runner)
+        scores = measured.scores
         subject_c = scores[subject, "harrell", ALL_SLICES]
         if np.isnan(interval(subject_c).lower):
             raise DataError("The folds are too small for their patients to be compared. Choose fewer folds.")
@@ -108,7 +130,11 @@ class Scoring:
             scores=tuple(_score(*key, values, optimistic.get(key)) for key, values in scores.items()),
             leads={model: interval(scores[model, "harrell", ALL_SLICES] - subject_c) for model in others},
             differences=_differences(scores, compared_pairs(trials[0].forecasts, subject)),
-            bins=tuple(each.result(interval(survival)) for each, survival in zip(bins, observed, strict=True)),
+            bins=tuple(each.result(interval(measured.bins[index])) for index, each in enumerate(measures.bins)),
+            smooth=measures.risks.results(measured.risks),
+            decisions=decision_curves(measures.risks),
+            subgroups=measures.subgroups.results(measured.subgroups),
+            horizon_scores=measures.horizons.results(measured.horizons, scores),
         )
 
     @property
@@ -122,39 +148,50 @@ class Scoring:
 
     def _size(self, number: int) -> SliceSize:
         entries = self.slices.entries(number)
-        outcomes = self._outcomes(entries, self._everyone_once)
-        deaths = outcomes.event.sum()
-        ranked = len(entries) >= FEWEST_PATIENTS and deaths >= FEWEST_DEATHS
-        timed = ranked and min(outcomes.died.sum(), outcomes.outlived.sum()) >= FEWEST_EITHER_SIDE
-        return SliceSize(slice=number, patients=len(entries), deaths=deaths, ranked=ranked, timed=timed)
+        time, event = self.slices.time[entries], self.slices.event[entries]
+        ranked = len(entries) >= FEWEST_PATIENTS and event.sum() >= FEWEST_DEATHS
+        timed = ranked and has_both_sides(time, event, self.horizon)
+        return SliceSize(slice=number, patients=len(entries), deaths=event.sum(), ranked=ranked, timed=timed)
+
+    def _measures(self, trials: Sequence[Trial], subject: str) -> _Measures:
+        slices, horizon = self.slices, self.horizon
+        ranked = [size.slice for size in self.sizes if size.ranked]
+        timed = [size.slice for size in self.sizes if size.timed]
+        bins = calibration_bins(slices, timed, [trial.forecasts for trial in trials])
+        columns = usual_subgroups(slices.cohort) if self.subgroups is None else self.subgroups
+        if self.brief:
+            ranked, timed, columns = [], [], []
+        risks = RiskScoring.of(slices, horizon, timed, trials)
+        subgroups = SubgroupScoring.of(slices, horizon, columns, ranked, timed, trials, subject)
+        return _Measures(trials, bins, risks, subgroups, HorizonScoring.of(slices, horizon, ranked, trials, subject))
 
     def _outcomes(self, entries: Ints, drawn: Floats) -> Outcomes:
         weights = drawn[self._patient[entries]]
         return Outcomes(self.slices.time[entries], self.slices.event[entries], weights, self.horizon)
 
-    def _bootstrap(self, trials: Sequence[Trial], bins: Sequence[Bin], seed: int, runner: Runner) -> _Measured:
+    def _bootstrap(self, measures: _Measures, seed: int, runner: Runner) -> _Measured:
         """Each figure for the patients themselves, and then for every sample, as `interval` takes them."""
         tasks = [
-            partial(self._measure_batch, trials, bins, (seed, 1, batch), samples)
+            partial(self._measure_batch, measures, (seed, 1, batch), samples)
             for batch, samples in enumerate(self.batches)
         ]
-        parts = [self._measure(trials, bins, self._everyone_once), *runner.run(tasks)]
-        scores = {key: np.concatenate([part.scores[key] for part in parts]) for key in parts[0].scores}
-        observed = [np.concatenate([part.observed[index] for part in parts]) for index in range(len(bins))]
-        return _Measured(scores, observed)
+        parts = [self._measure(measures, self._everyone_once), *runner.run(tasks)]
+        return _Measured(*map(_joined, zip(*parts, strict=True)))
 
-    def _measure_batch(
-        self, trials: Sequence[Trial], bins: Sequence[Bin], seed: tuple[int, ...], samples: int
-    ) -> _Measured:
+    def _measure_batch(self, measures: _Measures, seed: tuple[int, ...], samples: int) -> _Measured:
         patients = np.sort(self._patient[self.slices.entries(1)])
         drawn = np.zeros((self.slices.cohort.n_patients, samples))
         drawn[patients] = times_drawn(np.random.default_rng(seed), len(patients), samples)
-        return self._measure(trials, bins, drawn)
+        return self._measure(measures, drawn)
 
-    def _measure(self, trials: Sequence[Trial], bins: Sequence[Bin], drawn: Floats) -> _Measured:
+    def _measure(self, measures: _Measures, drawn: Floats) -> _Measured:
         time, event = self.slices.time, self.slices.event
-        observed = [survival_at(float(self.horizon), each.entries, time, event, self._patient, drawn) for each in bins]
-        return _Measured(self._scores(trials, drawn), observed)
+        observed = {
+            index: survival_at(float(self.horizon), each.entries, time, event, self._patient, drawn)
+            for index, each in enumerate(measures.bins)
+        }
+        further = (each.measure(drawn) for each in (measures.risks, measures.subgroups, measures.horizons))
+        return _Measured(self._scores(measures.trials, drawn), observed, *further)
 
     def _scores(self, trials: Sequence[Trial], drawn: Floats) -> _Scores:
         scores: _Scores = {}
@@ -186,12 +223,8 @@ class Scoring:
         return means
 
 
-def interval(values: Floats) -> Estimate:
-    """The first value is the patients' own; the rest are the samples'."""
-    samples = values[1:][~np.isnan(values[1:])]
-    if np.isnan(values[0]) or len(samples) < SAMPLES // 2:
-        return UNKNOWN._replace(value=float(values[0]))
-    return Estimate(float(values[0]), *np.quantile(samples, [0.025, 0.975]).tolist())
+def _joined(batches: Sequence[dict[Any, Floats]]) -> dict[Any, Floats]:
+    return {key: np.concatenate([batch[key] for batch in batches], axis=-1) for key in batches[0]}
 
 
 def _metrics(trial: Trial, model: str, entries: Ints, outcomes: Outcomes, *, timed: bool) -> dict[Metric, Floats]:

@@ -21,7 +21,7 @@ from survpath.resampling.runner import Progress
 from survpath.validate.cross import cross_validate, cross_validate_edits
 from survpath.validate.external import Saved, load_saved, validate_external
 from survpath.validate.later import validate_later
-from survpath.validate.plans import CrossPlan, LaterPlan, Plan, StabilityPlan
+from survpath.validate.plans import CrossPlan, LaterPlan, ScoredPlan, StabilityPlan
 from survpath.validate.results import Validation
 from survpath.validate.stability import Stability, fork_stability
 from survpath.workspace.jobs import WORKERS, Job
@@ -55,14 +55,14 @@ def stability_job(model: SurvivalPath, plan: StabilityPlan) -> Job[Stability]:
     return Job([*topic, plan], Stability, work, topic=topic)
 
 
-def external_job(key: str, study: Study, plan: Plan) -> Job[Validation]:
+def external_job(key: str, study: Study, plan: ScoredPlan) -> Job[Validation]:
     """Of the saved map or prognosis that is kept under this key."""
-    work = partial(validate_external, kept_map(key), study.cohort, plan.seed, source=study.source, workers=WORKERS)
+    work = partial(validate_external, kept_map(key), study.cohort, **dict(plan), source=study.source, workers=WORKERS)
     topic = ["external", key, *_tested_on(study)]
     return Job([*topic, plan], Validation, work, topic=topic)
 
 
-def other_study_job(model: Map, study: Study, plan: Plan) -> Job[Validation]:
+def other_study_job(model: Map, study: Study, plan: ScoredPlan) -> Job[Validation]:
     """The map, and beside it the prognosis from the same cohort."""
 
     def work(progress: Progress) -> Validation:
@@ -71,7 +71,7 @@ def other_study_job(model: Map, study: Study, plan: Plan) -> Job[Validation]:
         except DataError:
             prognosis = None  # a cohort may be too small for it, and not for a map
         where: dict[str, Any] = {"source": study.source, "workers": WORKERS, "progress": progress}
-        return validate_external(model, study.cohort, plan.seed, prognosis=prognosis, **where)
+        return validate_external(model, study.cohort, prognosis=prognosis, **dict(plan), **where)
 
     topic = ["external", _map_key(model), *_tested_on(study)]
     return Job([*topic, plan], Validation, work, topic=topic)

@@ -14,6 +14,7 @@ from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.flow_chart import FlowChart
 from survpath.report.charts.flow_layout import lay_out
+from survpath.report.charts.line_chart import LineChart
 from survpath.report.charts.map_cards import Card
 from survpath.report.charts.map_colouring import Colouring, cards_of
 from survpath.report.charts.map_layout import Layout
@@ -185,6 +186,7 @@ Chart = (
     | FlowChart
     | RowChart
     | PointChart
+    | LineChart
     | MapChart
     | ProfileChart
     | PointsCardChart

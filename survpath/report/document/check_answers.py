@@ -98,7 +98,11 @@ def _repeated(result: Check) -> str:
             return call("sp.fork_stability", _MODEL, **plan)
         case Ranking():
             search = Code(f"{call('sp.SimilarPatients', **result.settings)}.fit(cohort)")
-            return call("sp.rank_measures", search, **result.plan.model_dump(exclude={"forest", "staging"}))
+            return call(
+                "sp.rank_measures",
+                search,
+                **result.plan.model_dump(exclude={"forest", "staging", "subgroups", "in_full"}),
+            )
         case RegressorStudy():
             tried = list(dict.fromkeys(each.representation for each in result.errors))
             if set(tried) != set(USUAL):

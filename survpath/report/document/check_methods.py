@@ -10,6 +10,7 @@ from survpath.prognosis.cause import INNER_FOLDS
 from survpath.prognosis.directions import CLEARLY
 from survpath.prognosis.regressors import CONSTANT, NAMES
 from survpath.prognosis.study import RegressorStudy
+from survpath.report.document.accuracy_methods import accuracy_methods
 from survpath.report.document.check_answers import Check
 from survpath.similar.ranking import Ranking
 from survpath.similar.settings import METHODS
@@ -37,6 +38,7 @@ def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
     validations = [result for result in results if isinstance(result, Validation)]
     if validations:
         paragraphs.append(_scoring(validations, endpoint))
+        paragraphs += accuracy_methods(validations, endpoint)
     if any(isinstance(each, Calibration) for each in results) or any("prognosis" in v.models for v in validations):
         paragraphs.append(_prognosis(endpoint))
     for result in results:

@@ -7,6 +7,7 @@ from survpath import formatting, tables
 from survpath.compare.wording import deaths_column
 from survpath.report.charts.estimate_charts import Axis, Point, PointChart, Points, Row, RowChart
 from survpath.report.charts.palette import GROUP_COLOURS
+from survpath.report.exhibits import validation_groups, validation_risks
 from survpath.report.exhibits.base import Exhibit, Exhibits, with_cautions
 from survpath.report.exhibits.validation_differences import differences_chart, differences_table
 from survpath.report.exhibits.validation_words import (
@@ -42,7 +43,7 @@ _DODGE = 0.09  # slices between two models' points, so that their intervals do n
 
 
 def validation_exhibits(result: Validation, metric: Metric = "harrell", slice: int = ALL_SLICES) -> Exhibits:
-    """`metric` is the score that is charted, and `slice` the one whose calibration is; 0 pools them all."""
+    """`metric` is the score that is charted, and `slice` the one whose calibration and net benefit are; 0 pools all."""
     exhibits: Exhibits = {
         "models": partial(_models, result, metric),
         "by-slice": partial(_by_slice, result, metric),
@@ -50,10 +51,16 @@ def validation_exhibits(result: Validation, metric: Metric = "harrell", slice: i
         "slice-scores": partial(_slice_scores, result, metric),
         "differences-chart": partial(differences_chart, result, metric),
         "differences": partial(differences_table, result, metric),
+        "slice-horizon": partial(validation_groups.slice_horizon, result),
+        "subgroups-chart": partial(validation_groups.subgroups_chart, result),
+        "subgroups": partial(validation_groups.subgroups_table, result),
+        "smooth-calibration": partial(validation_risks.smooth_calibration, result, slice),
+        "calibration-measures": partial(validation_risks.calibration_measures, result, slice),
     }
     for rank, model in enumerate(calibrated_models(result)):
         exhibits[f"calibration-{rank}" if rank else "calibration"] = partial(_calibration, result, model, slice)
     exhibits["calibration-table"] = partial(_calibration_table, result, slice)
+    exhibits["decision-curves"] = partial(validation_risks.decision_curves, result, slice)
     return with_cautions(exhibits, result.cautions)
 
 
@@ -95,13 +102,17 @@ def _apparent(result: Validation, model: str, metric: Metric) -> float:
     return score.apparent if score and model != UNINFORMED else math.nan
 
 
+def _has_apparent(result: Validation) -> bool:
+    return not math.isnan(_apparent(result, result.subject, "harrell"))
+
+
 def _models(result: Validation, metric: Metric) -> Exhibit:
     title = f"{metric_title(result, metric)} {_TESTED_ON[result.kind]}"
     rows = tuple(_model_row(result, model, metric) for model in _scored(result, metric))
     if not rows:
         return Exhibit(title, None, too_few_at_horizon(result))
     axis = _axis(result, metric, [value for row in rows for value in (*row.estimate, row.hollow)])
-    marks = _MARKS if result.kind == "cross" else ()
+    marks = _MARKS if _has_apparent(result) else ()
     guides = (_COIN,) if metric in _RANKINGS else ()
     meaning = _MEANINGS[metric].format(
         horizon=formatting.duration(result.horizon), endpoint=result.endpoint, counted=result.deaths_counted
@@ -156,7 +167,7 @@ def _scores(result: Validation) -> Exhibit:
         column = Column("lead", f"C against {result.subject_name}", tables.SCORE_DIFFERENCE_CI)
         table = table.with_column(column, [result.leads.get(model) for model in models], beside_harrell)
     caption = "Held out; averaged over the visits."
-    if result.kind == "cross":
+    if _has_apparent(result):
         column = Column("apparent", "Apparent C", tables.fixed(3))
         table = table.with_column(column, [_apparent(result, model, "harrell") for model in models], beside_harrell)
         caption = "Held out, but for Apparent C; averaged over the visits."

@@ -1,7 +1,8 @@
 """The names, colours and titles that all the exhibits of a validation share."""
 
-from survpath import formatting
+from survpath import formatting, tables
 from survpath.report.charts.palette import GREY, GROUP_COLOURS
+from survpath.stats.kaplan_meier import Estimate
 from survpath.validate.model_comparison import NAMES
 from survpath.validate.results import ALL_SLICES, UNINFORMED, Metric, Validation
 
@@ -14,6 +15,21 @@ METRICS: dict[Metric, str] = {
 }
 INTERVALS = "Intervals are 95%, from resampling patients."
 _COLOURS = (*GROUP_COLOURS, "#00838f", "#6b7a00")  # seven models and three staging columns
+
+
+def two_decimals(value: float) -> str:
+    return formatting.fixed(value, 2)
+
+
+def in_points(share: float) -> str:
+    return formatting.fixed(100 * share, 1)
+
+
+def _write_ratio(ratio: Estimate) -> str:
+    return formatting.interval(ratio, two_decimals, to=ratio.lower < 0)  # a slope may be negative
+
+
+RATIO_CI = tables.estimate(_write_ratio)
 
 
 def model_name(result: Validation, model: str) -> str:

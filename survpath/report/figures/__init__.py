@@ -6,10 +6,11 @@ from typing import Any
 from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.kinds import BalanceChart, BarChart, Chart, FlowChart, ForestChart, MapChart, TimingChart
+from survpath.report.charts.line_chart import LineChart
 from survpath.report.charts.patient_charts import CourseChart, IconChart, StepChart
 from survpath.report.charts.points_card import PointsCardChart
 from survpath.report.charts.profile_chart import ProfileChart
-from survpath.report.figures import bars, curves, estimates, flow, maps, patient, points, profiles, rows, timing
+from survpath.report.figures import bars, curves, estimates, flow, lines, maps, patient, points, profiles, rows, timing
 from survpath.report.figures.print_figure import PrintFigure, file_bytes, print_style
 from survpath.report.figures.sheet import POINTS_PER_MM, Sheet
 from survpath.report.files.figure_options import WIDTHS_MM, FigureOptions, Width
@@ -23,6 +24,7 @@ _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = 
     FlowChart: (flow.draw, "medium"),
     RowChart: (estimates.draw_rows, "double"),
     PointChart: (estimates.draw_points, "medium"),
+    LineChart: (lines.draw, "medium"),
     ProfileChart: (profiles.draw, "double"),
     MapChart: (maps.draw, "double"),
     PointsCardChart: (points.draw, "double"),

@@ -1,0 +1,95 @@
+"""What the Validate page shows of a validation: its figures first, and its long tables a click away."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dash import html
+
+from components.charts.exhibit import exhibit_panel
+from components.forms import controls
+from components.layout.widgets import figure_tile
+from components.runtime.address import bound
+from components.state.maps import column_options
+from survpath import formatting
+from survpath.cohort.cohort import Cohort
+from survpath.report.exhibits.base import Exhibits
+from survpath.report.exhibits.validation_words import in_points, two_decimals
+from survpath.stats.kaplan_meier import Estimate
+from survpath.validate.cross import patients_tested
+from survpath.validate.differences import is_staging
+from survpath.validate.plans import MOST_SUBGROUP_COLUMNS
+from survpath.validate.results import Validation
+from survpath.validate.subgroups import usual_subgroups
+
+
+def cards(result: Validation, found: Exhibits, view: str, slice: int) -> list[Any]:
+    """Any view but "accuracy" and "calibration" shows both."""
+    if view == "accuracy":
+        return _accuracy(result, found)
+    if view == "calibration":
+        return [_tiles(result, slice), *_calibration(found)]
+    first, *rest = _accuracy(result, found)
+    return [first, *_calibration(found), *rest]
+
+
+def subgroup_choice(cohort: Cohort) -> Any:
+    columns = column_options(cohort, lambda name: name not in cohort.extras or cohort.extras[name].dtype.kind != "M")
+    chosen = bound("subgroups", usual_subgroups(cohort))
+    return controls.several(
+        "Subgroups", columns, chosen, searchable=True, maxValues=MOST_SUBGROUP_COLUMNS, placeholder="Add a column"
+    )
+
+
+def in_full_choice(cohort: Cohort) -> Any:
+    """Only a large cohort is tested in part."""
+    if patients_tested(cohort) == cohort.n_patients:
+        return None
+    return controls.switch("Test every patient, in every repeat (much slower)", bound("in_full", False))
+
+
+def _accuracy(result: Validation, found: Exhibits) -> list[Any]:
+    against_staging = ["differences-chart"] if any(map(is_staging, result.models)) else []
+    shown = ["models", *against_staging, "by-slice", "subgroups-chart", "scores"]
+    return [
+        *(exhibit_panel(found, key) for key in shown),
+        _folded(
+            "Differences between the models", found, [k for k in ("differences-chart", "differences") if k not in shown]
+        ),
+        _folded("Scores by visit and horizon", found, ["slice-scores", "slice-horizon"]),
+        _folded("Subgroups in figures", found, ["subgroups"]),
+    ]
+
+
+def _calibration(found: Exhibits) -> list[Any]:
+    others = [key for key in found if key.removeprefix("calibration-").isdigit()]
+    return [
+        *(exhibit_panel(found, key, half=True) for key in ("smooth-calibration", "calibration")),
+        *(exhibit_panel(found, key) for key in ("decision-curves", "calibration-measures")),
+        _folded("Calibration of each model in groups", found, ["calibration-table"], halves=others),
+    ]
+
+
+def _tiles(result: Validation, slice: int) -> html.Div | None:
+    own = result.smooth_of(slice=slice)
+    if own is None:
+        return None
+    tiles = [
+        _tile("Observed / expected", own.ratio, two_decimals, "1 is right"),
+        _tile("Calibration slope", own.slope, two_decimals, "1 is right"),
+        _tile("Mean error, in points", own.ici, in_points, "0 is right"),
+    ]
+    return html.Div(tiles, id="calibration-tiles", className="tiles across")
+
+
+def _tile(label: str, estimate: Estimate, write: Callable[[float], str], ideal: str) -> html.Div:
+    value, lower, upper = map(write, estimate)
+    ends = "" if math.isnan(estimate.lower) else f"95% CI {formatting.span(lower, upper, to=True)}; "
+    return figure_tile(label, value, ends + ideal)
+
+
+def _folded(summary: str, found: Exhibits, keys: list[str], halves: Sequence[str] = ()) -> html.Details | None:
+    panels = [exhibit_panel(found, key, half=key in halves) for key in (*halves, *keys)]
+    if not any(panel is not None for panel in panels):
+        return None
+    return html.Details([html.Summary(summary), html.Div(panels, className="exhibits")], className="folded across")
