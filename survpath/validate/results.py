@@ -4,18 +4,30 @@ import math
 from typing import ClassVar, Literal
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
 
 from survpath import formatting
 from survpath.cohort.endpoint import Endpoint
 from survpath.display import Displayable
 from survpath.stats.kaplan_meier import UNKNOWN, Estimate
-from survpath.validate.plans import CrossPlan, LaterPlan, Plan
+from survpath.validate.plans import CrossPlan, LaterPlan, Plan, ScoredPlan
+from survpath.validate.result_parts import (
+    ALL_SLICES,
+    THRESHOLDS,
+    UNINFORMED,
+    CalibrationBin,
+    DecisionCurve,
+    Difference,
+    HorizonScore,
+    Metric,
+    Result,
+    Score,
+    SliceSize,
+    SmoothCalibration,
+    Subgroup,
+)
 
-Metric = Literal["harrell", "uno", "auc", "brier", "placed"]
-ALL_SLICES = 0
-UNINFORMED = "none"  # the model that tells everyone the same; it has only a Brier score
-_FAR_OFF = 0.1
+__all__ = ["ALL_SLICES", "UNINFORMED", "CalibrationBin", "Metric", "Result", "Validation"]
+
 _FAIR_C = 0.67
 _GOOD_C = 0.77
 _TESTED_ON = {"cross": "unseen patients", "later": "later patients", "external": "patients of the new cohort"}
@@ -30,53 +42,6 @@ _IN_SENTENCE = {
 }
 
 
-class Result(BaseModel):
-    """A frozen result that can be kept as JSON, NaN included."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants")
-
-
-class SliceSize(Result):
-    """`ranked` and `timed` say whether it has enough deaths for Harrell's C, and for the scores at the horizon."""
-
-    slice: int
-    patients: int
-    deaths: int
-    ranked: bool
-    timed: bool
-
-
-class Score(Result):
-    """`apparent` is the same score on the patients who made the model, and so optimistic."""
-
-    model: str
-    metric: Metric
-    slice: int
-    held_out: Estimate
-    apparent: float = math.nan
-
-
-class CalibrationBin(Result):
-    """Visits of one tier, or of similar predicted survival at the horizon."""
-
-    model: str
-    slice: int
-    label: str
-    visits: int
-    predicted: float
-    observed: Estimate
-
-    @property
-    def miss(self) -> float:
-        """Positive where patients did better than predicted."""
-        return self.observed.value - self.predicted
-
-    @property
-    def is_far_off(self) -> bool:
-        """Whether the prediction misses by 10 points or more, and lies outside the observed interval."""
-        return abs(self.miss) >= _FAR_OFF and not self.observed.lower <= self.predicted <= self.observed.upper
-
-
 class Validation(Displayable, Result):
     """Held-out scores with 95% intervals. Slice 0 stands for all: the mean of the scores, or the visits pooled.
 
@@ -88,12 +53,14 @@ class Validation(Displayable, Result):
         Names by key, and the key of the map or prognosis that was asked about.
     leads
         By model, how far its mean Harrell's C lies above the subject's, on the same bootstrap samples.
+    differences
+        Each of our models against each staging system, and the subject against the rest, in every score and slice.
     """
 
-    REVISION: ClassVar[int] = 3  # the second had no prognosis
+    REVISION: ClassVar[int] = 5  # earlier ones had no smooth calibration, decision curves or subgroups
 
     kind: Literal["cross", "later", "external"]
-    plan: Plan | CrossPlan | LaterPlan
+    plan: Plan | ScoredPlan | CrossPlan | LaterPlan
     design: str
     period: float
     horizon: float
@@ -102,7 +69,12 @@ class Validation(Displayable, Result):
     sizes: tuple[SliceSize, ...]
     scores: tuple[Score, ...]
     leads: dict[str, Estimate]
+    differences: tuple[Difference, ...]
     bins: tuple[CalibrationBin, ...]
+    smooth: tuple[SmoothCalibration, ...]
+    decisions: tuple[DecisionCurve, ...]
+    subgroups: tuple[Subgroup, ...]
+    horizon_scores: tuple[HorizonScore, ...]
     cautions: tuple[str, ...]
     source: str = ""
     endpoint: Endpoint = Endpoint()
@@ -121,9 +93,24 @@ class Validation(Displayable, Result):
         """One score with its apparent value, or None if it could not be given."""
         return next((s for s in self.scores if (s.model, s.metric, s.slice) == (model, metric, slice)), None)
 
+    def difference(self, model: str, against: str, metric: Metric = "harrell", slice: int = ALL_SLICES) -> Estimate:
+        """One model's score less another's, with the paired interval. NaN for a pair that was not compared."""
+        for each in self.differences:
+            if (each.metric, each.slice) != (metric, slice):
+                continue
+            if (each.model, each.against) == (model, against):
+                return each.lead
+            if (each.model, each.against) == (against, model):
+                return Estimate(-each.lead.value, -each.lead.upper, -each.lead.lower)
+        return UNKNOWN
+
     def bins_of(self, model: str, slice: int = ALL_SLICES) -> list[CalibrationBin]:
         """A model's calibration groups, from the best prediction to the worst."""
         return [each for each in self.bins if (each.model, each.slice) == (model, slice)]
+
+    def smooth_of(self, model: str | None = None, slice: int = ALL_SLICES) -> SmoothCalibration | None:
+        """A model's calibration curve, `slope`, `ratio` and `ici`; by default the subject's. None if it has none."""
+        return next((each for each in self.smooth if (each.model, each.slice) == (model or self.subject, slice)), None)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -132,11 +119,45 @@ class Validation(Displayable, Result):
         return pd.DataFrame(rows, columns=["model", "metric", "slice", *Estimate._fields, "apparent"])
 
     @property
+    def difference_table(self) -> pd.DataFrame:
+        """A row a difference: model, against, metric, slice, value, lower, upper."""
+        rows = [(d.model, d.against, d.metric, d.slice, *d.lead) for d in self.differences]
+        return pd.DataFrame(rows, columns=["model", "against", "metric", "slice", *Estimate._fields])
+
+    @property
     def calibration(self) -> pd.DataFrame:
         """A row a group of visits: model, slice, label, visits, predicted, observed, lower, upper."""
         rows = [(b.model, b.slice, b.label, b.visits, b.predicted, *b.observed) for b in self.bins]
         names = ["model", "slice", "label", "visits", "predicted", "observed", "lower", "upper"]
         return pd.DataFrame(rows, columns=names)
+
+    @property
+    def calibration_measures(self) -> pd.DataFrame:
+        """A row a measure ("ratio", "slope" or "ici"): model, measure, slice, value, lower, upper."""
+        rows = [
+            (each.model, measure, each.slice, *estimate)
+            for each in self.smooth
+            for measure, estimate in (("ratio", each.ratio), ("slope", each.slope), ("ici", each.ici))
+        ]
+        return pd.DataFrame(rows, columns=["model", "measure", "slice", *Estimate._fields])
+
+    @property
+    def smooth_calibration(self) -> pd.DataFrame:
+        """A row a point of a curve, as risks at the horizon: model, slice, predicted, observed, lower, upper."""
+        rows = [
+            (each.model, each.slice, predicted, *observed)
+            for each in self.smooth
+            for predicted, observed in zip(each.predicted, each.observed, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["model", "slice", "predicted", "observed", "lower", "upper"])
+
+    @property
+    def decision_curves(self) -> pd.DataFrame:
+        """A row a point of a curve: model ("all" treats everyone), slice, threshold, net_benefit."""
+        rows = [
+            (d.model, d.slice, *point) for d in self.decisions for point in zip(THRESHOLDS, d.net_benefit, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["model", "slice", "threshold", "net_benefit"])
 
     @property
     def subject_name(self) -> str:
