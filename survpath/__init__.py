@@ -44,7 +44,7 @@ from survpath.report.exhibits.similar import similar_exhibits, weight_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.treatment import overview_exhibits, treatment_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
-from survpath.report.export import plot, save
+from survpath.report.export import legend_text, plot, save
 from survpath.report.files.context_files import write_context
 from survpath.report.questions import CompareQuestion, TreatmentQuestion
 from survpath.report.results import exhibits
@@ -113,6 +113,7 @@ __all__ = [
     "fork_stability",
     "groups_of",
     "html_report",
+    "legend_text",
     "load",
     "load_map",
     "load_prognosis",

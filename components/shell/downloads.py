@@ -1,8 +1,6 @@
 """Download any figure or table of the page on view. A figure goes through a dialog with a preview."""
 
 import base64
-from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from dash import html
@@ -11,23 +9,23 @@ from components.forms import controls
 from components.forms.number_reader import number_reader
 from components.layout.widgets import notice
 from components.runtime.actions import File, action, message_slot
-from components.runtime.address import Form, Params, go_button
+from components.runtime.address import Form, go_button
 from components.runtime.context import page_of
 from components.runtime.markup import again
 from components.runtime.parts import part
 from components.runtime.state import State
+from components.shell import figure_form, figure_panels
 from survpath.errors import DataError
-from survpath.report.charts.curve_chart import CurveChart
-from survpath.report.charts.kinds import BalanceChart, BarChart, ForestChart
+from survpath.report.charts.kinds import group_names
+from survpath.report.charts.panel_chart import curves_in
 from survpath.report.exhibits.base import Exhibit
-from survpath.report.export import FigureOptions, export, file_name
-from survpath.typed import NumberRule
+from survpath.report.export import FigureOptions, export, file_name, legend_text
 
 _FORM = Form("export")  # which figure the dialog is open on
 _PROBLEM = "export-problem"
-_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG, 300 dpi"}
-_WIDTHS = {"single": "One column (89 mm)", "medium": "1.5 columns (120 mm)", "double": "Two columns (183 mm)"}
-_LIMITS = {"x_max": "Time axis ends at", "y_min": "Lowest value", "y_max": "Highest value"}
+_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG"}
+_RARER_FORMATS = {"tiff": "TIFF", "eps": "EPS", "pptx": "PowerPoint"}
+_PREVIEW_DPI = 200
 
 
 def figure_button(key: str, title: str, label: str = "Download", class_name: str = "link") -> html.Button:
@@ -43,6 +41,10 @@ def table_buttons(key: str, title: str, *more_kinds: str) -> html.Span:
         for kind in ("csv", "xlsx", *more_kinds)
     ]
     return html.Span(buttons, className="actions")
+
+
+def slides_button(key: str, title: str) -> html.Button:
+    return save_table.button("PowerPoint, in shapes to edit", "link", f"Download slides: {title}", key=key, kind="pptx")
 
 
 def exhibit_at(state: State, key: str) -> Exhibit:
@@ -66,23 +68,42 @@ def save_table(state: State, key: str, kind: str) -> File:
 
 @action(_PROBLEM)
 def save_figure(state: State, kind: str) -> File:
-    exhibit = exhibit_at(state, _FORM.values(state)["key"])
+    exhibit = _shown(state)
     return File(export(exhibit, kind, _options(exhibit, state)), file_name(exhibit, kind))
 
 
 @part
 def _chooser(state: State) -> html.Div:
-    values = _FORM.values(state)
+    key = _FORM.values(state)["key"]
     try:
-        exhibit = exhibit_at(state, values["key"])
+        own = exhibit_at(state, key)
     except DataError as error:
         return html.Div(notice(str(error), "error"), className="shell-text")
-    buttons = [save_figure.button(label, "button primary", kind=kind) for kind, label in _FORMATS.items()]
-    form = html.Div(
-        [*_fields(exhibit, state), html.Div(buttons, className="actions"), message_slot(_PROBLEM)],
-        className="export-form",
-    )
-    return html.Div([form, html.Div(_preview(exhibit, state), id="export-preview")], className="export shell-text")
+    panel_fields = figure_panels.fields(state, key, own.title, _FORM)
+    panels = figure_form.folded("Panels", panel_fields, open=bool(figure_panels.kept(state)))
+    try:
+        exhibit = _shown(state) if _is_in_panels(state) else own
+    except DataError as error:
+        form, preview = [panels], notice(str(error), "error")
+    else:
+        edits = _edits(exhibit, state)
+        fields = figure_form.Fields(exhibit, edits, edits.values(state), _FITS_THE_OTHERS).all()
+        form, preview = [*fields, panels, _buttons(exhibit, state), message_slot(_PROBLEM)], _preview(exhibit, state)
+    halves = [html.Div(form, className="export-form"), html.Div(preview, id="export-preview")]
+    return html.Div(halves, className="export shell-text")
+
+
+def _buttons(exhibit: Exhibit, state: State) -> html.Div:
+    is_slide = _edits(exhibit, state).values(state).get("width") == "slide"
+
+    def button(kind: str, label: str, class_name: str) -> html.Button:
+        if kind in ("png", "tiff") and not is_slide:
+            label += f", {FigureOptions().resolution(kind)} dpi"
+        return save_figure.button(label, class_name, kind=kind)
+
+    common = [button(kind, label, "button primary") for kind, label in _FORMATS.items()]
+    rarer = [button(kind, label, "link") for kind, label in _RARER_FORMATS.items()]
+    return html.Div([html.Div(row, className="actions") for row in (common, rarer)], className="export-buttons")
 
 
 def _preview(exhibit: Exhibit, state: State) -> Any:
@@ -90,93 +111,49 @@ def _preview(exhibit: Exhibit, state: State) -> Any:
     if not values.get("is_open"):  # the dialog does not wait for its picture
         return [html.P("Drawing the preview…", className="hint"), again(0, _FORM.holding(**values, is_open=True))]
     try:
-        picture = export(exhibit, "png", _options(exhibit, state))
+        options = _options(exhibit, state)
+        dpi = min(options.resolution("png"), _PREVIEW_DPI)
+        picture = export(exhibit, "png", options.model_copy(update={"dpi": dpi}))
     except DataError as error:
         return notice(str(error), "error")
-    return html.Img(src=f"data:image/png;base64,{base64.b64encode(picture).decode()}", alt="A preview of the figure")
+    image = html.Img(src=f"data:image/png;base64,{base64.b64encode(picture).decode()}", alt="A preview of the figure")
+    return [image] if options.legend else [image, _legend_to_copy(legend_text(exhibit, options))]
 
 
-def _groups(chart: Any) -> Sequence[Any]:
-    if isinstance(chart, CurveChart):
-        return chart.series
-    return chart.groups if isinstance(chart, BarChart) else ()
+def _legend_to_copy(words: str) -> html.Div:
+    copying: dict[str, Any] = {"data-copies": "export-legend"}
+    head = [html.Strong("The legend, for your manuscript"), html.Button("Copy", className="link", **copying)]
+    return html.Div([html.Div(head, className="actions"), html.P(words, id="export-legend")], className="export-legend")
+
+
+def _is_in_panels(state: State) -> bool:
+    return bool(_FORM.values(state).get("in_panels")) and len(figure_panels.kept(state)) > 1
+
+
+def _shown(state: State) -> Exhibit:
+    if _is_in_panels(state):
+        return figure_panels.together(state, exhibit_at)
+    return exhibit_at(state, _FORM.values(state)["key"])
 
 
 def _edits(exhibit: Exhibit, state: State) -> Form:
     """Each figure keeps its own while the study is open. A title or a name must not pass to one of other groups."""
     chart = exhibit.content
-    subject = [
-        state.path,
-        state.endpoint,
-        _FORM.values(state)["key"],
-        exhibit.title,
-        [group.name for group in _groups(chart)],
-    ]
-    return Form.lasting(f"figure {subject} {chart.unit if isinstance(chart, CurveChart) else ''}")
-
-
-def _rules(chart: CurveChart, values: Params) -> dict[str, NumberRule]:
-    unit = "%" if chart.shares else ""
-    return {
-        "x_max": NumberRule(min=0.01, max=100_000, duration=values.get("unit", chart.unit)),
-        "y_min": NumberRule(min=0, max=99 if chart.shares else 1e9, unit=unit),
-        "y_max": NumberRule(above=0, max=1e9, unit=unit),
-    }
-
-
-def _limits(chart: Any, values: Params) -> dict[str, float]:
-    if not isinstance(chart, CurveChart):
-        return {}
-    limits = {}
-    for option, rule in _rules(chart, values).items():
-        if typed := str(values.get(option, "")).strip():
-            try:
-                limits[option] = rule.read(typed)
-            except DataError as error:
-                raise DataError(f"{_LIMITS[option]}: {error}") from None
-    return limits
+    if _is_in_panels(state):
+        where = [panel["key"] for panel in figure_panels.kept(state)]
+    else:
+        where = [state.path, state.endpoint, _FORM.values(state)["key"]]
+    return Form.lasting(
+        f"figure {[*where, exhibit.title, group_names(chart)]} {[each.unit for each in curves_in(chart)]}"
+    )
 
 
 def _options(exhibit: Exhibit, state: State) -> FigureOptions:
-    values = _edits(exhibit, state).values(state)
-    names = tuple(values.get(f"name-{i}", group.name) for i, group in enumerate(_groups(exhibit.content)))
-    given = {key: value for key, value in values.items() if key in FigureOptions.model_fields and key not in _LIMITS}
-    # An emptied title means none; any other empty box means the default.
-    words = {key: value for key, value in given.items() if key == "title" or value != ""}
-    return FigureOptions.checked(**words, **_limits(exhibit.content, values), names=names)
+    return figure_form.options_of(exhibit, _edits(exhibit, state).values(state))
 
 
 def _check_options(state: State) -> None:
-    _options(exhibit_at(state, _FORM.values(state)["key"]), state)
+    _options(_shown(state), state)
 
 
 _FITS_THE_OTHERS = number_reader("axis", _check_options)
-
-
-def _fields(exhibit: Exhibit, state: State) -> list[Any]:
-    chart, edits = exhibit.content, _edits(exhibit, state)
-
-    def field(option: str, default: Any = None) -> Params:
-        return edits.field(option, default, redraws=True)
-
-    def words(label: str, option: str, default: str = "", empty: str = "Automatic") -> Any:
-        return controls.text_box(label, field(option, default), placeholder=empty)
-
-    def limit(option: str, rule: NumberRule) -> Any:
-        unit = rule.duration or rule.unit
-        label = f"{_LIMITS[option]} ({unit})" if unit else _LIMITS[option]
-        return controls.number(label, field(option), reader=_FITS_THE_OTHERS, placeholder="Automatic", **asdict(rule))
-
-    fields: list[Any] = [
-        controls.select("Width", _WIDTHS, field("width"), placeholder="Automatic", clearable=True),
-        words("Title", "title", exhibit.title, "None"),
-    ]
-    if isinstance(chart, CurveChart | BarChart | ForestChart | BalanceChart):
-        fields.append(words("Horizontal axis label", "x_label"))
-    if isinstance(chart, CurveChart | BarChart):
-        fields.append(words("Vertical axis label", "y_label"))
-    if isinstance(chart, CurveChart):
-        unit = controls.select("Time unit", ["days", "months", "years"], field("unit", chart.unit), unitOf="x_max")
-        limits = [limit(option, rule) for option, rule in _rules(chart, edits.values(state)).items()]
-        fields.append(html.Div([unit, *limits], className="fields"))
-    return fields + [words(f"Group {i + 1}", f"name-{i}", group.name) for i, group in enumerate(_groups(chart))]

@@ -64,12 +64,12 @@ def _bar(state: State, number: int, *, is_on_step: bool) -> html.Section:
         None if is_on_step else go_button("Return to this step", address),
         *step_buttons(back, onward, {"tour": None, "fit": None}, "End the tour"),
     ]
-    words = _words(step, read_state(address)) if is_on_step else _LEFT
+    words = words_of(step, read_state(address)) if is_on_step else _LEFT
     parts = narration(f"{number} of {len(steps)} · {step.title}", words, buttons)
     return html.Section(parts, id="tour", className="narration", **named("Tour"))
 
 
-def _words(step: TourStep, at_step: State) -> str:
+def words_of(step: TourStep, at_step: State) -> str:
     try:
         return paper_tour.words(step, at_step) if has_the_papers(at_step.study) else step.words
     except DataError:

@@ -10,7 +10,7 @@ from components.runtime.actions import Done, action, message_slot
 from components.runtime.address import Form, Params, go_button
 from components.runtime.context import page_of
 from components.runtime.state import State, read_state
-from components.shell import tour
+from components.shell import tour, tour_slides
 from components.state.maps import map_of, nodes_of, study_of
 from components.state.tab import keep, kept
 from survpath.errors import DataError
@@ -45,6 +45,7 @@ def strip(state: State) -> html.Section | None:
         html.H2("The paper's example" if is_the_papers else "Your tour"),
         start,
         add.button("Add this view"),
+        tour_slides.save.button("Save as slides") if steps else None,
         html.Span(_hint(state), className="hint"),
         go_button("Close", _CLOSED, "link push", keys="Escape", **named("Close the tour's steps"), **back),
     ]

@@ -11,7 +11,7 @@ from components.forms.controls import named
 from components.runtime.address import go_button
 from components.runtime.parts import part
 from components.runtime.state import State
-from components.shell.downloads import figure_button, table_buttons
+from components.shell.downloads import figure_button, slides_button, table_buttons
 from components.state.maps import RISK, SETTING_PARAMS, map_of, study_of
 from pages.map_parts import cutoff_form, edit_list, highlight
 from survpath import formatting
@@ -83,6 +83,7 @@ def _downloads(state: State) -> list[Any]:
     return [
         html.H3("The map, as it is on view"),
         figure_button("map", "the map", "SVG, PDF or PNG"),
+        slides_button("map", "the map"),
         of_tiers if state.model == RISK else None,
         html.H3("The table of nodes"),
         table_buttons("nodes", "the nodes", "graphml"),

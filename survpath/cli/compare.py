@@ -1,5 +1,6 @@
 """`survpath compare`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -7,14 +8,16 @@ import pandas as pd
 from typer import Option
 
 from survpath import formatting
-from survpath.cli.number_options import number_option
+from survpath.cli.figures import curve_options
 from survpath.cli.numbers import about, numbers
-from survpath.cli.options import AsJson, FigureWidth, Source, comma_list, supplied_by
+from survpath.cli.options import AsJson, Source, comma_list, supplied_by
 from survpath.cli.output import show, show_json, show_table, waiting, write_file
 from survpath.cli.questions import Asked, ask
 from survpath.errors import DataError
 from survpath.report.document.answers import Answer, answer_of
-from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, FigureOptions, export, formats
+from survpath.report.exhibits.base import Exhibit
+from survpath.report.exhibits.panels import lettered
+from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, FigureOptions, export, formats, legend_text
 from survpath.report.questions import TreatmentQuestion
 from survpath.tables import Table
 
@@ -22,15 +25,17 @@ _FORMATS = FIGURE_FORMATS + TABLE_FORMATS
 
 
 @supplied_by(ask, "asked")
+@supplied_by(curve_options, "options")
 def compare(
     asked: Asked,
+    options: FigureOptions,
     source: Source,
     as_json: AsJson = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the figures and tables in this folder.")] = None,
     format: Annotated[list[str] | None, Option(help=f"Any of {', '.join(_FORMATS)}. Default: pdf,csv.")] = None,
-    width: FigureWidth = None,
-    axis_unit: Annotated[str | None, Option(help="The unit of the time axes: days, months or years.")] = None,
-    x_max: Annotated[float | None, number_option(help="Where the time axes end, in their unit.")] = None,
+    panels: Annotated[
+        list[str] | None, Option(help="Also save these figures as one, lettered A, B, C: such as curves,forest.")
+    ] = None,
 ) -> None:
     """Compare nodes, groups or treatment arms."""
     model, wanted = asked.model, comma_list(format) or ["pdf", "csv"]
@@ -38,7 +43,8 @@ def compare(
         raise DataError("Say what to compare: --node 1A,1B, --where 'AFP>400' --rest, --levels, or --treatment.")
     if unknown := [name for name in wanted if name not in _FORMATS]:
         raise DataError(f"--format takes {formatting.listing(_FORMATS, 'or')}, not {unknown[0]!r}.")
-    options = FigureOptions.checked(width=width, unit=axis_unit, x_max=x_max)
+    if panels and not output:
+        raise DataError("--panels needs --output, the folder to save the figure in.")
     with waiting("Comparing"):
         results = [
             each.overview(model) if asked.every_node and isinstance(each, TreatmentQuestion) else each.answer(model)
@@ -46,7 +52,7 @@ def compare(
         ]
         answers = [answer_of(result, model) for result in results]
     if output:
-        save_answers(answers, output, wanted, options, source)
+        save_answers(answers, output, wanted, options, source, comma_list(panels) or ())
     if as_json:
         show_json({**about(model), "results": [numbers(result) for result in results]})
     else:
@@ -69,21 +75,41 @@ def print_answers(answers: list[Answer]) -> None:
 
 
 def save_answers(
-    answers: list[Answer], folder: Path, wanted: list[str], options: FigureOptions, source: list[str]
+    answers: list[Answer],
+    folder: Path,
+    wanted: list[str],
+    options: FigureOptions,
+    source: list[str],
+    panels: Sequence[str] = (),
 ) -> None:
     """Files are named by key, with the answer's number in front if there are several."""
     files: dict[str, bytes] = {}
     with waiting("Making the files"):
-        for number, answer in enumerate(answers, 1):
-            for key, build in answer.exhibits.items():
-                exhibit = build()
-                stem = f"{number}-{key}" if len(answers) > 1 else key
-                files |= {
-                    f"{stem}.{kind}": export(exhibit, kind, options) for kind in wanted if kind in formats(exhibit)
-                }
+        exhibits = {
+            f"{number}-{key}" if len(answers) > 1 else key: build()
+            for number, answer in enumerate(answers, 1)
+            for key, build in answer.exhibits.items()
+        }
+        figures = [stem for stem, exhibit in exhibits.items() if "pdf" in formats(exhibit)]
+        if unknown := [stem for stem in panels if stem not in figures]:
+            raise DataError(f"--panels has no figure {unknown[0]!r}. Choose from: {', '.join(figures)}.")
+        if panels:
+            exhibits["panels"] = lettered([exhibits[stem] for stem in panels])
+        for stem, exhibit in exhibits.items():
+            files |= _files_of(stem, exhibit, wanted, options)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise DataError(f"The folder {folder} cannot be made: {error.strerror}.") from None
     for name, content in files.items():
         write_file(folder / name, content, source)
+
+
+def _files_of(stem: str, exhibit: Exhibit, wanted: list[str], options: FigureOptions) -> dict[str, bytes]:
+    try:
+        files = {f"{stem}.{kind}": export(exhibit, kind, options) for kind in wanted if kind in formats(exhibit)}
+    except DataError as error:
+        raise DataError(f"{stem}: {error}") from None
+    if files and not options.legend and "pdf" in formats(exhibit):
+        files[f"{stem}-legend.txt"] = f"{legend_text(exhibit, options)}\n".encode()
+    return files

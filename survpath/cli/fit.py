@@ -8,8 +8,9 @@ from typing import Annotated
 from typer import Option
 
 from survpath import formatting
+from survpath.cli.figures import ENDINGS, figure_file, page_options
 from survpath.cli.numbers import about
-from survpath.cli.options import AsJson, FigureWidth, Source, fit_map, supplied_by
+from survpath.cli.options import AsJson, Source, fit_map, supplied_by
 from survpath.cli.output import ending, show, show_json, show_table, waiting, write_file
 from survpath.errors import DataError
 from survpath.paths.base import Map
@@ -19,33 +20,32 @@ from survpath.paths.tree import Node
 from survpath.report.charts.map_cards import card, marked_name
 from survpath.report.charts.points_card import card_chart
 from survpath.report.exhibits.base import map_exhibits
-from survpath.report.export import FIGURE_FORMATS, GRAPHML, TABLE_FORMATS, FigureOptions, export
+from survpath.report.export import GRAPHML, TABLE_FORMATS, FigureOptions, export
 
 
 @supplied_by(fit_map, "model")
+@supplied_by(page_options, "options")
 def fit(
     model: Map,
+    options: FigureOptions,
     source: Source,
     as_json: AsJson = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Write visits with nodes: .csv or .xlsx.")] = None,
-    figure: Annotated[Path | None, Option(help="Draw the map: .svg, .pdf or .png.")] = None,
+    figure: Annotated[Path | None, Option(help=f"Draw the map: {ENDINGS}.")] = None,
     by_survival: Annotated[bool, Option("--by-survival", help="Draw each node at the height of its survival.")] = False,
-    card_to: Annotated[Path | None, Option("--card", help="With --risk, draw the card: .svg, .pdf or .png.")] = None,
+    card_to: Annotated[Path | None, Option("--card", help="With --risk, draw the card, as for --figure.")] = None,
     save_map: Annotated[Path | None, Option(help="Save the fitted map, without patient data: .json.")] = None,
     paths: Annotated[Path | None, Option(help="Write a table of every path: .csv or .xlsx.")] = None,
     graphml: Annotated[Path | None, Option(help="Write the map as a graph: .graphml.")] = None,
-    width: FigureWidth = None,
 ) -> None:
     """Fit a survival-path map and print its tree; with --risk, print a points card and its tiers."""
     if card_to and not isinstance(model, RiskMap):
         raise DataError("--card needs --risk.")
     if paths and isinstance(model, RiskMap):
         raise DataError("--paths does not apply with --risk. Leave one of them out.")
-    exhibits, options = map_exhibits(model, by_survival=by_survival), FigureOptions.checked(width=width)
+    exhibits = map_exhibits(model, by_survival=by_survival)
     wanted = [
         (output, "--output", "visits", TABLE_FORMATS),
-        (figure, "--figure", "map", FIGURE_FORMATS),
-        (card_to, "--card", "points-card", FIGURE_FORMATS),
         (paths, "--paths", "paths", TABLE_FORMATS),
         (graphml, "--graphml", "nodes", (GRAPHML,)),
     ]
@@ -55,6 +55,9 @@ def fit(
             for path, option, key, kinds in wanted
             if path
         }
+        for path, option, key in ((figure, "--figure", "map"), (card_to, "--card", "points-card")):
+            if path:
+                files[path] = figure_file(exhibits[key](), path, option, options)
     if save_map:
         ending(save_map, "--save-map", ["json"])
         files[save_map] = model.freeze().to_json().encode()

@@ -31,7 +31,6 @@ from survpath.typed import NumberRule
 
 Source = Annotated[list[str], Argument(help=f"Files of tables, a folder, a ZIP, or an example: {', '.join(EXAMPLES)}.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-FigureWidth = Annotated[str | None, Option(help="Of figures: single (89 mm), medium (120 mm) or double (183 mm).")]
 Workers = Annotated[int | None, Option(help="Cores to use for the refits. Default: all.")]
 Scheduler = Annotated[str | None, Option(help="Refit on the Dask cluster at this address, which receives the data.")]
 Period = Annotated[

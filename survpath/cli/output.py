@@ -18,7 +18,7 @@ import typer
 from survpath import formatting
 from survpath.cohort.reading.members import reasons_to_skip
 from survpath.errors import DataError
-from survpath.report.export import write_whole
+from survpath.report.export import format_of, write_whole
 from survpath.report.files.table_cells import table_cells
 from survpath.stats.arrays import COMPILING
 from survpath.tables import Table
@@ -110,7 +110,7 @@ def announce_compiling() -> None:
 
 def ending(path: Path, option: str, allowed: Sequence[str]) -> str:
     """The format that a file's name asks for."""
-    found = path.suffix[1:].lower()
+    found = format_of(path)
     if found not in allowed:
         kinds = formatting.listing([f".{kind}" for kind in allowed], "or")
         raise DataError(f"{option} writes a {kinds} file, not {path.name!r}.")

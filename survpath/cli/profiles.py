@@ -8,9 +8,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from survpath import formatting, tables
+from survpath.cli.figures import ENDINGS, figure_file, page_options
 from survpath.cli.number_options import number_option
 from survpath.cli.numbers import about
-from survpath.cli.options import AsJson, FigureWidth, Source, comma_list, fit_map, supplied_by
+from survpath.cli.options import AsJson, Source, comma_list, fit_map, supplied_by
 from survpath.cli.output import ending, show, show_json, show_table, waiting, write_file
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import Values, values_of
@@ -27,7 +28,7 @@ from survpath.paths.base import Map
 from survpath.report.exhibits import profile_tables
 from survpath.report.exhibits import profiles as shown
 from survpath.report.exhibits.base import Exhibit
-from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, FigureOptions, export
+from survpath.report.export import TABLE_FORMATS, FigureOptions, export
 from survpath.report.files.context_files import CONTEXT_FORMATS, context_file
 from survpath.tables import Column, Table
 from survpath.typed import read_number, read_numbers
@@ -39,7 +40,9 @@ _NAMES = tables.Format(lambda names: ", ".join(names) or "(none)", is_text=True)
 
 
 @supplied_by(fit_map, "fitted", later=True)
+@supplied_by(page_options, "drawn_with")
 def profiles(
+    drawn_with: FigureOptions,
     fitted: Callable[[], Map],
     source: Source,
     at_slice: Annotated[
@@ -60,8 +63,7 @@ def profiles(
     limit: Annotated[int, number_option(help="With --context, the most concepts.", whole=True)] = MAX_CONCEPTS,
     save_context: Annotated[Path | None, Option(help="Write who has which finding: .csv or .cxt.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write the table: .csv or .xlsx.")] = None,
-    figure: Annotated[Path | None, Option(help="Draw the profile's neighbours: .svg, .pdf or .png.")] = None,
-    width: FigureWidth = None,
+    figure: Annotated[Path | None, Option(help=f"Draw the profile's neighbours: {ENDINGS}.")] = None,
     encoding: Annotated[str | None, Option()] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -96,9 +98,7 @@ def profiles(
         head = {**about(model), "slice": among.slice, "cuts": among.cuts, "notes": among.notes}
         if figure:
             drawn = shown.profile_exhibits(among.profile(finding or []))["neighbours"]()
-            files[figure] = export(
-                drawn, ending(figure, "--figure", FIGURE_FORMATS), FigureOptions.checked(width=width)
-            )
+            files[figure] = figure_file(drawn, figure, "--figure", drawn_with)
     if save_context:
         files[save_context] = context_file(frame, ending(save_context, "--save-context", CONTEXT_FORMATS))
     if output:

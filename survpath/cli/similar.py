@@ -10,6 +10,7 @@ import pandas as pd
 from typer import Option
 
 from survpath.cli.compare import print_answers
+from survpath.cli.figures import ENDINGS, curve_options, figure_file
 from survpath.cli.number_options import number_option
 from survpath.cli.numbers import about_cohort
 from survpath.cli.options import (
@@ -37,7 +38,7 @@ from survpath.report.document.answers import Answer
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.exhibits.similar import similar_cautions, similar_exhibits, similar_finding, weight_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
-from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, export
+from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, FigureOptions, export
 from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
 from survpath.similar.ranking import Ranking, rank_measures
@@ -88,7 +89,9 @@ def search(
 
 @supplied_by(read_cohort, "cohort")
 @supplied_by(search, "model")
+@supplied_by(curve_options, "drawn_with")
 def similar(
+    drawn_with: FigureOptions,
     cohort: Cohort,
     model: SimilarPatients,
     source: Source,
@@ -120,7 +123,7 @@ def similar(
     workers: Workers = None,
     scheduler: Scheduler = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write the main table: .csv or .xlsx.")] = None,
-    figure: Annotated[Path | None, Option(help="Draw the main figure: .svg, .pdf or .png.")] = None,
+    figure: Annotated[Path | None, Option(help=f"Draw the main figure: {ENDINGS}.")] = None,
 ) -> None:
     """Find the patients most like a given one. With no patient, show the weights."""
     one = [patient is not None, bool(values), new is not None]
@@ -137,7 +140,8 @@ def similar(
     if unmet := [message for message, applies in needs.items() if applies]:
         raise DataError(unmet[0])
     table_kind = ending(output, "--output", TABLE_FORMATS) if output else ""
-    figure_kind = ending(figure, "--figure", FIGURE_FORMATS) if figure else ""
+    if figure:
+        ending(figure, "--figure", FIGURE_FORMATS)
 
     asked = _patient(cohort, model, patient, visits, values, new)
     # A patient of the cohort is left out of the fit too, so that their own outcome shapes no weight.
@@ -163,7 +167,7 @@ def similar(
     if output:
         files[output] = export(found.table, table_kind)
     if figure and found.chart:
-        files[figure] = export(found.chart(), figure_kind)
+        files[figure] = figure_file(found.chart(), figure, "--figure", drawn_with)
     given = new or queries
     for path, content in files.items():
         if given and path.exists() and path.samefile(given):

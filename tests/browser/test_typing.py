@@ -128,6 +128,7 @@ def test_the_download_dialog_keeps_each_figures_edits_and_their_meaning(page, se
     drawing = downloaded(page, "SVG").read_text(encoding="utf-8")
     assert [words in drawing for words in ("Small tumours", "Years since", ">5<", ">6<")] == [True, True, True, False]
 
+    page.get_by_text("Axes", exact=True).click()
     page.get_by_label("Highest value").fill("50%")
     page.get_by_label("Lowest value").fill("80")
     expect(page.locator(".refusal")).to_contain_text("from 80 to 50")

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from survpath import formatting
 from survpath.cohort.endpoint import Endpoint
 from survpath.cohort.group import Group
 from survpath.report.charts.axis import Axis, Unit
 from survpath.report.charts.palette import GROUP_COLOURS
 from survpath.stats.arrays import Floats, Ints
+from survpath.stats.cox import HazardRatio
 from survpath.stats.kaplan_meier import Curve
 from survpath.stats.times import DAYS_PER
 
@@ -55,6 +57,22 @@ class Series:
         return self.values[self.days.searchsorted(days, "right") - 1]
 
 
+class Evidence(NamedTuple):
+    """What may be written on the plot. The `ratio` is `between` a group and its reference."""
+
+    test: str = ""
+    ratio: str = ""
+    between: tuple[str, ...] = ()
+    selected: bool = False
+
+
+def ratio_words(kind: str, ratio: HazardRatio, *, is_steady: bool = True, selected: bool = False) -> str:
+    """With whatever qualifies it, since the caption may be left off the picture."""
+    figures = formatting.hazard_ratio(ratio).replace("(", "(95% CI ")
+    remarks = (", selected" if selected else "") + ("" if is_steady else "; it changes over time")
+    return f"{kind} hazard ratio {figures}{remarks}"
+
+
 @dataclass(frozen=True, eq=False)
 class CurveChart:
     """`until` is the last day drawn; it crops the picture and changes no figure. Shares are drawn as percentages.
@@ -74,6 +92,7 @@ class CurveChart:
     until: float | None = None
     shading: str = _INTERVALS
     endpoint: Endpoint = field(default_factory=Endpoint)
+    evidence: Evidence = field(default_factory=Evidence)
 
     @property
     def value_title(self) -> str:
@@ -99,6 +118,12 @@ class CurveChart:
     def band_opacity(self) -> float:
         """Many bands are fainter, so that together they hide no curve."""
         return min(0.16, 0.5 / max(len(self.series), 1))
+
+    @property
+    def medians(self) -> list[tuple[float, str]]:
+        """The day and colour of each Kaplan-Meier curve's median, if it is reached."""
+        curves = [(each.counts, each.colour) for each in self.series if each.counts and each.censored_on is not None]
+        return [(curve.median, colour) for curve, colour in curves if np.isfinite(curve.median)]
 
     @cached_property
     def last_day(self) -> float:

@@ -18,6 +18,7 @@ from survpath.report.charts.map_cards import Card
 from survpath.report.charts.map_colouring import Colouring, cards_of
 from survpath.report.charts.map_layout import Layout
 from survpath.report.charts.palette import GROUP_COLOURS, INK, Named
+from survpath.report.charts.panel_chart import PanelChart
 from survpath.report.charts.patient_charts import CourseChart, IconChart, StepChart
 from survpath.report.charts.points_card import PointsCardChart
 from survpath.report.charts.profile_chart import ProfileChart
@@ -36,6 +37,7 @@ __all__ = [
     "MapChart",
     "Named",
     "TimingChart",
+    "group_names",
 ]
 
 BAR_WIDTH = 0.92  # of the room that a bar has
@@ -176,8 +178,25 @@ class MapChart:
         return lay_out(self.model, self.nodes, by_survival=self.by_survival)
 
 
+def group_names(chart: object) -> list[str]:
+    """Those that a figure's `names` replace, in order. A group that is in several panels counts once."""
+    match chart:
+        case PanelChart():
+            return list(dict.fromkeys(name for panel in chart.panels for name in group_names(panel.chart)))
+        case CurveChart():
+            return [series.name for series in chart.series]
+        case BarChart():
+            return [group.name for group in chart.groups]
+        case FlowChart():
+            return [source.name for source in chart.sources]
+        case ForestChart():
+            return [line.label for line in chart.lines if line.colour != INK]
+    return []
+
+
 Chart = (
     CurveChart
+    | PanelChart
     | ForestChart
     | BarChart
     | TimingChart

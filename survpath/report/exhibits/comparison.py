@@ -17,7 +17,7 @@ from survpath.compare.ratios import Forest
 from survpath.compare.wording import deaths_heading
 from survpath.paths.base import Map
 from survpath.paths.phrases import Phrases
-from survpath.report.charts.curve_chart import CurveChart, Series, survival_chart
+from survpath.report.charts.curve_chart import CurveChart, Evidence, Series, ratio_words, survival_chart
 from survpath.report.charts.kinds import BarChart, ForestChart, ForestLine, Named
 from survpath.report.charts.palette import GROUP_COLOURS, INK
 from survpath.report.exhibits.base import Exhibit, Exhibits, with_cautions
@@ -90,8 +90,25 @@ def _curves(result: Comparison, phrases: Phrases) -> Exhibit:
         caption += f" {result.ratios.check}"
     # The full table would call a transplant a death.
     full_table = not isinstance(result.endpoint, AllCauses)
-    chart = replace(chart, full_table=full_table, endpoint=result.endpoint)
+    chart = replace(chart, full_table=full_table, endpoint=result.endpoint, evidence=_evidence(result))
     return Exhibit(title, chart, caption, result.ratios.cautions)
+
+
+def _evidence(result: Comparison) -> Evidence:
+    """The caption's own test and ratio."""
+    group_set, overall = result.group_set, result.overall
+    if len(result.groups) == 1:
+        return Evidence()
+    selected = group_set.selected(group_set.estimable)
+    evidence = Evidence(test="" if overall.withheld else formatting.sentence_case(overall.words), selected=selected)
+    if not crude_ratio(group_set, result.ratios):
+        return evidence
+    reference, other = group_set.estimable
+    ratio = result.ratios.of_group(other)
+    assert ratio is not None
+    is_steady = not result.ratios.proportional.p < CLEAR_P
+    words = ratio_words("Unadjusted", ratio, is_steady=is_steady, selected=selected)
+    return evidence._replace(ratio=words, between=(result.groups[other].name, result.groups[reference].name))
 
 
 def _summary(result: Comparison) -> Exhibit:

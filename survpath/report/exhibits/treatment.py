@@ -14,12 +14,13 @@ from survpath.compare.treatment_words import contrast
 from survpath.compare.weighting import Weighting
 from survpath.formatting import hazard_ratio
 from survpath.paths.tree import Node
-from survpath.report.charts.curve_chart import CurveChart, survival_chart, survival_series
+from survpath.report.charts.curve_chart import CurveChart, Evidence, ratio_words, survival_chart, survival_series
 from survpath.report.charts.kinds import BalanceChart, FlowChart, ForestChart, ForestLine, Named
 from survpath.report.charts.map_layout import shown_survival
 from survpath.report.charts.palette import EXIT_COLOURS, survival_colour
 from survpath.report.exhibits.base import Exhibit, Exhibits, with_cautions
 from survpath.report.exhibits.comparison import named
+from survpath.stats.cox import HazardRatio
 
 
 def treatment_exhibits(result: TreatmentAssociation) -> Exhibits:
@@ -92,7 +93,7 @@ def _crude(result: ArmAssociation) -> Exhibit:
     title, ratio = f"Crude {result.phrases.cohort.endpoint.survival}", result.crude_ratio
     if result.undated:
         return Exhibit(title, None, _no_estimate(result))
-    chart = _crude_chart(result)
+    chart = replace(_crude_chart(result), evidence=_evidence(result, "Crude", ratio))
     caption = f"{contrast(result)}, as they are: hazard ratio {hazard_ratio(ratio)}." if ratio else _no_estimate(result)
     return Exhibit(title, chart if chart.series else None, caption)
 
@@ -112,7 +113,15 @@ def _all_causes(result: ArmAssociation, weighting: Weighting) -> Exhibit:
 
 def _weighted_chart(result: ArmAssociation, weighting: Weighting) -> CurveChart:
     series = (survival_series(*arm, curve) for arm, curve in zip(named(result.arms), weighting.curves, strict=True))
-    return replace(_crude_chart(result), series=tuple(series))
+    evidence = _evidence(result, "Weighted", weighting.ratio, weighting.steady_p)
+    return replace(_crude_chart(result), series=tuple(series), evidence=evidence)
+
+
+def _evidence(result: ArmAssociation, kind: str, ratio: HazardRatio | None, steady_p: float = 1) -> Evidence:
+    if ratio is None or ratio.status != "estimated":
+        return Evidence()
+    words = ratio_words(kind, ratio, is_steady=not steady_p < checks.CLEAR_P)
+    return Evidence(ratio=words, between=tuple(arm.name for arm in result.arms))
 
 
 def _weighted_caption(result: ArmAssociation, weighting: Weighting) -> str:

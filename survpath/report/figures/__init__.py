@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
+from survpath.errors import DataError
 from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.kinds import BalanceChart, BarChart, FlowChart, ForestChart, MapChart, TimingChart
+from survpath.report.charts.panel_chart import PanelChart, charts_in, curves_in
 from survpath.report.charts.patient_charts import CourseChart, IconChart, StepChart
 from survpath.report.charts.points_card import PointsCardChart
 from survpath.report.charts.profile_chart import ProfileChart
 from survpath.report.exhibits.base import Exhibit
-from survpath.report.figures import bars, curves, estimates, flow, maps, patient, points, profiles, rows, timing
+from survpath.report.figures import bars, curves, estimates, flow, maps, panels, patient, points, profiles, rows, timing
+from survpath.report.figures.inks import Inks
 from survpath.report.figures.print_figure import PrintFigure, file_bytes, print_style
 from survpath.report.figures.sheet import POINTS_PER_MM, Sheet
 from survpath.report.files.figure_options import WIDTHS_MM, FigureOptions, Width, chosen
@@ -33,39 +36,89 @@ _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = 
 }
 
 
+SLIDE = 960.0, 540.0  # points
+_SLIDE_SCALES = (2.5, 2.25, 2.0, 1.75, 1.5)  # of the type: its 6 to 8 points become 15 to 20, and at the least 9 to 12
+_SLIDE_MARGIN = 20.0
+
+
 def render(exhibit: Exhibit, file_format: str, options: FigureOptions) -> bytes:
-    """The exhibit's chart as a file of "svg", "pdf" or "png"."""
-    return file_bytes(draw_figure(exhibit, options), file_format, chosen(options.title, exhibit.title))
+    """The exhibit's chart as a file of "svg", "pdf", "eps", "png" or "tiff"."""
+    title = chosen(options.title, exhibit.title)
+    return file_bytes(draw_figure(exhibit, options), file_format, title, options.resolution(file_format))
 
 
 def draw_figure(exhibit: Exhibit, options: FigureOptions) -> PrintFigure:
     """The chart under its title, with the legend at its foot."""
     with print_style():
-        sheet = compose(exhibit, options)
-        sheet.notes(_legend(sheet, exhibit) if options.legend else exhibit.marks)
+        if options.width == "slide":
+            sheet, scale = _enlarged(exhibit, options, SLIDE, _SLIDE_MARGIN)
+            return sheet.finished(scale, SLIDE[1])
+        sheet = Sheet(_page_width(exhibit.content, options))
+        _fill(sheet, exhibit, options)
         return sheet.finished()
 
 
-def legend_of(exhibit: Exhibit, options: FigureOptions) -> list[str]:
+def draw_within(exhibit: Exhibit, options: FigureOptions, room: tuple[float, float]) -> PrintFigure:
+    """For a part of a slide: as wide as the `room`, and no taller."""
     with print_style():
-        return _legend(compose(exhibit, options), exhibit)
+        sheet, scale = _enlarged(exhibit, options.model_copy(update={"width": "slide"}), room, 4)
+        return sheet.finished(scale)
 
 
-def compose(exhibit: Exhibit, options: FigureOptions) -> Sheet:
-    """The page, filled as far as the legend."""
-    chart = exhibit.content
-    draw, usual_width = _KINDS[type(chart)]
-    width = WIDTHS_MM[options.width or usual_width] * POINTS_PER_MM
-    if isinstance(chart, MapChart):
-        width = maps.page_width(chart, width)
-    sheet = Sheet(width)
+def legend_of(exhibit: Exhibit, options: FigureOptions) -> list[str]:
+    """What the marks mean, the caption and the cautions."""
+    with print_style():
+        return _fill(Sheet(_page_width(exhibit.content, options)), exhibit, options)
+
+
+def _page_width(chart: Any, options: FigureOptions) -> float:
+    width = WIDTHS_MM.get(options.width or _usual_width(chart), WIDTHS_MM["double"]) * POINTS_PER_MM
+    return max(width, _least_width(chart))
+
+
+def _usual_width(chart: Any) -> Width:
+    return "double" if isinstance(chart, PanelChart) else _KINDS[type(chart)][1]
+
+
+def _least_width(chart: Any) -> float:
+    return max((maps.page_width(each, 0) for each in charts_in(chart) if isinstance(each, MapChart)), default=0)
+
+
+def _enlarged(
+    exhibit: Exhibit, options: FigureOptions, room: tuple[float, float], margin: float
+) -> tuple[Sheet, float]:
+    """The filled page, and the largest scale at which it fits the room."""
+    least_width = _least_width(exhibit.content)
+    for scale in _SLIDE_SCALES:
+        if (room[0] - 2 * margin) / scale < least_width:
+            continue
+        too_tall_by = 0.0
+        for _ in range(3):  # a shorter plot may move its words
+            sheet = Sheet(room[0] / scale, margin / scale, too_tall_by)
+            _fill(sheet, exhibit, options)
+            if (excess := sheet.height - room[1] / scale) <= 0:
+                return sheet, scale
+            too_tall_by += excess + 0.5
+    is_map = isinstance(exhibit.content, MapChart)
+    remedy = "Save it as PPTX, which goes over several slides" if is_map else "Show less of it or leave its legend off"
+    raise DataError(f"This figure does not fit a slide in type that a room can read. {remedy}, or choose a width.")
+
+
+def _fill(sheet: Sheet, exhibit: Exhibit, options: FigureOptions) -> list[str]:
+    """Gives the legend, whether or not it is drawn."""
     sheet.title(chosen(options.title, exhibit.title))
-    draw(sheet, chart, options)
-    return sheet
+    _draw(sheet, exhibit.content, options)
+    legend = [sheet.key, *exhibit.notes] if sheet.key else exhibit.notes
+    for curves_chart in curves_in(exhibit.content):
+        if curves_chart.definition not in " ".join(legend):
+            legend.append(curves_chart.definition)
+    sheet.notes(legend if options.legend else exhibit.marks)
+    return legend
 
 
-def _legend(sheet: Sheet, exhibit: Exhibit) -> list[str]:
-    chart, notes = exhibit.content, exhibit.notes
-    if isinstance(chart, CurveChart) and chart.definition not in " ".join(notes):
-        notes.append(chart.definition)
-    return [sheet.key, *notes] if sheet.key else notes
+def _draw(sheet: Sheet, chart: Any, options: FigureOptions) -> None:
+    if isinstance(chart, PanelChart):
+        panels.draw(sheet, chart, options, _draw, is_wide=lambda each: _usual_width(each) == "double")
+    else:
+        sheet.inks = Inks.of(chart, options.colours)
+        _KINDS[type(chart)][0](sheet, chart, options)

@@ -30,7 +30,7 @@ def draw(sheet: Sheet, chart: BarChart, options: FigureOptions) -> None:
 
 def _upright(sheet: Sheet, chart: BarChart, axis: Axis) -> None:
     sheet.y += 3
-    y, left = left_axis(sheet, axis, min(0.5 * sheet.room, 190))
+    y, left = left_axis(sheet, axis, sheet.plot_height(min(0.5 * sheet.room, 190)))
     slot = (sheet.right - left) / max(len(chart.bins), 1)
     pitch = min(_FILLED * slot / len(chart.groups), _THICKEST_BAR)
     style = BODY if BODY.widest(chart.bins) <= slot - 3 else SMALL

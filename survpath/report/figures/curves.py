@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from survpath.report.charts.curve_chart import CurveChart, Series
 from survpath.report.charts.palette import Named
-from survpath.report.figures.axes import Scale, bottom_axis, left_axis
+from survpath.report.figures import curve_marks
+from survpath.report.figures.axes import Scale, bottom_axis, left_axis, left_axis_width
 from survpath.report.figures.lettering import BODY, SMALL, SMALL_STRONG, Style
 from survpath.report.figures.sheet import Sheet
 from survpath.report.files.figure_options import FigureOptions
@@ -17,7 +18,7 @@ from survpath.stats.times import DAYS_PER
 
 def draw(sheet: Sheet, chart: CurveChart, options: FigureOptions) -> None:
     chart = _as_chosen(chart, options)
-    counted = [series for series in chart.series if series.counts]
+    counted = [series for series in chart.series if series.counts and options.at_risk != "none"]
     cell_width = SMALL.widest([f"{series.counts.n:,}" for series in counted if series.counts])
     stubs = _stubs(sheet, chart, counted)
     least_left = sheet.left + max(SMALL.widest(stubs) + cell_width / 2 + 5, 27)
@@ -25,17 +26,28 @@ def draw(sheet: Sheet, chart: CurveChart, options: FigureOptions) -> None:
     # A lone curve is named in the table.
     if len(chart.series) > 1 or not counted:
         entries = [Named(series.name, series.colour) for series in chart.series]
-        sheet.legend(entries, [{"width": 1.4}] * len(entries), least_left)
-    sheet.y += 3
-    y, left = left_axis(sheet, options.value_axis(chart.value_axis), min(0.56 * sheet.room, 215), least_left)
+        sheet.legend(entries, [{"width": 0.9 if sheet.inks.is_grey else 1.4}] * len(entries), least_left)
+    axis, height = options.value_axis(chart.value_axis), sheet.plot_height(min(0.56 * sheet.room, 215))
+    left = max(sheet.left + left_axis_width(axis, height), least_left)
     last_width = max(cell_width, BODY.widest(chart.time_axis.tick_labels), 12)
     x = Scale.of(chart.time_axis, left, sheet.right - last_width / 2)
+    medians = curve_marks.shown_medians(chart, axis) if options.medians else []
+    evidence = curve_marks.evidence_lines(chart, options.annotate, x.end - x.start - 8)
+    corner = curve_marks.free_corner(chart, axis, evidence, (x.end - x.start, height), medians) if evidence else None
+    for words, style in [] if corner else evidence:
+        sheet.text(left + 4, sheet.row(style.leading), words, style, label="evidence")
+    sheet.y += 3
+    y, _ = left_axis(sheet, axis, height, left)
     _curves(sheet, chart, x, y)
+    if medians:
+        curve_marks.draw_medians(sheet, chart, medians, x, y)
+    if corner:
+        curve_marks.write_evidence(sheet, evidence, corner, x, y)
     bottom_axis(sheet, options.bottom_axis(chart.time_axis), x)
     if counted:
         _at_risk_table(sheet, chart, counted, x, has_stubs=bool(stubs))
-    if any(series.band for series in chart.series):
-        sheet.key = f"Shading shows {chart.shading}."
+    shading = f"Shading shows {chart.shading}." if any(series.band for series in chart.series) else ""
+    sheet.key = f"{shading} Dotted lines mark the medians.".lstrip() if medians else shading
 
 
 def _as_chosen(chart: CurveChart, options: FigureOptions) -> CurveChart:
@@ -44,7 +56,12 @@ def _as_chosen(chart: CurveChart, options: FigureOptions) -> CurveChart:
     until = options.x_max * DAYS_PER[unit] if options.x_max else chart.last_day
     names = options.renamed([series.name for series in chart.series])
     series = tuple(replace(each, name=name) for each, name in zip(chart.series, names, strict=True))
-    return replace(chart, series=series, chosen_unit=unit, until=until)
+    if not options.bands and chart.bands_are_intervals:
+        series = tuple(replace(each, band=None) for each in series)
+    renamed = dict(zip([each.name for each in chart.series], names, strict=True))
+    evidence = chart.evidence._replace(between=tuple(renamed.get(name, name) for name in chart.evidence.between))
+    full_table = chart.full_table and options.full_table
+    return replace(chart, series=series, chosen_unit=unit, until=until, full_table=full_table, evidence=evidence)
 
 
 def _stubs(sheet: Sheet, chart: CurveChart, counted: list[Series]) -> list[str]:

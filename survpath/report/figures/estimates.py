@@ -34,7 +34,7 @@ def draw_rows(sheet: Sheet, chart: RowChart, options: FigureOptions) -> None:
 
 
 def draw_points(sheet: Sheet, chart: PointChart, options: FigureOptions) -> None:
-    height = min(0.8 * sheet.room, 200) if chart.square else min(0.55 * sheet.room, 170)
+    height = sheet.plot_height(min(0.8 * sheet.room, 200) if chart.square else min(0.55 * sheet.room, 170))
     y_axis = replace(chart.y, label=chosen(options.y_label, chart.y.label))
     if chart.legend:
         sheet.legend(chart.legend, [DOT] * len(chart.legend), sheet.left + left_axis_width(y_axis, height))

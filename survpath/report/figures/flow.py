@@ -26,7 +26,7 @@ def draw(sheet: Sheet, chart: FlowChart, options: FigureOptions) -> None:
     names = options.renamed([source.name for source in chart.sources])
     sources = [_labelled(sheet, bar, name) for bar, name in zip(chart.source_bars, names, strict=True)]
     targets = [_labelled(sheet, bar, bar.name) for bar in chart.target_bars]
-    height = max(min(0.55 * sheet.room, 220), _least_height(sources), _least_height(targets))
+    height = max(sheet.plot_height(min(0.55 * sheet.room, 220)), _least_height(sources), _least_height(targets))
     # The first and last labels may reach past the ends of their bars.
     highest = min(height * end.bar.span.middle - end.half_height for end in sources + targets)
     lowest = max(height * end.bar.span.middle + end.half_height for end in sources + targets)

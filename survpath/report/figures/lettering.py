@@ -1,32 +1,17 @@
-"""Choose fonts, and measure and wrap text. Sizes are in points."""
+"""Measure and wrap text. Sizes are in points."""
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from matplotlib import font_manager
 from matplotlib.textpath import text_to_path
 
 from survpath.report.charts.line_breaks import pieces, printable
 from survpath.report.charts.palette import INK
+from survpath.report.figures.fonts import families_for
 
-# Journals ask for Arial; Liberation Sans has the same widths. DejaVu ships with matplotlib, and has the symbols.
-_LATIN = ("Arial", "Liberation Sans", "DejaVu Sans")
-_CHINESE = (
-    "Microsoft YaHei",
-    "SimHei",
-    "Arial Unicode MS",
-    "WenQuanYi Zen Hei",
-    "WenQuanYi Micro Hei",
-    "PingFang SC",
-    "Hiragino Sans GB",
-    "Noto Sans CJK SC",
-    "Noto Sans SC",
-    "Source Han Sans SC",
-    "Noto Sans CJK JP",
-)
-_BOXES = "Last Resort High-Efficiency"
 _NAME_PART = re.compile(r"[^._/ -]*(?:[._/ -](?![0-9]))?|.")  # not after the point of "1.5"
 
 
@@ -39,9 +24,8 @@ class Style(NamedTuple):
     def leading(self) -> float:
         return 1.2 * self.size
 
-    @property
-    def font(self) -> font_manager.FontProperties:
-        return font_manager.FontProperties(family=list(families()), weight=700 if self.bold else 400, size=self.size)
+    def font(self, words: str) -> font_manager.FontProperties:
+        return _font(families_for(words, self.bold), self.bold, self.size)
 
     def width(self, words: str) -> float:
         return _width(printable(words), self.bold) * self.size
@@ -92,32 +76,14 @@ class Line(NamedTuple):
     style: Style = SMALL
 
 
-@cache
-def families() -> tuple[str, ...]:
-    """Each character comes from the first of these that has it; with none, it is drawn as a box."""
-    installed = set(font_manager.get_font_names())
-    latin = [name for name in _LATIN if name in installed]
-    chinese = [name for name in _CHINESE if name in installed]
-    boxes = [_BOXES] if _BOXES in installed else []
-    return tuple(dict.fromkeys([latin[0], latin[-1], *chinese[:1], *boxes]))
-
-
-def embeds_as_truetype(words: str) -> bool:
-    """matplotlib labels every font in a PDF as TrueType; readers may refuse a Chinese one that is not."""
-    chinese = [name for name in families() if name in _CHINESE]
-    if not chinese or max(words, default="") < "\u2e80":
-        return True
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=chinese)))
-    table = font.get_sfnt_table("maxp")
-    return table is not None and table["version"][0] == 1
-
-
-def svg_families() -> str:
-    """An SVG is read on other machines, with other fonts."""
-    names = ["Arial", "Helvetica", *(name for name in families() if name != _BOXES)]
-    return ", ".join([*(f"'{name}'" for name in dict.fromkeys(names)), "sans-serif"])
+@lru_cache(maxsize=256)
+def _font(families: tuple[str, ...], bold: bool, size: float) -> font_manager.FontProperties:
+    plain: Any = dict.fromkeys(["style", "variant", "stretch"], "normal")  # whatever the user's own plots have
+    return font_manager.FontProperties(family=list(families), weight=700 if bold else 400, size=size, **plain)
 
 
 @lru_cache(maxsize=8192)
 def _width(words: str, bold: bool) -> float:
-    return text_to_path.get_text_width_height_descent(words, Style(1, bold=bold).font, False)[0] if words else 0.0
+    if not words:
+        return 0.0
+    return text_to_path.get_text_width_height_descent(words, Style(1, bold=bold).font(words), False)[0]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from survpath.paths.tree import Node
 from survpath.report.charts.kinds import MapChart
 from survpath.report.charts.map_cards import Card, marked_name
-from survpath.report.charts.map_layout import Layout
 from survpath.report.figures.lettering import SMALL, SMALL_STRONG, Line
 
 PADDING = 1.5
@@ -29,19 +28,19 @@ class Wording:
         return max(map(len, self.lines.values())) * SMALL.leading + 2 * PADDING
 
 
-def wording(chart: MapChart, layout: Layout, width: float) -> Wording:
+def wording(chart: MapChart, width: float) -> Wording:
     """The fullest that fits a card of this width; if none does, the briefest."""
-    cards = chart.cards
-    if layout.rows:
-        choices = _in_rows(cards)
-    elif chart.by_survival:
-        choices = _in_pills(cards)
-    else:
-        choices = _in_tree(cards, width - 2 * PADDING)
-    for choice in choices:
+    for choice in wordings(chart, chart.cards, width):
         if choice.width <= width + 1e-6:
             break
     return choice
+
+
+def wordings(chart: MapChart, cards: dict[Node, Card], width: float) -> Iterator[Wording]:
+    """For some of the chart's cards, from the fullest to the briefest."""
+    if chart.layout.rows:
+        return _in_rows(cards)
+    return _in_pills(cards) if chart.by_survival else _in_tree(cards, width - 2 * PADDING)
 
 
 def _in_tree(cards: dict[Node, Card], room: float) -> Iterator[Wording]:

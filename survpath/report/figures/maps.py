@@ -11,7 +11,7 @@ from survpath.paths.tree import Node
 from survpath.report.charts.kinds import MapChart
 from survpath.report.charts.map_cards import column_heading, survival_axis
 from survpath.report.charts.map_layout import SURVIVAL_AXIS, Edge, shown_survival
-from survpath.report.charts.palette import GREY, LINK, card_fill, survival_colour, tint
+from survpath.report.charts.palette import GREY, LINK, Named, card_fill, survival_colour, tint
 from survpath.report.figures import tier_rows
 from survpath.report.figures.axes import Scale, left_axis
 from survpath.report.figures.lettering import NOTE, SMALL, SMALL_STRONG, Style
@@ -27,16 +27,16 @@ _LEAST_AXIS = 240.0
 def page_width(chart: MapChart, wanted: float) -> float:
     """Wider than wanted only if even the nodes' names would not fit."""
     layout = chart.layout
-    least_scale = wording(chart, layout, 0).width / layout.box[0]
-    return max(wanted, least_scale * layout.size[0] + _left_room(chart) + 2 * MARGIN)
+    least_scale = wording(chart, 0).width / layout.box[0]
+    return max(wanted, least_scale * layout.size[0] + left_room(chart) + 2 * MARGIN)
 
 
 def draw(sheet: Sheet, chart: MapChart, options: FigureOptions) -> None:
     layout = chart.layout
-    left = sheet.left + _left_room(chart)
+    left = sheet.left + left_room(chart)
     # Points for each pixel of the layout: across to fill the page, and down to hold the cards' words.
     across = (sheet.right - left) / layout.size[0]
-    words = wording(chart, layout, min(across * layout.box[0], _WIDEST_CARD))
+    words = wording(chart, min(across * layout.box[0], _WIDEST_CARD))
     down = (words.height + 1.5) / layout.box[1]
     if chart.by_survival:
         down = max(down, _LEAST_AXIS / SURVIVAL_AXIS)
@@ -57,15 +57,20 @@ def draw(sheet: Sheet, chart: MapChart, options: FigureOptions) -> None:
     _cards(sheet, chart, words, x, y, inset)
     sheet.y = max(sheet.y, y.at(layout.size[1])) + 7
     _colour_key(sheet, chart)
-    sheet.key = _key_in_words(chart)
+    sheet.key = key_in_words(chart)
     if words.keyed:
         _node_key(sheet, chart)
 
 
-def _left_room(chart: MapChart) -> float:
+def left_room(chart: MapChart) -> float:
     if chart.layout.rows:
         return tier_rows.room(chart.layout)
     return _AXIS if chart.by_survival else 0
+
+
+def axis_height(chart: MapChart) -> float:
+    """In the layout's pixels. The axis of survival runs to 0% even if no node does."""
+    return SURVIVAL_AXIS + chart.layout.box[1] if chart.by_survival else 0
 
 
 def _headings(sheet: Sheet, chart: MapChart, x: Scale) -> None:
@@ -112,18 +117,23 @@ def _edges(sheet: Sheet, chart: MapChart, x: Scale, y: Scale, inset: float) -> N
         sheet.line(x(xs), y(ys), LINK, width, linestyle=dashes, solid_joinstyle="round", label="edge")
 
 
+def is_broken(chart: MapChart, edge: Edge) -> bool:
+    """Whether the line is dotted or dashed."""
+    return _leaves_the_axis(chart, edge) or edge.source.id in chart.fragile
+
+
 def _dashes(chart: MapChart, edge: Edge, width: float) -> str | tuple[float, tuple[float, float]]:
-    # A node with no estimate lies under the axis, which must not read as a fall to 0%.
-    ends = [end for end in (edge.source, edge.target) if isinstance(end, Node)]
-    if chart.by_survival and _any_without_estimate(chart, ends):
+    if _leaves_the_axis(chart, edge):
         return 0, (1, 3)
     if edge.source.id in chart.fragile:
         return 0, (2 / width, 1.5 / width)  # matplotlib measures dashes in line widths
     return "solid"
 
 
-def _any_without_estimate(chart: MapChart, nodes: Sequence[Node]) -> bool:
-    return any(math.isnan(shown_survival(node, chart.model.settings.horizon)) for node in nodes)
+def _leaves_the_axis(chart: MapChart, edge: Edge) -> bool:
+    """A node with no estimate lies under the axis, which must not read as a fall to 0%."""
+    ends = [end for end in (edge.source, edge.target) if isinstance(end, Node)]
+    return chart.by_survival and any(math.isnan(shown_survival(end, chart.model.settings.horizon)) for end in ends)
 
 
 def _cards(sheet: Sheet, chart: MapChart, words: Wording, x: Scale, y: Scale, inset: float) -> None:
@@ -136,20 +146,27 @@ def _cards(sheet: Sheet, chart: MapChart, words: Wording, x: Scale, y: Scale, in
         sheet.stack(x.at(left + width / 2), middle, words.lines[node], "center")
 
 
+def colour_key(chart: MapChart) -> tuple[str, list[Named]]:
+    """Its title and swatches."""
+    axis = survival_axis(chart.model)
+    title, swatches = axis.label, [Named(words, survival_colour(share)) for share, words in axis.ticks]
+    if chart.colours:
+        title, swatches = chart.colours.title, list(chart.colours.key)
+    if any(each.colour == GREY for each in chart.cards.values()):
+        swatches.append(Named("No estimate", GREY))
+    return title, swatches
+
+
 def _colour_key(sheet: Sheet, chart: MapChart) -> None:
-    axis, middle = survival_axis(chart.model), sheet.y + 4
-    swatches: list[tuple[str, str]]
+    title, swatches = colour_key(chart)
     if chart.colours:
         # A column's name can be long, so it has a line of its own.
-        sheet.paragraph(chart.colours.title, SMALL_STRONG)
-        left, middle, swatches = sheet.left, sheet.y + 7, list(chart.colours.key)
+        sheet.paragraph(title, SMALL_STRONG)
+        left, middle = sheet.left, sheet.y + 7
         sheet.y += 3
     else:
-        sheet.text(sheet.left, middle, axis.label, SMALL_STRONG)
-        left = sheet.left + SMALL_STRONG.width(axis.label) + 5
-        swatches = [(words, survival_colour(share)) for share, words in axis.ticks]
-    if any(each.colour == GREY for each in chart.cards.values()):
-        swatches.append(("No estimate", GREY))
+        left, middle = sheet.left + SMALL_STRONG.width(title) + 5, sheet.y + 4
+        sheet.text(sheet.left, middle, title, SMALL_STRONG)
     for words, colour in swatches:
         width = max(SMALL.width(words) + 3, 18)
         sheet.card((left, middle - 4.5, left + width, middle + 4.5), card_fill(colour), colour)
@@ -158,7 +175,7 @@ def _colour_key(sheet: Sheet, chart: MapChart) -> None:
     sheet.y += 10
 
 
-def _key_in_words(chart: MapChart) -> str:
+def key_in_words(chart: MapChart) -> str:
     endpoint = chart.model.cohort.endpoint
     marks = "Heights" if chart.by_survival else "Percentages"
     share = endpoint.survival if endpoint.is_one_cause else f"the share {endpoint.free}"

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.text import Text
@@ -16,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from survpath.report.charts.line_breaks import printable
 from survpath.report.charts.palette import INK, REFERENCE, WHITE, Named
+from survpath.report.figures.inks import Inks
 from survpath.report.figures.lettering import BODY, NOTE, SMALL, Line, Style
 from survpath.report.figures.print_figure import FILE_DPI, SCREEN_DPI, PrintFigure
 
@@ -30,6 +30,7 @@ DOT: Look = {"marker": "o", "markersize": 3.2}
 RING: Look = {"marker": "o", "markersize": 4, "markerfacecolor": WHITE}
 SQUARE: Look = {"marker": "s", "markersize": 3.2}
 SWATCH: Look = {"marker": "s", "markersize": 5}
+_LEAST_PLOT = 105.0
 _STRIPE = 1.0  # a card's left edge, in its full colour
 
 
@@ -37,18 +38,22 @@ class Sheet:
     """`y` is how far down the page is filled. `key` explains the chart's marks in words.
 
     A mark's `label`, such as "band" or a curve's name, is for whoever restyles the figure. It is not drawn.
+    A page that is `too_tall_by` some points for a slide is drawn again, and its plots give up that much.
     """
 
-    def __init__(self, width: float) -> None:
-        self.width, self.left, self.right, self.y = width, MARGIN, width - MARGIN, MARGIN
+    def __init__(self, width: float, margin: float = MARGIN, too_tall_by: float = 0) -> None:
+        self.width, self.left, self.right, self.y = width, margin, width - margin, margin
+        self.margin, self.too_tall_by = margin, too_tall_by
         self.key = ""
-        self.figure = PrintFigure(dpi=SCREEN_DPI)
-        self._page = self.figure.add_axes((0, 0, 1, 1), xticks=[], yticks=[])  # even hidden ticks take time
-        self._page.set_axis_off()
+        self.inks = Inks()
+        self._marks: list[tuple[Text | Line2D | Polygon, Box | None]] = []
 
     @property
     def room(self) -> float:
         return self.right - self.left
+
+    def plot_height(self, usual: float) -> float:
+        return max(usual - self.too_tall_by, min(usual, _LEAST_PLOT))
 
     def row(self, height: float) -> float:
         """Fill a further `height` of the page. Gives its middle."""
@@ -100,14 +105,15 @@ class Sheet:
 
     def legend(self, entries: Sequence[Named], marks: Sequence[Look], left: float) -> None:
         """Entries in as many columns as fit; each of `marks` styles the sample before a name."""
-        sample, room = 15.0, self.right - left
+        sample, room = 26.0 if self.inks.is_grey else 15.0, self.right - left
         pitch = min(BODY.widest([entry.name for entry in entries]) + sample + 10, room)
         across = int(room // pitch)
         for first in range(0, len(entries), across):
             row = [BODY.wrap(entry.name, pitch - sample) for entry in entries[first : first + across]]
             for column, lines in enumerate(row):
                 x = left + column * pitch
-                self._sample(x, self.y + BODY.leading / 2, entries[first + column].colour, marks[first + column])
+                colour, look = entries[first + column].colour, marks[first + column]
+                self._sample(x, x + sample - 4, self.y + BODY.leading / 2, colour, look)
                 self.text(x + sample, self.y + len(lines) * BODY.leading / 2, lines)
             self.y += max(map(len, row)) * BODY.leading + 1
         self.y += 3
@@ -116,7 +122,10 @@ class Sheet:
         self, x: ArrayLike, y: ArrayLike, colour: str = INK, width: float = RULE, clip: Box | None = None, **look: Any
     ) -> None:
         look = {"solid_capstyle": "butt", "solid_joinstyle": "miter", "markeredgewidth": RULE, **look}
-        self._add(Line2D(np.asarray(x), np.asarray(y), color=colour, linewidth=width, **look), clip)
+        if "label" in look:  # a curve, and not an interval or a rule
+            look.setdefault("linestyle", self.inks.dashes(colour))
+        line = Line2D(np.asarray(x), np.asarray(y), color=self.inks.colour(colour), linewidth=width, **look)
+        self._marks.append((line, clip))
 
     def horizontal(
         self, left: float, right: float, y: float, colour: str = INK, width: float = RULE, **look: Any
@@ -136,7 +145,8 @@ class Sheet:
         self.line([x], [y], colour, **look)
 
     def shape(self, x: ArrayLike, y: ArrayLike, fill: str, clip: Box | None = None, **look: Any) -> None:
-        self._add(Polygon(np.column_stack([x, y]), facecolor=fill, **{"linewidth": RULE, **look}), clip)
+        look = {"linewidth": RULE, **look, "edgecolor": self.inks.colour(look.get("edgecolor", "none"))}
+        self._marks.append((Polygon(np.column_stack([x, y]), facecolor=self.inks.colour(fill), **look), clip))
 
     def box(self, box: Box, fill: str, edge: str = "none", label: str = "") -> None:
         left, top, right, bottom = box
@@ -148,28 +158,48 @@ class Sheet:
         self.box(box, fill, outline or colour, label="card")
         self.box((left, top, left + _STRIPE, bottom), colour, outline or colour)
 
-    def finished(self) -> PrintFigure:
-        """The figure, cut to the height that is filled."""
-        # A whole number of pixels, or a PNG would lose its last row.
-        inches = np.ceil((self.y + MARGIN) / 72 * FILE_DPI) / FILE_DPI + 1e-9
-        self.figure.set_size_inches(self.width / 72, inches)
-        self._page.set(xlim=(0, self.width), ylim=(72 * inches, 0))
-        return self.figure
+    @property
+    def height(self) -> float:
+        return self.y + self.margin
 
-    def _sample(self, x: float, y: float, colour: str, look: Look) -> None:
-        if "marker" in look:
-            self.mark(x + 6, y, colour, look)
-        else:
-            self.horizontal(x, x + 11, y, colour, **look)
+    def finished(self, scale: float = 1, height: float | None = None) -> PrintFigure:
+        """The figure, with everything `scale` times as large, and cut to the height that is filled unless given one."""
+        # A whole number of pixels, or a PNG would lose its last row.
+        inches = (height / 72 if height else np.ceil(scale * self.height / 72 * FILE_DPI) / FILE_DPI) + 1e-9
+        figure = PrintFigure((scale * self.width / 72 + 1e-9, inches), dpi=SCREEN_DPI)
+        page = figure.add_axes((0, 0, 1, 1), xticks=[], yticks=[])  # even hidden ticks take time
+        page.set_axis_off()
+        page.set(xlim=(0, self.width), ylim=(72 * inches / scale, 0))
+        for mark, clip in self._marks:
+            if scale != 1:
+                _enlarge(mark, scale)
+            # Later marks cover earlier ones, and text covers them all.
+            mark.set_zorder(2 if isinstance(mark, Text) else 1)
+            mark.set_snap(False)
+            mark.set_clip_on(clip is not None)
+            page.add_artist(mark)
+            if clip:
+                mark.set_clip_box(TransformedBbox(Bbox.from_extents(*clip), page.transData))
+        return figure
+
+    def _sample(self, left: float, right: float, y: float, colour: str, look: Look) -> None:
+        if "marker" not in look:
+            self.horizontal(left, right, y, colour, **{"label": "sample", **look})
+            return
+        if look is DOT and self.inks.is_grey and colour in self.inks.instead:
+            self.horizontal(left, right, y, colour, 0.9, label="sample")
+        self.mark((left + right + 1) / 2, y, colour, look)
 
     def _letter(self, x: float, y: float, words: str, style: Style, **placing: Any) -> None:
-        if words:
-            self._add(Text(x, y, printable(words), color=style.colour, fontproperties=style.font, **placing), None)
+        if words := printable(words):
+            colour = self.inks.of_text(style.colour)
+            self._marks.append((Text(x, y, words, color=colour, fontproperties=style.font(words), **placing), None))
 
-    def _add(self, artist: Artist, clip: Box | None) -> None:
-        """Later marks cover earlier ones, and text covers them all."""
-        artist.set(zorder=2 if isinstance(artist, Text) else 1, snap=False, clip_on=clip is not None)
-        self._page.add_artist(artist)
-        if clip:
-            left, top, right, bottom = clip
-            artist.set_clip_box(TransformedBbox(Bbox([[left, top], [right, bottom]]), self._page.transData))
+
+def _enlarge(mark: Text | Line2D | Polygon, scale: float) -> None:
+    if isinstance(mark, Text):
+        mark.set_fontsize(scale * float(mark.get_fontsize()))
+        return
+    mark.set_linewidth(scale * mark.get_linewidth())
+    if isinstance(mark, Line2D):
+        mark.set(markersize=scale * mark.get_markersize(), markeredgewidth=scale * mark.get_markeredgewidth())

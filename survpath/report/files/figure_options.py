@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from survpath import formatting
 from survpath.errors import DataError, first_problem
 from survpath.report.charts.axis import Axis, Unit
+from survpath.report.charts.figure_colours import read_colours
 
-Width = Literal["single", "medium", "double"]
+Width = Literal["single", "medium", "double", "slide"]
 WIDTHS_MM: dict[Width, float] = {"single": 89, "medium": 120, "double": 183}
+_USUAL_DPI = {"png": 300, "tiff": 600}  # journals ask 600 of line drawings with shading
+_SLIDE_DPI = 144  # 1,920 by 1,080 pixels
 _Words = Annotated[str, Field(max_length=300)]
 _IN_WORDS = {
     "x_label": "horizontal axis label",
@@ -21,6 +24,9 @@ _IN_WORDS = {
     "y_min": "lowest value",
     "y_max": "highest value",
     "names": "name of a group",
+    "at_risk": "table of patients at risk",
+    "annotate": "test or ratio",
+    "dpi": "resolution",
 }
 
 
@@ -30,13 +36,19 @@ class FigureOptions(BaseModel):
     Attributes
     ----------
     width
-        A journal's column: "single" (89 mm), "medium" (120 mm) or "double" (183 mm).
+        A journal's column: "single" (89 mm), "medium" (120 mm) or "double" (183 mm). Or "slide": 16:9, in large type.
     x_max, y_min, y_max
         As drawn: in the time axis's unit, and in percent for shares.
     names
         New names for the groups drawn, in their order; an empty or missing one keeps the old.
     legend
         False leaves the caption and cautions off the picture, all but the mark on simulated data.
+    colours
+        "standard", "bold", "muted" or "greyscale", or a colour for each group, such as ["#0072b2", "darkred"].
+    at_risk
+        The table under curves: "compact" has one row a group, and "none" leaves it out.
+    annotate
+        Write the result's "test", its "ratio" or "both" on the plot.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -51,10 +63,23 @@ class FigureOptions(BaseModel):
     y_max: float | None = Field(default=None, gt=0, le=1_000_000_000)
     names: tuple[_Words, ...] = ()
     legend: bool = True
+    colours: str | tuple[str, ...] | None = None
+    bands: bool = True
+    at_risk: Literal["compact", "none"] | None = None
+    annotate: Literal["test", "ratio", "both"] | None = None
+    medians: bool = False
+    dpi: int | None = Field(default=None, ge=72, le=1200)
+
+    @field_validator("colours")
+    @classmethod
+    def _read_colours(cls, given: str | tuple[str, ...] | None) -> str | tuple[str, ...] | None:
+        return None if given is None else read_colours(given)
 
     @classmethod
     def checked(cls, **values: Any) -> Self:
         """Build options, or raise a DataError that names the first bad one."""
+        if isinstance(values.get("colours"), str | list | tuple):
+            read_colours(values["colours"])  # for its own message
         try:
             options = cls(**values)
         except ValidationError as error:
@@ -67,6 +92,14 @@ class FigureOptions(BaseModel):
         if options.y_max is not None:
             options._y_range(options.y_max)
         return options
+
+    @property
+    def full_table(self) -> bool:
+        """Whether curves that count deaths and censorings may show them. A slide has no room."""
+        return self.at_risk is None and self.width != "slide"
+
+    def resolution(self, file_format: str) -> int:
+        return self.dpi or (_SLIDE_DPI if self.width == "slide" else _USUAL_DPI.get(file_format, 300))
 
     def value_axis(self, usual: Axis) -> Axis:
         """A chart's own vertical axis as it is printed, with the range and label that were asked for."""
