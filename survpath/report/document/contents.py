@@ -15,8 +15,8 @@ from survpath.report.questions import CompareQuestion, Question, TreatmentQuesti
 from survpath.tables import Column, Table
 from survpath.validate.stability import Stability
 
-# These repeat in figures what the chart before them already prints.
-_REPEATS = ("forest-table", "overview-table")
+# These repeat what another exhibit of their section already prints.
+_REPEATS = ("forest-table", "overview-table", "differences-chart", "subgroups-chart")
 
 
 @dataclass(frozen=True, eq=False)

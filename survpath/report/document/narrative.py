@@ -7,6 +7,7 @@ from typing import NamedTuple
 from survpath import formatting
 from survpath.paths.base import Map
 from survpath.report.document.contents import Section
+from survpath.report.exhibits.validation_words import RATIO_CI
 from survpath.validate.results import Validation
 
 
@@ -83,10 +84,17 @@ def _accuracy(result: Validation) -> list[Sentence]:
 
 
 def _calibration(result: Validation) -> list[Sentence]:
+    found = [_shows("smooth-calibration", "sets the observed risks against the predicted.")]
+    if own := result.smooth_of():
+        ratio, slope = RATIO_CI.write(own.ratio), RATIO_CI.write(own.slope)
+        measures = (
+            f"For {result.subject_name} at {formatting.duration(result.horizon)}, the ratio of observed to expected "
+            f"{result.endpoint.events} was {ratio}, and the calibration slope {slope}."
+        )
+        found.append(_backed(measures, "calibration-measures"))
     return [
-        _backed(result.calibration_finding(), "calibration"),
-        _shows("smooth-calibration", "shows calibration as a smooth curve."),
-        _shows("calibration-measures", "gives its slope and the ratio of observed to expected events."),
+        *found,
+        _backed(result.calibration_finding(), "calibration", "calibration-table"),
         _shows("decision-curves", "shows the net benefit of acting on the predictions."),
     ]
 
