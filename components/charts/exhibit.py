@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from dash import html
 
-from components.charts import intervals, patient_charts, plotly_figures
+from components.charts import flow_diagram, intervals, patient_charts, plotly_figures
 from components.charts.curves import curves
 from components.charts.plots import graph
 from components.charts.profile_cards import diagram
@@ -18,6 +18,7 @@ from components.shell.downloads import exhibit_at, figure_button, table_buttons
 from survpath.errors import DataError
 from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.estimate_charts import PointChart, RowChart
+from survpath.report.charts.flow_diagram import FlowDiagram
 from survpath.report.charts.kinds import BalanceChart, BarChart, FlowChart, ForestChart, TimingChart
 from survpath.report.charts.patient_charts import CourseChart, IconChart, StepChart
 from survpath.report.charts.profile_chart import ProfileChart
@@ -52,6 +53,8 @@ def exhibit_panel(exhibits: Exhibits, key: str, *, half: bool = False) -> html.S
             body = patient_charts.steps(content)
         case CourseChart():
             body = patient_charts.course(content)
+        case FlowDiagram():
+            body = flow_diagram.boxes(content)
         case ForestChart():
             body = intervals.forest(content)
         case RowChart():

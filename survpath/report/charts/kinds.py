@@ -13,6 +13,7 @@ from survpath.report.charts.axis import Axis
 from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.flow_chart import FlowChart
+from survpath.report.charts.flow_diagram import FlowDiagram
 from survpath.report.charts.flow_layout import lay_out
 from survpath.report.charts.map_cards import Card
 from survpath.report.charts.map_colouring import Colouring, cards_of
@@ -183,6 +184,7 @@ Chart = (
     | TimingChart
     | BalanceChart
     | FlowChart
+    | FlowDiagram
     | RowChart
     | PointChart
     | MapChart

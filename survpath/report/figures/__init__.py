@@ -5,11 +5,13 @@ from typing import Any
 
 from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.estimate_charts import PointChart, RowChart
+from survpath.report.charts.flow_diagram import FlowDiagram
 from survpath.report.charts.kinds import BalanceChart, BarChart, Chart, FlowChart, ForestChart, MapChart, TimingChart
 from survpath.report.charts.patient_charts import CourseChart, IconChart, StepChart
 from survpath.report.charts.points_card import PointsCardChart
 from survpath.report.charts.profile_chart import ProfileChart
 from survpath.report.figures import bars, curves, estimates, flow, maps, patient, points, profiles, rows, timing
+from survpath.report.figures.flow_diagram import draw as draw_flow_diagram
 from survpath.report.figures.print_figure import PrintFigure, file_bytes, print_style
 from survpath.report.figures.sheet import POINTS_PER_MM, Sheet
 from survpath.report.files.figure_options import WIDTHS_MM, FigureOptions, Width
@@ -21,6 +23,7 @@ _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = 
     TimingChart: (timing.draw, "double"),
     BalanceChart: (rows.draw_balance, "single"),
     FlowChart: (flow.draw, "medium"),
+    FlowDiagram: (draw_flow_diagram, "double"),
     RowChart: (estimates.draw_rows, "double"),
     PointChart: (estimates.draw_points, "medium"),
     ProfileChart: (profiles.draw, "double"),
