@@ -15,9 +15,10 @@ from components.runtime.page import FastLayout
 from components.runtime.parts import part
 from components.runtime.state import State
 from components.shell.report_list import report_toggle
+from components.state.cox_questions import cox_question
 from components.state.maps import column_options, map_of, study_of
 from components.state.questions import COMPARE_PARAMS, compare_question, listed_specs, typed_times
-from pages.compare_parts import group_form, saved_groups
+from pages.compare_parts import cox_mode, group_form, saved_groups
 from survpath.cohort.cohort import MAX_LEVELS
 from survpath.cohort.column_values import values_of
 from survpath.cohort.endpoint import Endpoint
@@ -49,6 +50,8 @@ _CARDS = {
 
 
 def view(state: State) -> html.Div:
+    if cox_mode.is_on(state):
+        return cox_mode.view(state)
     groups, results = _comparison(state)
     refusals = " ".join(typed_times(state)[1])
     hint = "Add another" if state.times else "Automatic"
@@ -71,6 +74,7 @@ def view(state: State) -> html.Div:
     )
     times: list[Any] = [at, mean_to]
     choices = [
+        cox_mode.switch(state),
         html.Div(groups, id="group-list"),
         html.H2("Add groups"),
         group_form.form(state),
@@ -82,11 +86,15 @@ def view(state: State) -> html.Div:
 
 
 def exhibits(state: State) -> Exhibits:
+    if cox_mode.is_on(state):
+        return cox_mode.exhibits(state)
     model = map_of(state)
     return _exhibits(model, _question(model, state).answer(model), state)
 
 
 def questions(state: State) -> list[Question]:
+    if cox_mode.is_on(state):
+        return [cox_question(map_of(state), state)]
     question = _question(map_of(state), state)
     return [question] if question.groups else []
 

@@ -17,7 +17,15 @@ from components.server.transfers import drop_zone
 from components.shell import export_form, study_list
 from components.shell.downloads import table_buttons
 from components.state.maps import SETTING_PARAMS, settings_of, study_of
-from pages.data_parts import derived_form, draft_form, draft_steps, endpoint_form, restriction_form, upload_files
+from pages.data_parts import (
+    derived_form,
+    draft_form,
+    draft_steps,
+    endpoint_form,
+    patient_account,
+    restriction_form,
+    upload_files,
+)
 from survpath import formatting
 from survpath.cohort.intake import describe
 from survpath.cohort.outcomes import every_visit
@@ -32,6 +40,7 @@ from survpath.workspace.studies import Study
 
 _VIEWS = {
     "visits": "Visits and slices",
+    **patient_account.VIEWS,
     "columns": "Columns",
     "endpoints": "Endpoints",
     "derived": "Derived variables",
@@ -62,6 +71,7 @@ def exhibits(state: State) -> Exhibits:
         {"template": template}
         | endpoint_exhibits(cohort)
         | data_exhibits(cohort, Settings.checked(**settings_of(state)))
+        | patient_account.exhibits(state)
     )
 
 
@@ -76,6 +86,8 @@ def _study(state: State) -> list[Any]:
     if view == "visits":
         options = html.Div(settings_form.time_fields(study), className="view-options in-a-row")
         cards = _timing(study, state)
+    elif view in patient_account.VIEWS:
+        cards = patient_account.cards(state)
     elif view == "columns":
         asking = "Find a column"
         find: Any = controls.text_box(None, bound("find", ""), placeholder=asking, w=240, **controls.named(asking))

@@ -21,7 +21,7 @@ from components.state.validations import (
     result_of,
     stability_job,
 )
-from pages.validate_parts import length_checks, validate_form
+from pages.validate_parts import length_checks, sensitivity, validate_form
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
@@ -86,16 +86,20 @@ def view(state: State) -> html.Div:
         head, cards = _validation(state, result)
     views = _VIEWS if study_of(state).cohort.endpoint.counts_deaths else _VIEWS | {length_checks.VIEW: "Time to event"}
     results = [head, view_tabs(views, current_view(_VIEWS, state)), bar, html.Div(cards, className="exhibits")]
+    results.append(sensitivity.section(state))
     return workbench("Validation", [_choices(state), *validate_form.map_files()], results)
 
 
 def exhibits(state: State) -> Exhibits:
-    return _exhibits(_result(state), state)
+    return _exhibits(_result(state), state) | sensitivity.exhibits(state)
 
 
-register_page(
-    __name__, path="/validate", name="Validate", order=6, layout=FastLayout(view, exhibits, attend=_BAR.attend)
-)
+def _attend(state: State) -> None:
+    sensitivity.attend(state)
+    _BAR.attend(state)
+
+
+register_page(__name__, path="/validate", name="Validate", order=6, layout=FastLayout(view, exhibits, attend=_attend))
 
 
 @part

@@ -12,6 +12,8 @@ from survpath.cohort.restriction import restrict
 from survpath.compare.arms import treatment_options
 from survpath.compare.association import TreatmentAssociation, arm_association, treatment_association
 from survpath.compare.comparison import Comparison, compare
+from survpath.compare.cox_results import CoxTable
+from survpath.compare.cox_table import cox_table
 from survpath.compare.overview import TreatmentOverview, treatment_overview
 from survpath.compare.specs import EveryoneElse, FilterGroup, LevelGroups, ListedGroup, NodeGroup, groups_of
 from survpath.concepts.implications import profile_rules
@@ -38,15 +40,17 @@ from survpath.report.document.html import html_report
 from survpath.report.exhibits.base import Exhibit, map_exhibits
 from survpath.report.exhibits.cohort import cohort_exhibits
 from survpath.report.exhibits.comparison import comparison_exhibits
+from survpath.report.exhibits.cox import cox_exhibits
 from survpath.report.exhibits.patient import patient_exhibits
 from survpath.report.exhibits.profiles import profile_exhibits
+from survpath.report.exhibits.sensitivity import sensitivity_exhibits
 from survpath.report.exhibits.similar import similar_exhibits, weight_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.treatment import overview_exhibits, treatment_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
 from survpath.report.export import plot, save
 from survpath.report.files.context_files import write_context
-from survpath.report.questions import CompareQuestion, TreatmentQuestion
+from survpath.report.questions import CompareQuestion, CoxQuestion, TreatmentQuestion
 from survpath.report.results import exhibits
 from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
@@ -56,6 +60,7 @@ from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity, fork_sensitivity
 from survpath.validate.stability import Stability, fork_stability
 from survpath.version import __version__
 from survpath.workspace.studies import load_study
@@ -70,6 +75,8 @@ __all__ = [
     "ConceptLattice",
     "Condition",
     "Contradictions",
+    "CoxQuestion",
+    "CoxTable",
     "DataError",
     "EveryoneElse",
     "Exhibit",
@@ -91,6 +98,7 @@ __all__ = [
     "Profiles",
     "Representation",
     "RiskMap",
+    "Sensitivity",
     "SimilarPatients",
     "Stability",
     "SurvivalPath",
@@ -107,9 +115,12 @@ __all__ = [
     "cohort_patient",
     "compare",
     "comparison_exhibits",
+    "cox_exhibits",
+    "cox_table",
     "cross_validate",
     "derive",
     "exhibits",
+    "fork_sensitivity",
     "fork_stability",
     "groups_of",
     "html_report",
@@ -132,6 +143,7 @@ __all__ = [
     "regressor_study",
     "restrict",
     "save",
+    "sensitivity_exhibits",
     "similar_exhibits",
     "stability_exhibits",
     "treatment_association",

@@ -134,6 +134,11 @@ class State:
     across_slices: Unchecked = None
     column: Text = ""
     counts: Flag = False
+    cox_slice: Text = "1"
+    cox_variables: Texts = ()
+    cox_doubling: Texts = ()
+    cox_cut: Flag = False
+    cox_complete: Flag = False
 
     # Treatments.
     at: Unchecked = None

@@ -13,6 +13,7 @@ from components.runtime.actions import File, action, message_slot
 from components.runtime.address import Form, Params, go_button
 from components.runtime.parts import part
 from components.runtime.state import State
+from components.state.cox_questions import cox_address
 from components.state.maps import MAP_PARAMS, NO_NODES, given_params, study_of
 from components.state.questions import groups_param, treatment_key
 from components.state.report_entries import (
@@ -30,7 +31,7 @@ from components.state.validations import check_details, finished_checks
 from survpath.errors import DataError
 from survpath.report.document.contents import CLOSING, OPENING
 from survpath.report.document.html import written_report
-from survpath.report.questions import CompareQuestion, Question
+from survpath.report.questions import CompareQuestion, CoxQuestion, Question
 
 _FORM = Form("report")
 _PROBLEM = "report-problem"
@@ -193,6 +194,8 @@ def _address_of(entry: Entry) -> Params:
         question = entry.question()
     except DataError:
         return page
+    if isinstance(question, CoxQuestion):
+        return page | cox_address(question)
     if isinstance(question, CompareQuestion):
         return page | groups_param(question.groups) | {"adjust_for": list(question.adjust_for)}
     keys = [treatment_key(part) for part in question.treatment]

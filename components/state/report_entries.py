@@ -20,10 +20,11 @@ from survpath.errors import DataError, explained
 from survpath.paths.base import Map
 from survpath.report.document.check_answers import CHECK_TITLES, Check
 from survpath.report.document.contents import Contents
-from survpath.report.questions import CompareQuestion, Question, TreatmentQuestion
+from survpath.report.questions import CompareQuestion, CoxQuestion, Question, TreatmentQuestion
 
 MOST_QUESTIONS = 12  # the list lives in the address
 _CHECK, _ENDPOINT = "check", "endpoint"
+_USUAL_COX = "cox"  # listed as a check is: it comes by itself, and leaves the comparison on view in the report
 _NOTES = ("title", "settings", "removed")  # what an entry holds besides what it asks
 _LONGEST_TITLE = 200
 
@@ -73,12 +74,20 @@ class Entry:
         return self.asked.get("kind") == "treatment"
 
     @property
+    def is_cox(self) -> bool:
+        return self.asked.get("kind") == "cox"
+
+    @property
     def name(self) -> str:
         """Without the map's help."""
+        if self.check == _USUAL_COX:
+            return "Cox models at the first visit"
         if self.check:
             return CHECK_TITLES.get(self.check, "A check")
         if self.title:
             return self.title
+        if self.is_cox:
+            return "A Cox table"
         groups = self.asked.get("groups")
         if isinstance(groups, list) and len(groups) > 1:
             return f"A comparison of {formatting.count(len(groups), 'group')}"
@@ -86,6 +95,8 @@ class Entry:
 
     def question(self) -> Question:
         fields = {name: value for name, value in self.asked.items() if name != _ENDPOINT}
+        if self.is_cox:
+            return CoxQuestion.checked(**fields)
         return (TreatmentQuestion if self.is_treatment else CompareQuestion).checked(**fields)
 
     def written(self) -> Params:
@@ -102,7 +113,7 @@ class Line(NamedTuple):
 
 
 def listed_entries(state: State) -> list[Entry]:
-    most = 2 * MOST_QUESTIONS + len(CHECK_TITLES)
+    most = 2 * MOST_QUESTIONS + len(CHECK_TITLES) + 1
     entries: list[Entry] = []
     for written in state.report[:most]:
         if isinstance(written, dict):
@@ -131,11 +142,19 @@ def all_entries(state: State, checks: dict[str, Check]) -> list[Entry]:
     finished = [Entry({"kind": _CHECK, _CHECK: kind}) for kind in checks]
     before = [entry for entry in on_view if entry.asked not in listed]
     after = [entry for entry in finished if entry.asked not in listed]
-    return [*before, *entries, *after]
+    return _with_usual_cox([*before, *entries, *after])
+
+
+def _with_usual_cox(entries: list[Entry]) -> list[Entry]:
+    """It gives way to a Cox table of the user's own, and does not return when that is removed."""
+    usual = Entry({"kind": _CHECK, _CHECK: _USUAL_COX})
+    if any(entry.is_cox for entry in entries):
+        return [entry for entry in entries if entry != usual]
+    return entries if any(entry.asked == usual.asked for entry in entries) else [usual, *entries]
 
 
 def is_shown(entry: Entry, checks: dict[str, Check]) -> bool:
-    return not entry.check or entry.check in checks
+    return entry.check in ("", _USUAL_COX, *checks)
 
 
 def assembled(state: State) -> tuple[Contents, list[Line]]:
@@ -149,7 +168,9 @@ def assembled(state: State) -> tuple[Contents, list[Line]]:
             lines.append(Line(entry, []))
             continue
         try:
-            if entry.check:
+            if entry.check == _USUAL_COX:
+                sections = contents.add_question(CoxQuestion())
+            elif entry.check:
                 sections = contents.add_check(checks[entry.check])
             else:
                 sections = contents.add_question(_answerable(entry, contents.model, state))
@@ -178,6 +199,8 @@ def _answerable(entry: Entry, model: Map, state: State) -> Question:
         own = study.endpoint_names.get(entry.endpoint or study.as_read.endpoints[0], "another endpoint")
         raise DataError(f"It was added under “{own}”, and this report is of “{model.cohort.endpoint.name}”.")
     question = entry.question()
+    if isinstance(question, CoxQuestion):
+        return question
     parts = question.groups if isinstance(question, CompareQuestion) else [question]
     if not all(is_on_map(part, model) for part in parts):
         raise DataError("It needs a node that the map does not have with these settings.")

@@ -20,6 +20,7 @@ from survpath.validate.edited import shaping_edits
 from survpath.validate.later import split_dates
 from survpath.validate.plans import BaselinesPlan, CrossPlan, LaterPlan, Plan, StabilityPlan
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity, SensitivityPlan
 from survpath.validate.stability import Stability
 from survpath.workspace import jobs_validation
 from survpath.workspace.jobs import WORKERS, Job
@@ -51,6 +52,11 @@ def stability_job(state: State) -> Job[Stability]:
     """Of the survival path with these settings, even if the risk map is on view."""
     plan = StabilityPlan.checked(refits=state.refits, seed=state.seed)
     return _listed(jobs_validation.stability_job(paths_of(state), plan), "stability", state, plan)
+
+
+def sensitivity_job(state: State) -> Job[Sensitivity]:
+    """Of the survival path with these settings, even if the risk map is on view."""
+    return _listed(jobs_validation.sensitivity_job(paths_of(state)), "sensitivity", state)
 
 
 def outside_job(state: State) -> Job[Validation] | None:
@@ -100,7 +106,7 @@ def finished_checks(state: State) -> dict[str, Check]:
     """
     wanted: list[tuple[JobAt, State]] = [(cross_job, state), (_later_job, state), (_other_study_job, state)]
     if isinstance(map_of(state), SurvivalPath):
-        wanted.append((stability_job, state))
+        wanted += [(stability_job, state), (sensitivity_job, state)]
     wanted.append((measures_job, state))
     wanted += [(length_job, replace(state, length_check=check)) for check in _LENGTH_KINDS]
     found = [_finished(job_at, asked) for job_at, asked in wanted]
@@ -157,6 +163,8 @@ def _listed(job: Job[Any], kind: str, state: State, plan: Plan | None = None, *a
 
 
 def _details(plan: Plan) -> str:
+    if isinstance(plan, SensitivityPlan):
+        return f"periods of {formatting.listing(list(map(formatting.measurement, plan.periods)))} days"
     found = []
     if isinstance(plan, RankingPlan):
         found.append(formatting.count(plan.k, "neighbour"))

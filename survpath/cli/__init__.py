@@ -8,6 +8,7 @@ import typer
 
 from survpath.cli.check import check
 from survpath.cli.compare import compare
+from survpath.cli.describe import cox, describe
 from survpath.cli.fit import fit
 from survpath.cli.output import announce_compiling, show
 from survpath.cli.profiles import profiles
@@ -29,6 +30,8 @@ app = typer.Typer(
 )
 for command in (serve, check, fit, compare, validate, similar, profiles, prognosis, report):
     app.command()(command)
+app.command()(describe)
+app.command()(cox)
 
 
 def main(arguments: list[str] | None = None) -> None:

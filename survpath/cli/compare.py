@@ -33,11 +33,9 @@ def compare(
     x_max: Annotated[float | None, number_option(help="Where the time axes end, in their unit.")] = None,
 ) -> None:
     """Compare nodes, groups or treatment arms."""
-    model, wanted = asked.model, comma_list(format) or ["pdf", "csv"]
+    model, wanted = asked.model, wanted_formats(format)
     if not asked.questions:
         raise DataError("Say what to compare: --node 1A,1B, --where 'AFP>400' --rest, --levels, or --treatment.")
-    if unknown := [name for name in wanted if name not in _FORMATS]:
-        raise DataError(f"--format takes {formatting.listing(_FORMATS, 'or')}, not {unknown[0]!r}.")
     options = FigureOptions.checked(width=width, unit=axis_unit, x_max=x_max)
     with waiting("Comparing"):
         results = [
@@ -51,6 +49,13 @@ def compare(
         show_json({**about(model), "results": [numbers(result) for result in results]})
     else:
         print_answers(answers)
+
+
+def wanted_formats(given: list[str] | None) -> list[str]:
+    wanted = comma_list(given) or ["pdf", "csv"]
+    if unknown := [name for name in wanted if name not in _FORMATS]:
+        raise DataError(f"--format takes {formatting.listing(_FORMATS, 'or')}, not {unknown[0]!r}.")
+    return wanted
 
 
 def print_answers(answers: list[Answer]) -> None:

@@ -9,6 +9,7 @@ from survpath.cohort.endpoint import Endpoint
 from survpath.cohort.group import Group
 from survpath.compare.association import TreatmentAssociation
 from survpath.compare.comparison import Comparison
+from survpath.compare.cox_results import CoxTable
 from survpath.compare.ratios import Forest
 from survpath.compare.summary import Summary
 from survpath.paths.base import Map
@@ -47,7 +48,21 @@ def numbers(result: Result) -> _Plain:
         return {"kind": "compare", "endpoint": result.endpoint.survival, **words, **_comparison(result)}
     if isinstance(result, TreatmentAssociation):
         return {"kind": "treatment", **words, **_ratios(result), **_association(result)}
+    if isinstance(result, CoxTable):
+        return {"kind": "cox", **words, **_cox(result)}
     return {"kind": "overview", **words, "nodes": [_ratios(each) for each in result.associations]}
+
+
+def _cox(result: CoxTable) -> _Plain:
+    tests = {each.name: each.proportional._asdict() for each in result.variables}
+    return {
+        **_group(result.group),
+        "rows": result.table,
+        "withheld": result.withheld,
+        "concordance": result.concordance,
+        "overall": result.overall._asdict(),
+        "proportional_hazards": {"overall": result.proportional._asdict(), "variables": tests},
+    }
 
 
 def _comparison(result: Comparison) -> _Plain:

@@ -64,7 +64,7 @@ def ask(
     if levels:
         groups.append(LevelGroups(column=levels, slice=at_slice or 1, node=within))
     choices: dict[str, Any] = {
-        "times": _days(times),
+        "times": typed_days(times, "--times") or None,
         "restricted_to": restricted_to,
         "reference": int(reference) if reference and reference.isdecimal() else reference,
         "adjust_for": comma_list(adjust_for),
@@ -91,11 +91,11 @@ def ask(
     return Asked(model, questions, bool(treatment and not at))
 
 
-def _days(times: _Texts) -> list[float] | None:
+def typed_days(times: _Texts, option: str) -> list[float]:
     try:
-        return [day for typed in times or [] for day in read_times(typed, "days", bare_commas=True)] or None
+        return [day for typed in times or [] for day in read_times(typed, "days", bare_commas=True)]
     except DataError as error:
-        raise DataError(f"--times: {error}") from None
+        raise DataError(f"{option}: {error}") from None
 
 
 def _node_keys(given: _Texts, model: Map) -> list[str]:

@@ -21,12 +21,13 @@ def report(
     source: Source,
     output: Annotated[Path, Option("--output", "-o", help="The file to write.")] = Path("survpath-report.html"),
     questions: Annotated[Path | None, Option(help="A JSON file with a list of more questions.")] = None,
+    no_cox: Annotated[bool, Option("--no-cox", help="Leave out the usual Cox table of the first slice.")] = False,
 ) -> None:
     """Write a self-contained HTML report of the map and any comparisons."""
     ending(output, "--output", ("html", "htm"))
     chosen = [*asked.questions, *(_read_questions(questions) if questions else [])]
     with waiting("Making the report"):
-        page = html_report(asked.model, chosen, source=loading_line(context.params))
+        page = html_report(asked.model, chosen, source=loading_line(context.params), cox=not no_cox)
     write_file(output, page.encode(), source)
 
 

@@ -24,6 +24,7 @@ from survpath.cli.options import (
     supplied_by,
 )
 from survpath.cli.output import ending, show_json, waiting, with_bar, write_file
+from survpath.cli.questions import typed_days
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.frozen import load_map
@@ -34,9 +35,10 @@ from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity, fork_sensitivity
 from survpath.validate.stability import Stability, fork_stability
 
-_Check = Validation | Stability
+_Check = Validation | Stability | Sensitivity
 
 
 @supplied_by(fit_map, "fitted", later=True)
@@ -55,6 +57,12 @@ def validate(
     stability: Annotated[bool, Option("--stability", help="Also test the forks and cutoffs by bootstrap.")] = False,
     refits: Annotated[
         int | None, number_option(help="Bootstrap samples for --stability. Default: 200.", whole=True)
+    ] = None,
+    sensitivity: Annotated[
+        bool, Option("--sensitivity", help="Also try the forks with other periods and handlings of gaps.")
+    ] = False,
+    other_periods: Annotated[
+        list[str] | None, Option(help="The periods for --sensitivity: days, or such as '2 months, 6 months'.")
     ] = None,
     saved_map: Annotated[Path | None, Option("--map", help="Test this saved map on the data, and fit none.")] = None,
     saved_prognosis: Annotated[
@@ -96,6 +104,10 @@ def validate(
             work["Testing on later years"] = partial(validate_later, model, split, seed, **options)
         if stability or refits:
             work["Refitting"] = partial(fork_stability, model, refits, seed, **where)
+        if sensitivity or other_periods:
+            work["Trying other choices"] = partial(
+                fork_sensitivity, model, typed_days(other_periods, "--other-periods")
+            )
         # The quick ones first, so that a mistake in them costs no wait.
         finished = {title: with_bar(title, work[title]) for title in reversed(work)}
         results = [finished[title] for title in work]
@@ -125,6 +137,8 @@ def _refuse_beside_saved(context: Context, what: str) -> None:
 
 def _numbers(result: _Check) -> dict[str, Any]:
     words = {"finding": result.finding, "cautions": result.cautions, "plan": result.plan}
+    if isinstance(result, Sensitivity):
+        return {"kind": "sensitivity", **words, "variants": result.variants, "trials": result.table}
     if isinstance(result, Stability):
         forks = [{**fork.model_dump(), "grade": fork.grade} for fork in result.forks]
         cutoffs = {name: each.cutoff._asdict() for name, each in result.cutoffs.items()}

@@ -12,6 +12,8 @@ from survpath.cohort.conditions import Condition, all_in_words
 from survpath.compare.association import TreatmentAssociation, treatment_association
 from survpath.compare.comparability import Shared
 from survpath.compare.comparison import Comparison, compare
+from survpath.compare.cox_results import CoxTable, cox_title
+from survpath.compare.cox_table import cox_table
 from survpath.compare.overview import TreatmentOverview, treatment_overview
 from survpath.compare.specs import GroupSpec, NodeGroup, groups_of
 from survpath.errors import DataError, first_problem
@@ -106,7 +108,36 @@ class TreatmentQuestion(_Question):
         return treatment_overview(model, self.treatment, against=self.against or None)
 
 
-Question = CompareQuestion | TreatmentQuestion
+class CoxQuestion(_Question):
+    """The arguments of `cox_table`."""
+
+    kind: Literal["cox"] = "cox"
+    slice: int = 1
+    variables: tuple[str, ...] = ()
+    cut: bool = False
+    per_doubling: tuple[str, ...] = ()
+    complete_cases: bool = False
+
+    def title(self, model: Map) -> str:
+        """A short name, even if the question does not fit this map."""
+        title = cox_title(model.phrases.visit(self.slice), cut=self.cut, complete_cases=self.complete_cases)
+        for names, words in ((self.variables, ", of {}"), (self.per_doubling, ", with {} per doubling")):
+            if names:
+                title += words.format(formatting.short_listing([model.cohort.label(name).text for name in names]))
+        return title
+
+    def answer(self, model: Map) -> CoxTable:
+        """The table."""
+        return cox_table(model, **self.model_dump(exclude={"kind"}))
+
+
+Question = CompareQuestion | TreatmentQuestion | CoxQuestion
+
+
+def with_usual_cox(questions: Sequence[Question]) -> list[Question]:
+    """A report's questions, led by the Cox table of the first slice unless they hold one of their own."""
+    has_one = any(isinstance(question, CoxQuestion) for question in questions)
+    return list(questions) if has_one else [CoxQuestion(), *questions]
 
 
 def groups_title(names: Sequence[str]) -> str:

@@ -8,6 +8,7 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.intake import describe
 from survpath.compare.association import ArmAssociation, TreatmentAssociation
 from survpath.compare.comparison import Comparison
+from survpath.compare.cox_results import CoxTable
 from survpath.compare.overview import TreatmentOverview
 from survpath.concepts.profiles import Profile
 from survpath.concepts.ranking import Ranking as ProfileRanking
@@ -27,7 +28,9 @@ from survpath.report.exhibits.clinic import clinic_exhibits
 from survpath.report.exhibits.cohort import cohort_exhibits
 from survpath.report.exhibits.cohort_summary import cohort_summary_exhibits
 from survpath.report.exhibits.comparison import comparison_exhibits
+from survpath.report.exhibits.cox import cox_exhibits
 from survpath.report.exhibits.patient import patient_exhibits
+from survpath.report.exhibits.sensitivity import sensitivity_exhibits
 from survpath.report.exhibits.similar import similar_exhibits, similar_finding, weight_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.treatment import arm_exhibits, overview_exhibits, treatment_exhibits
@@ -36,6 +39,7 @@ from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
 from survpath.similar.ranking import Ranking
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity
 from survpath.validate.stability import Stability
 
 
@@ -91,6 +95,8 @@ _KINDS: dict[type, Kind] = {
     TreatmentOverview: Kind(overview_exhibits, ("overview",), ("overview",)),
     Validation: Kind(validation_exhibits, ("models",), ("models",)),
     Stability: Kind(stability_exhibits, ("forks",), ("forks",)),
+    Sensitivity: Kind(sensitivity_exhibits, (), ("sensitivity",)),
+    CoxTable: Kind(cox_exhibits, ("cox-forest",), ("cox-table",)),
     PatientAnswer: Kind(
         patient_exhibits,
         ("patient-curve", "estimates-chart", "path"),

@@ -23,6 +23,7 @@ from survpath.validate.external import Saved, load_saved, validate_external
 from survpath.validate.later import validate_later
 from survpath.validate.plans import CrossPlan, LaterPlan, Plan, StabilityPlan
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity, fork_sensitivity
 from survpath.validate.stability import Stability, fork_stability
 from survpath.workspace.jobs import WORKERS, Job
 from survpath.workspace.record import SHAPING
@@ -53,6 +54,10 @@ def stability_job(model: SurvivalPath, plan: StabilityPlan) -> Job[Stability]:
     work = partial(fork_stability, model, **dict(plan), workers=WORKERS)
     topic = ["stability", _map_key(model)]
     return Job([*topic, plan], Stability, work, topic=topic)
+
+
+def sensitivity_job(model: SurvivalPath) -> Job[Sensitivity]:
+    return Job(["sensitivity", _map_key(model)], Sensitivity, partial(fork_sensitivity, model))
 
 
 def external_job(key: str, study: Study, plan: Plan) -> Job[Validation]:

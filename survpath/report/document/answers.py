@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 from survpath.compare.association import TreatmentAssociation
 from survpath.compare.comparison import Comparison
+from survpath.compare.cox_results import CoxTable
 from survpath.compare.overview import TreatmentOverview
 from survpath.paths.base import Map
 from survpath.report.exhibits.base import Exhibits
 from survpath.report.exhibits.comparison import comparison_exhibits
+from survpath.report.exhibits.cox import cox_exhibits
 from survpath.report.exhibits.treatment import overview_exhibits, treatment_exhibits
 from survpath.report.questions import groups_title
 
-Result = Comparison | TreatmentAssociation | TreatmentOverview
+Result = Comparison | TreatmentAssociation | TreatmentOverview | CoxTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,8 @@ def answer_of(result: Result, model: Map) -> Answer:
     elif isinstance(result, TreatmentAssociation):
         title = f"{groups_title([arm.name for arm in result.arms])} in {model.phrases.title(result.node)}"
         exhibits = treatment_exhibits(result)
+    elif isinstance(result, CoxTable):
+        title, exhibits = result.title, cox_exhibits(result)
     else:
         title = f"{result.contrast} across the map"
         exhibits = overview_exhibits(result)

@@ -12,18 +12,21 @@ from survpath.prognosis.study import USUAL, RegressorStudy
 from survpath.report.document.answers import Answer
 from survpath.report.document.python_lines import Code, call
 from survpath.report.exhibits.prognosis import calibration_answer, study_answer
+from survpath.report.exhibits.sensitivity import sensitivity_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
 from survpath.similar.ranking import Ranking
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity
 from survpath.validate.stability import Stability
 
-Check = Validation | Stability | Ranking | Calibration | RegressorStudy
+Check = Validation | Stability | Sensitivity | Ranking | Calibration | RegressorStudy
 CHECK_TITLES = {
     "cross": "Cross-validation",
     "later": "Validation on later years",
     "external": "Validation on another cohort",
     "stability": "Stability of the forks",
+    "sensitivity": "Sensitivity of the forks",
     "measures": "Check of similar patients",
     "ranges": "Check of length of survival",
     "regressors_random": "Regressors for length of survival, from a random visit",
@@ -45,6 +48,8 @@ def check_kind(result: Check) -> str:
             return result.kind
         case Stability():
             return "stability"
+        case Sensitivity():
+            return "sensitivity"
         case Ranking():
             return "measures"
         case Calibration():
@@ -63,6 +68,9 @@ def check_answer(result: Check, cohort: Cohort) -> Answer:
             return Answer(title, f"{result.finding} {result.design}", list(result.cautions), exhibits)
         case Stability():
             return Answer(title, result.finding, list(result.cautions), stability_exhibits(result))
+        case Sensitivity():
+            verdicts = {"sensitivity": sensitivity_exhibits(result)["sensitivity"]}
+            return Answer(title, result.finding, list(result.cautions), verdicts)
         case Ranking():
             return Answer(title, f"{result.finding} {result.design}", list(result.cautions), ranking_exhibits(result))
     own = calibration_answer(result, cohort) if isinstance(result, Calibration) else study_answer(result, cohort)
@@ -96,6 +104,8 @@ def _repeated(result: Check) -> str:
     match result:
         case Stability():
             return call("sp.fork_stability", _MODEL, **plan)
+        case Sensitivity():
+            return call("sp.fork_sensitivity", _MODEL, periods=plan["periods"])
         case Ranking():
             search = Code(f"{call('sp.SimilarPatients', **result.settings)}.fit(cohort)")
             return call("sp.rank_measures", search, **result.plan.model_dump(exclude={"forest", "staging"}))

@@ -11,11 +11,13 @@ from survpath.prognosis.directions import CLEARLY
 from survpath.prognosis.regressors import CONSTANT, NAMES
 from survpath.prognosis.study import RegressorStudy
 from survpath.report.document.check_answers import Check
+from survpath.report.document.reviewer_methods import sensitivity_methods
 from survpath.similar.ranking import Ranking
 from survpath.similar.settings import METHODS
 from survpath.validate.baselines import TREES
 from survpath.validate.results import Validation
 from survpath.validate.scoring import FEWEST_DEATHS, FEWEST_PATIENTS, SAMPLES
+from survpath.validate.sensitivity import Sensitivity
 from survpath.validate.stability import Stability
 
 _INTERVALS = (
@@ -43,6 +45,8 @@ def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
         match result:
             case Stability():
                 paragraphs.append(_resampling(result))
+            case Sensitivity():
+                paragraphs.append(sensitivity_methods(result))
             case Ranking():
                 paragraphs.append(f"{_ranking(result, endpoint)} {every_cause_note(endpoint)}".strip())
             case Calibration():

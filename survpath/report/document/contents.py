@@ -10,7 +10,7 @@ from survpath.report.document.answers import Answer, Result, answer_of
 from survpath.report.document.check_answers import Check, check_answer
 from survpath.report.exhibits.base import Exhibit, map_exhibits
 from survpath.report.exhibits.cohort import cohort_exhibits
-from survpath.report.questions import CompareQuestion, Question, TreatmentQuestion
+from survpath.report.questions import Question, TreatmentQuestion
 from survpath.tables import Column, Table
 from survpath.validate.stability import Stability
 
@@ -49,7 +49,7 @@ class Contents:
         if isinstance(question, TreatmentQuestion) and not self._has_overview(question):
             results.append(question.overview(self.model))
         answers = [answer_of(result, self.model) for result in results]
-        if isinstance(question, CompareQuestion):  # only its title tells two adjustments of the same groups apart
+        if not isinstance(question, TreatmentQuestion):  # only its title tells two adjustments of the same groups apart
             answers = [replace(answers[0], title=question.title(self.model))]
         sections = [Section.of(answer) for answer in answers]
         self.questions.append(question)

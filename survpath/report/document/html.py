@@ -20,7 +20,7 @@ from survpath.report.document.python_lines import recipe
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.export import FigureOptions, export
 from survpath.report.files.table_cells import table_cells
-from survpath.report.questions import Question
+from survpath.report.questions import Question, with_usual_cox
 from survpath.tables import Table
 from survpath.version import __version__
 
@@ -41,13 +41,14 @@ class _Item:
 
 
 def html_report(
-    model: Map, questions: Sequence[Question] = (), *, checks: Sequence[Check] = (), source: str = ""
+    model: Map, questions: Sequence[Question] = (), *, checks: Sequence[Check] = (), source: str = "", cox: bool = True
 ) -> str:
     """A map and the answers to some questions, with their methods and the Python that reproduces them.
 
     `checks` get a section each: this map's validations and stability, and the results of `rank_measures`,
     `check_calibration` and `regressor_study` on its cohort.
     `source` is the Python expression that loads the cohort, such as 'sp.load("hcc")'. It is printed, never run.
+    Unless `cox` is false or a question is a `CoxQuestion`, the report gains the Cox table of the first slice.
     """
     questions = [questions] if isinstance(questions, Question) else list(questions)
     if not all(isinstance(question, Question) for question in questions):
@@ -55,7 +56,7 @@ def html_report(
     if not isinstance(checks, Sequence) or not all(isinstance(check, Check) for check in checks):
         raise DataError("`checks` takes a list of results, such as [cross_validate(model), fork_stability(model)].")
     contents = Contents(model)
-    for question in questions:
+    for question in with_usual_cox(questions) if cox else questions:
         contents.add_question(question)
     for check in checks:
         contents.add_check(check)

@@ -7,6 +7,7 @@ from survpath.cohort.column_values import values_of
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.compare.all_causes import AllCauses
 from survpath.compare.comparison import Comparison
+from survpath.compare.cox_results import CoxTable
 from survpath.compare.overview import TreatmentOverview
 from survpath.paths.base import Map
 from survpath.paths.edits import FLATTERED
@@ -15,6 +16,7 @@ from survpath.paths.risk.model import RiskMap
 from survpath.paths.rules import Levels
 from survpath.report.document.answers import Result
 from survpath.report.document.derived_methods import derived_variables
+from survpath.report.document.reviewer_methods import cox_methods, follow_up_methods
 from survpath.report.document.risk_methods import scoring
 from survpath.stats.gaps import COMMON_SHARE, FEWEST_GAPS, LATER_P, LATER_RATIO
 from survpath.version import __version__
@@ -38,6 +40,7 @@ def methods(model: Map, results: Sequence[Result] = ()) -> list[str]:
     paragraphs.append(derived_variables(model.cohort))
     if model.cohort.endpoint.definition:
         paragraphs.append([model.cohort.endpoint.definition])
+    paragraphs += [follow_up_methods(model), cox_methods(results)]
     if comparisons := [result for result in results if isinstance(result, Comparison)]:
         paragraphs.append(list(dict.fromkeys(words for each in comparisons for words in _comparing(each))))
     paragraphs += _treating(results)
@@ -193,7 +196,7 @@ def _treating(results: Sequence[Result]) -> list[list[str]]:
     """A paragraph for each treatment and comparator."""
     paragraphs: dict[tuple[str, ...], list[str]] = {}
     for result in results:
-        if not isinstance(result, Comparison):
+        if not isinstance(result, Comparison | CoxTable):
             first = result.associations[0] if isinstance(result, TreatmentOverview) else result
             paragraphs.setdefault(tuple(arm.name for arm in first.arms), []).extend(result.methods)
     return [list(dict.fromkeys(sentences)) for sentences in paragraphs.values()]

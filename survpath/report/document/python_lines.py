@@ -42,6 +42,8 @@ def recipe(model: Map, questions: Sequence[Question], source: str = "") -> str:
         f"assert cohort.digest == {_literal(model.cohort.digest)}",
         f"model = sp.{call(type(model).__name__, **model.settings.model_dump())}.fit(cohort{start})",
         "print(model.nodes)",
+        "patients = sp.cohort_exhibits(model)  # their flow, gaps and follow-up",
+        'print(patients["follow-up-bounds"]().content)',
     ]
     if questions:
         lines += ["questions = [", *(f"    {_literal(question)}," for question in questions), "]"]

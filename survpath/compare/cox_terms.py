@@ -1,0 +1,121 @@
+"""A column as the terms of a Cox table: uncut, per doubling, or as the map cuts it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from survpath import formatting
+from survpath.cohort.column_values import values_of
+from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
+from survpath.compare.covariates import Covariate, covariate
+from survpath.errors import DataError
+from survpath.paths.base import Map
+from survpath.paths.model import SurvivalPath
+from survpath.paths.risk.card import LaterGap, lines_met
+from survpath.paths.risk.model import RiskMap
+from survpath.paths.rules import apply_rules
+from survpath.stats.arrays import Bools, Floats
+
+
+class Term(NamedTuple):
+    """A row of the table: the patients that it counts, and its column in the models. A reference has none."""
+
+    label: str
+    among: Bools
+    x: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """One column's terms. So many patients' gaps took an earlier value, and so many the typical one."""
+
+    name: str
+    label: str
+    terms: tuple[Term, ...]
+    n_earlier: int
+    n_filled: int
+    has_levels: bool
+    is_cut: bool = False
+
+    @property
+    def columns(self) -> list[Floats]:
+        return [term.x for term in self.terms if term.x is not None]
+
+
+def uncut(name: str, group: Group, *, per_doubling: bool) -> Predictor:
+    """Gaps are handled as in an adjusted comparison."""
+    each = covariate(name, [group])
+    column, label = each.column, each.column.label.text
+    if per_doubling and (column.is_discrete or column.kind == "date"):
+        raise DataError(f"{label} is not an amount, so it has no ratio per doubling.")
+    gaps = int((_took_earlier(name, group) & ~each.apart).sum()), each.n_filled
+    if not column.is_discrete:
+        return Predictor(name, label, _amount(each, per_doubling=per_doubling), *gaps, has_levels=False)
+    words = {level: "Unknown" if math.isinf(level) else column.brief(level) for level in each.levels}
+    if list(words.values()).count("Unknown") > 1:
+        words[math.inf] = "Left blank"
+    return Predictor(name, label, _levels(each.values, words, group.event), *gaps, has_levels=True)
+
+
+def as_cut(name: str, group: Group, model: Map) -> Predictor | None:
+    """By the map's own rule or row of the card, with its handling of gaps; None if it has none for this column."""
+    cohort = group.cohort
+    if isinstance(model, SurvivalPath) and (rule := next((r for r in model.rules if r.variable == name), None)):
+        codes, fills = apply_rules([rule], cohort, group.rows)[:, 0].astype(np.float64), rule.fills
+        words = {code: model.phrases.side(rule, int(code)) for code in np.unique(codes).tolist()}
+        label = cohort.label(name).text
+    elif isinstance(model, RiskMap):
+        items = (item for item in model.card.items if item.moment == "now" and not isinstance(item, LaterGap))
+        item = next((item for item in items if item.variable == name), None)
+        if item is None:
+            return None
+        codes, fills = lines_met(item, cohort)[group.rows].astype(np.float64), item.unknown != "apart"
+        lines, label = model.phrases.lines(item), model.phrases.finding(item)
+        words = {code: lines[int(code)] for code in np.unique(codes).tolist()}
+    else:
+        return None
+    unknown = np.isnan(values_of(cohort, name).by_visit)
+    if name in cohort.undefined:  # those have a level of their own
+        unknown &= ~cohort.undefined[name]
+    gaps = int(_took_earlier(name, group).sum()), int(unknown[group.rows].sum()) if fills else 0
+    return Predictor(name, label, _levels(codes, words, group.event), *gaps, has_levels=True, is_cut=True)
+
+
+def _took_earlier(name: str, group: Group) -> Bools:
+    cohort = group.cohort
+    if name not in cohort.variables:
+        return np.zeros(len(group), np.bool_)
+    return np.asarray(cohort.variables[name].isna().to_numpy() & ~np.isnan(values_of(cohort, name).by_visit))[
+        group.rows
+    ]
+
+
+def _levels(values: Floats, words: Mapping[float, str], event: Bools) -> tuple[Term, ...]:
+    """The reference is the first level that can bear it: against one with no event, every ratio would be infinite."""
+    among = {level: values == level for level in words}
+    fit_to_be = (level for level, own in among.items() if own.sum() >= FEWEST_FOR_ESTIMATES and event[own].any())
+    reference = next(fit_to_be, next(iter(among)))
+    return tuple(
+        Term(words[level], own, None if level == reference else own.astype(np.float64)) for level, own in among.items()
+    )
+
+
+def _amount(each: Covariate, *, per_doubling: bool) -> tuple[Term, ...]:
+    column = each.column
+    if not per_doubling:
+        size, wording = each.step
+        amount = Term(wording, ~each.apart, each.values / size)
+    elif each.values.min() > 0:
+        amount = Term("per doubling", ~each.apart, np.log2(each.values))
+    else:
+        raise DataError(
+            f"{column.label.text} has values of 0 or less, so it has no ratio per doubling. Leave it as it is, or "
+            "derive a variable that adds a constant to it."
+        )
+    if not each.apart.any():
+        return (amount,)
+    middle = column.figure(each.middle) if column.kind == "date" else formatting.measurement(each.middle)
+    return amount, Term(f"unknown, against {column.with_unit(middle)}", each.apart, each.apart.astype(np.float64))
