@@ -14,6 +14,7 @@ from components.runtime.address import Form, Params, go_button
 from components.runtime.parts import part
 from components.runtime.state import State
 from components.shell.paper_dialog import write_paper
+from components.state.cox_questions import cox_address
 from components.state.maps import MAP_PARAMS, NO_NODES, given_params, study_of
 from components.state.questions import groups_param, treatment_key
 from components.state.report_entries import (
@@ -31,7 +32,7 @@ from components.state.validations import check_details, finished_checks
 from survpath.errors import DataError
 from survpath.report.document.headings import CLOSING, OPENING
 from survpath.report.document.reports import written
-from survpath.report.questions import CompareQuestion, Question
+from survpath.report.questions import CompareQuestion, CoxQuestion, Question
 
 _FORM = Form("report")
 _PROBLEM = "report-problem"
@@ -197,6 +198,8 @@ def _address_of(entry: Entry) -> Params:
         question = entry.question()
     except DataError:
         return page
+    if isinstance(question, CoxQuestion):
+        return page | cox_address(question)
     if isinstance(question, CompareQuestion):
         return page | groups_param(question.groups) | {"adjust_for": list(question.adjust_for)}
     keys = [treatment_key(part) for part in question.treatment]

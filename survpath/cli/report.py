@@ -23,9 +23,10 @@ def report(
     output: Annotated[Path, Option("--output", "-o", help="A .html or .docx file.")] = Path("survpath-report.html"),
     questions: Annotated[Path | None, Option(help="A JSON file with a list of more questions.")] = None,
     complete: Annotated[
-        bool | None, Option(help="Add the Cox table and validate the map. Default: for a .docx file.")
+        bool | None, Option(help="Validate the map and test its forks. Default: for a .docx file.")
     ] = None,
     workers: Workers = None,
+    no_cox: Annotated[bool, Option("--no-cox", help="Leave out the usual Cox table of the first slice.")] = False,
 ) -> None:
     """Write a report of the map and any comparisons: one HTML page, or a paper in Word."""
     file_format = ending(output, "--output", REPORT_FORMATS)
@@ -35,7 +36,7 @@ def report(
     if workers is not None and workers < 1:
         raise DataError(f"The number of workers cannot be {workers}: it should be 1 or more.")
     with waiting("Comparing"):
-        contents = contents_of(asked.model, chosen)
+        contents = contents_of(asked.model, chosen, cox=not no_cox)
     if complete or (complete is None and file_format == "docx"):
         for step in missing_steps(contents, usual_checks(asked.model, workers)):
             with_bar(*step)

@@ -6,6 +6,7 @@ from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.entry_dates import entry_days
 from survpath.paths.base import Map
+from survpath.report.document.reviewer_methods import follow_up_methods
 
 _EPOCH = date(1970, 1, 1)
 
@@ -24,7 +25,7 @@ def cohort_methods(model: Map) -> list[str]:
     predictors = [f"The candidate predictors were {_labels(cohort, list(cohort.variables)) or 'none'}."]
     if len(cohort.treatments.columns):
         predictors.append(f"The treatments recorded were {_labels(cohort, list(cohort.treatments))}.")
-    return [" ".join(filter(None, data)), " ".join([outcome, *predictors])]
+    return [" ".join(filter(None, data)), " ".join([outcome, *predictors]), " ".join(follow_up_methods(model))]
 
 
 def accrual(cohort: Cohort) -> str:

@@ -11,7 +11,7 @@ from survpath.report.document.check_answers import Check, check_answer, check_ki
 from survpath.report.document.headings import PATIENTS, THE_MAP
 from survpath.report.exhibits.base import Exhibit, map_exhibits
 from survpath.report.exhibits.cohort import cohort_exhibits
-from survpath.report.questions import CompareQuestion, Question, TreatmentQuestion
+from survpath.report.questions import Question, TreatmentQuestion
 from survpath.tables import Column, Table
 from survpath.validate.stability import Stability
 
@@ -51,7 +51,7 @@ class Contents:
         if isinstance(question, TreatmentQuestion) and not self._has_overview(question):
             results.append(question.overview(self.model))
         answers = [answer_of(result, self.model) for result in results]
-        if isinstance(question, CompareQuestion):  # only its title tells two adjustments of the same groups apart
+        if not isinstance(question, TreatmentQuestion):  # only its title tells two adjustments of the same groups apart
             answers = [replace(answers[0], title=question.title(self.model))]
         sections = [Section.of(*each) for each in zip([question.kind, "overview"], answers, results, strict=False)]
         self.questions.append(question)

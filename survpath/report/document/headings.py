@@ -6,5 +6,5 @@ CLOSING = METHODS, REPRODUCTION, CHECKLIST = ("Methods", "Data and reproduction"
 # Within the methods.
 COHORT = "Patients, outcome and predictors"
 MAP = "Making the map"
-QUESTIONS = "Comparisons"
+QUESTIONS = "Hazard ratios and comparisons"
 CHECKS = "Validation"

@@ -12,7 +12,7 @@ from survpath.report.document.contents import Contents
 from survpath.report.document.html import to_html
 from survpath.report.document.word import to_word
 from survpath.report.exhibits.base import Exhibit
-from survpath.report.questions import Question
+from survpath.report.questions import Question, with_usual_cox
 from survpath.resampling.runner import Progress
 
 REPORT_FORMATS = ("html", "htm", "docx")
@@ -24,6 +24,7 @@ def html_report(
     *,
     checks: Sequence[Check] = (),
     source: str = "",
+    cox: bool = True,
     complete: bool = False,
     progress: Progress | None = None,
 ) -> str:
@@ -36,13 +37,15 @@ def html_report(
         `rank_measures`, `check_calibration` and `regressor_study` on its cohort.
     source
         The Python expression that loads the cohort, such as 'sp.load("hcc")'. It is printed, never run.
+    cox
+        Unless a question is a `CoxQuestion`, add the Cox table of the first slice.
     complete
-        Also work out what a paper needs and was not given: the Cox table, cross-validation, and the stability and
-        sensitivity of the forks.
+        Also work out the checks that a paper needs and that were not given: cross-validation, the stability and
+        sensitivity of the forks, and any test sets.
     progress
         Called with the steps done and their total.
     """
-    return _report("html", contents_of(model, questions, checks), source, complete, progress).decode()
+    return _report("html", contents_of(model, questions, checks, cox=cox), source, complete, progress).decode()
 
 
 def word_report(
@@ -51,31 +54,39 @@ def word_report(
     *,
     checks: Sequence[Check] = (),
     source: str = "",
+    cox: bool = True,
     complete: bool = False,
     progress: Progress | None = None,
 ) -> bytes:
     """The report of `html_report`, with the same arguments, as the bytes of a Word manuscript (.docx)."""
-    return _report("docx", contents_of(model, questions, checks), source, complete, progress)
+    return _report("docx", contents_of(model, questions, checks, cox=cox), source, complete, progress)
 
 
 def tripod_checklist(
-    model: Map, questions: Sequence[Question] = (), *, checks: Sequence[Check] = (), complete: bool = False
+    model: Map,
+    questions: Sequence[Question] = (),
+    *,
+    checks: Sequence[Check] = (),
+    cox: bool = True,
+    complete: bool = False,
 ) -> Exhibit:
     """A table of the TRIPOD+AI items, and where the report with the same arguments meets each."""
-    contents = contents_of(model, questions, checks)
+    contents = contents_of(model, questions, checks, cox=cox)
     if complete:
         run_steps(missing_steps(contents, usual_checks(model)), None)
     return composed(contents).checklist.exhibit
 
 
-def contents_of(model: Map, questions: Sequence[Question], checks: Sequence[Check] = ()) -> Contents:
+def contents_of(
+    model: Map, questions: Sequence[Question], checks: Sequence[Check] = (), *, cox: bool = True
+) -> Contents:
     questions = [questions] if isinstance(questions, Question) else list(questions)
     if not all(isinstance(question, Question) for question in questions):
         raise DataError("A report takes a list of questions, such as [CompareQuestion(groups=['1A', '1B'])].")
     if not isinstance(checks, Sequence) or not all(isinstance(check, Check) for check in checks):
         raise DataError("`checks` takes a list of results, such as [cross_validate(model), fork_stability(model)].")
     contents = Contents(model)
-    for question in questions:
+    for question in with_usual_cox(questions) if cox else questions:
         contents.add_question(question)
     for check in checks:
         contents.add_check(check)

@@ -6,6 +6,7 @@ from typing import Any
 from survpath.errors import DataError
 from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.estimate_charts import PointChart, RowChart
+from survpath.report.charts.flow_diagram import FlowDiagram
 from survpath.report.charts.kinds import BalanceChart, BarChart, FlowChart, ForestChart, MapChart, TimingChart
 from survpath.report.charts.line_chart import LineChart
 from survpath.report.charts.panel_chart import PanelChart, charts_in, curves_in
@@ -18,6 +19,7 @@ from survpath.report.figures import (
     curves,
     estimates,
     flow,
+    flow_diagram,
     lines,
     maps,
     panels,
@@ -39,6 +41,7 @@ _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = 
     TimingChart: (timing.draw, "double"),
     BalanceChart: (rows.draw_balance, "single"),
     FlowChart: (flow.draw, "medium"),
+    FlowDiagram: (flow_diagram.draw, "double"),
     RowChart: (estimates.draw_rows, "double"),
     PointChart: (estimates.draw_points, "medium"),
     LineChart: (lines.draw, "medium"),
