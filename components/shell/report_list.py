@@ -38,7 +38,7 @@ _FORM = Form("report")
 _PROBLEM = "report-problem"
 _HINT = (
     "The file holds these, in this order. Add to it on the Compare and Treatments pages. A check joins it once the "
-    "Validate page has finished it. The paper in Word also gets the Cox table and the usual checks that are missing."
+    "Validate page has finished it. The paper in Word also works out the usual checks that are missing."
 )
 _WHOLE_PAPER = "Write the whole paper in Word, with its validation"
 

@@ -15,7 +15,7 @@ from components.runtime.state import State
 from components.state.maps import MAP_PARAMS, given_params, map_of, study_of
 from components.state.questions import is_on_map
 from components.state.tab import filled_in
-from components.state.validations import cross_job, finished_checks, stability_job
+from components.state.validations import cross_job, finished_checks, sensitivity_job, stability_job
 from survpath import formatting
 from survpath.errors import DataError, explained
 from survpath.paths.base import Map
@@ -31,7 +31,11 @@ _CHECK, _ENDPOINT = "check", "endpoint"
 _USUAL_COX = "cox"  # listed as a check is: it comes by itself, and leaves the comparison on view in the report
 _NOTES = ("title", "settings", "removed")  # what an entry holds besides what it asks
 _LONGEST_TITLE = 200
-_JOBS: dict[str, Callable[[State], Job[Any]]] = {"cross": cross_job, "stability": stability_job}
+_JOBS: dict[str, Callable[[State], Job[Any]]] = {
+    "cross": cross_job,
+    "stability": stability_job,
+    "sensitivity": sensitivity_job,
+}
 
 
 @dataclass(frozen=True)

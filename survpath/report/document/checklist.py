@@ -7,7 +7,7 @@ from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
 from survpath.report.document.cohort_methods import accrual
 from survpath.report.document.headings import METHODS, REPRODUCTION
-from survpath.report.document.parts import Part
+from survpath.report.document.parts import Part, general_key
 from survpath.report.document.tripod_items import DATES, FORKS, REQUIREMENTS, SENSITIVITY, Evidence, Requirement
 from survpath.report.exhibits.base import Exhibit
 from survpath.tables import Column, Table
@@ -61,8 +61,10 @@ class _Report:
         found = [self._places[each.heading] for each in in_text if each.heading in self._places]
         for part in self._results:
             keys = {key for each in needed if part in self._sections(each) for key in each.keys}
-            if labels := [item.label for item in part.items if item.key in keys]:
+            if labels := [item.label for item in part.items if general_key(item.key) in keys]:
                 found.append(f"{part.title} ({', '.join(labels)})")
+            elif any(each.may_be_empty and part.absent.keys() & each.keys for each in needed):
+                found.append(part.title)
         return found
 
     def _remedy(self, lacking: Evidence) -> str:

@@ -11,6 +11,7 @@ from survpath.report.document.check_answers import Check, check_kind, check_titl
 from survpath.report.document.contents import Contents
 from survpath.resampling.runner import Progress
 from survpath.validate.cross import cross_validate
+from survpath.validate.sensitivity import fork_sensitivity
 from survpath.validate.stability import fork_stability
 
 Work = Callable[..., Check]  # takes `progress`
@@ -29,6 +30,7 @@ def usual_checks(model: Map, workers: int | None = None) -> dict[str, Work]:
     found: dict[str, Work] = {"cross": partial(cross_validate, model, workers=workers)}
     if isinstance(model, SurvivalPath):
         found["stability"] = partial(fork_stability, model, workers=workers)
+        found["sensitivity"] = partial(fork_sensitivity, model)
     return found
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from survpath import formatting
+from survpath.compare.follow_up import follow_up
 from survpath.paths.base import Map
 from survpath.report.document.contents import Section
 from survpath.report.exhibits.validation_words import RATIO_CI
@@ -34,14 +35,16 @@ _MAIN: dict[str, list[str | tuple[str, ...]]] = {
 # What follows the finding: an exhibit's key, and the rest of a sentence that starts with its label.
 _SHOWS = {
     "flow-diagram": "follows the patients from the data file to each slice.",
+    "exclusions": "counts those who were left out.",
+    "patient-flow": "tells where each slice's patients went.",
     "cohort-baseline": "gives the patients' characteristics at the start.",
     "gaps": "counts the missing values of each variable.",
-    "follow-up": "tells how complete the follow-up was.",
     "map": "shows the map.",
     "points-card": "is the points card.",
     "nodes": "gives the rule, size and outcome of every node.",
     "cox-table": "gives the hazard ratios of each variable alone and of all together.",
-    "proportional-hazards": "tests whether those ratios are constant over time.",
+    "cox-forest": "plots them.",
+    "proportional-hazards": "tests whether the ratios are constant over time.",
     "curves": "shows the groups' curves.",
     "summary": "gives their estimates.",
     "crude": "shows the arms' crude curves.",
@@ -69,7 +72,10 @@ def narrative(section: Section, model: Map) -> list[list[Sentence]]:
     finding: Sentence = [section.answer.finding]
     if isinstance(section.result, Validation):
         return [[finding], _accuracy(section.result), _calibration(section.result)]
-    return [[finding, *(_shows(key, _SHOWS[key]) for key in section.exhibits if key in _SHOWS)]]
+    paragraphs = [[finding, *(_shows(key, _SHOWS[key]) for key in section.exhibits if key in _SHOWS)]]
+    if section.kind == "patients":
+        paragraphs.append([_backed(follow_up(model).finding, "follow-up", "follow-up-bounds")])
+    return paragraphs
 
 
 def _accuracy(result: Validation) -> list[Sentence]:

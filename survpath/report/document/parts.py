@@ -1,5 +1,6 @@
 """A report in no format: sections of paragraphs, and numbered figures and tables. `html.py` and `word.py` write it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -114,3 +115,8 @@ class Document:
 
 def kind_of(exhibit: Exhibit) -> str:
     return "Table" if isinstance(exhibit.content, Table | pd.DataFrame) else "Figure"
+
+
+def general_key(key: str) -> str:
+    """Without the number of its test set: "set-2-calibration" gives "calibration", and "sets-map-2" "sets-map"."""
+    return re.sub(r"^set-\d+-|(?<=^sets-map)-\d+$", "", key)

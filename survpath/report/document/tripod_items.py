@@ -9,12 +9,14 @@ class Evidence(NamedTuple):
     """What a report may hold: the text under a `heading`, or an exhibit with one of the `keys`.
 
     With `kinds`, it counts only with a section of such a kind. `remedy` says how to get what is absent.
+    `may_be_empty` is for an exhibit whose having nothing to show is itself the answer, as with gaps.
     """
 
     heading: str = ""
     keys: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
     remedy: str = ""
+    may_be_empty: bool = False
 
 
 class Requirement(NamedTuple):
@@ -31,7 +33,7 @@ def _shown(*keys: str, kinds: tuple[str, ...] = (), remedy: str = "") -> Evidenc
     return Evidence(keys=keys, kinds=kinds, remedy=remedy)
 
 
-_HELD_OUT = ("cross", "later", "external", "sets", "test-set")
+_HELD_OUT = ("cross", "later", "external", "sets")
 _VALIDATE = "Cross-validate the map (Validate page, or sp.cross_validate)."
 _DIVIDE = "Divide the study into derivation and test sets (Validate page)."
 _STABILITY = "Test the stability of the forks (Validate page, or sp.fork_stability)."
@@ -40,12 +42,12 @@ DATES = Evidence(COHORT, remedy="The visits have no dates, so give these yoursel
 _COHORT, _MAP, _CODE = Evidence(COHORT), Evidence(MAP), Evidence(REPRODUCTION)
 _VALIDATION = Evidence(CHECKS, kinds=_HELD_OUT, remedy=_VALIDATE)
 _FLOW, _BASELINE = _shown("flow-diagram", "exclusions", "patient-flow"), _shown("cohort-baseline")
-_GAPS, _FOLLOW_UP = _shown("gaps"), _shown("follow-up", "follow-up-bounds")
+_GAPS, _FOLLOW_UP = Evidence(keys=("gaps",), may_be_empty=True), _shown("follow-up", "follow-up-bounds")
 _MODEL, _NODES = _shown("map", "points-card", kinds=("map",)), _shown("nodes")
 _BY_SET = _shown("sets-baseline", remedy=_DIVIDE)
-_SCORES = _shown("scores", kinds=_HELD_OUT, remedy=_VALIDATE)
-_SIZES = _shown("slice-scores", kinds=_HELD_OUT, remedy=_VALIDATE)
-_CALIBRATION = _shown("smooth-calibration", "calibration-measures", kinds=_HELD_OUT, remedy=_VALIDATE)
+_SCORES = _shown("scores", "sets-scores", "sets-staging", kinds=_HELD_OUT, remedy=_VALIDATE)
+_SIZES = _shown("slice-scores", "sets-sizes", kinds=_HELD_OUT, remedy=_VALIDATE)
+_CALIBRATION = _shown("smooth-calibration", "calibration-measures", "calibration", kinds=_HELD_OUT, remedy=_VALIDATE)
 _BENEFIT = _shown("decision-curves", kinds=_HELD_OUT, remedy=_VALIDATE)
 _SUBGROUPS = _shown("subgroups", kinds=_HELD_OUT, remedy=_VALIDATE)
 _ACROSS_SETS = _shown("sets-staging", remedy="With several centres, make each a test set (Validate page).")
