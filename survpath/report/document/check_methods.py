@@ -36,7 +36,7 @@ _BASELINES_GAPS = (
 
 
 def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
-    paragraphs = []
+    paragraphs = [_design(result) for result in results if isinstance(result, Validation)]
     validations = [result for result in results if isinstance(result, Validation)]
     if validations:
         paragraphs.append(_scoring(validations, endpoint))
@@ -56,6 +56,15 @@ def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
             case RegressorStudy():
                 paragraphs.append(_regressors(result, endpoint))
     return list(dict.fromkeys(paragraphs))
+
+
+def _design(result: Validation) -> str:
+    if result.subject != "path" or "tiers" not in result.models:
+        return result.design
+    return (
+        f"{result.design} The map was set beside a risk map: a points card from an elastic-net Cox model of the same "
+        "variables, whose total was also cut into tiers."
+    )
 
 
 def _scoring(results: Sequence[Validation], endpoint: Endpoint) -> str:

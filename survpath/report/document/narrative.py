@@ -53,6 +53,7 @@ _SHOWS = {
     "balance": "shows how alike the arms were.",
     "overview": "shows the association at each node.",
     "forks": "shows how often each fork came back.",
+    "fork-table": "names each fork's rivals.",
     "cutoffs": "tells how far the cutoffs moved.",
     "sensitivity": "gives the forks under each alternative.",
     "sets-baseline": "describes the patients of each set.",
@@ -69,9 +70,9 @@ def main_keys(kind: str, shown: Collection[str]) -> set[str]:
 
 def narrative(section: Section, model: Map) -> list[list[Sentence]]:
     """Paragraphs of sentences."""
+    if isinstance(result := section.result, Validation):  # its design is among the methods
+        return [[[result.finding], *_accuracy(result)], _calibration(result)]
     finding: Sentence = [section.answer.finding]
-    if isinstance(section.result, Validation):
-        return [[finding], _accuracy(section.result), _calibration(section.result)]
     paragraphs = [[finding, *(_shows(key, _SHOWS[key]) for key in section.exhibits if key in _SHOWS)]]
     if section.kind == "patients":
         paragraphs.append([_backed(follow_up(model).finding, "follow-up", "follow-up-bounds")])
@@ -83,9 +84,10 @@ def _accuracy(result: Validation) -> list[Sentence]:
     scores = [f"{result.models[key]}, {formatting.score_interval(result.score(key))}" for key in models]
     return [
         _backed(f"Averaged over the visits, Harrell's C (95% CI) was as follows: {'; '.join(scores)}.", "scores"),
+        _shows("models", "plots these."),
         _shows("differences", "gives the differences between models, each with its interval."),
-        _shows("slice-horizon", "gives the accuracy by visit and horizon."),
-        _shows("subgroups", "gives it within subgroups."),
+        _backed("Accuracy was also measured at each visit and horizon.", "by-slice", "slice-scores", "slice-horizon"),
+        _shows("subgroups", "gives the accuracy within subgroups."),
     ]
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from survpath import formatting
 from survpath.report.charts.kinds import BalanceChart
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.files.figure_options import FigureOptions
@@ -33,7 +32,7 @@ class Item:
     @property
     def full_title(self) -> str:
         """For where it stands apart from its section."""
-        return f"{self.subject}: {formatting.mid_sentence(self.exhibit.title)}" if self.subject else self.exhibit.title
+        return f"{self.subject}. {self.exhibit.title}" if self.subject else self.exhibit.title
 
     @property
     def kind(self) -> str:

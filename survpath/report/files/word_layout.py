@@ -13,11 +13,12 @@ PADDING = 8.0  # a cell's two margins, and a little to spare
 INDENT = 8.0
 _BOLD = 1.09  # how much wider a heading is
 _LONGEST_WORD = 12.0  # ems; a longer one may be cut
-_EASY_LINE = 11.0  # ems; words are not wrapped narrower while a smaller type would do
+_EASY_LINE, _TIGHT_LINE = 11.0, 8.0  # ems; words wrap no narrower, or the second where estimates are split
 _LONG_LINE = 30.0  # ems; a longer cell wraps in any case
 _MOST_STRETCH = 1.6  # a narrow table is not spread over the whole page
-_ESTIMATE = re.compile(r"(?P<value>[^()]*\d%?) (?P<interval>\([^()]*\d[^()]*\))")
-_FIGURES = re.compile(r"[\d\s.,%()<>=+−–-]+|[^()]{1,12} \([^()]*\d[^()]*\)")
+_NUMBERS = r"[\d .,%<>=+−–-]+"
+_ESTIMATE = re.compile(rf"({_NUMBERS}|not reached) (\([^()]*\d[^()]*\))")
+_FIGURES = re.compile(rf"{_NUMBERS}|{_ESTIMATE.pattern}")
 _EMS = {" .,:;!/'|Iijlft[]": 0.28, "()r-“”": 0.34, "%mwMW@": 0.9, "<>=+−≤≥": 0.59}  # Arial's
 
 
@@ -103,8 +104,8 @@ def _needs(heading: str, cells: set[str]) -> _Needs:
         if _FIGURES.fullmatch(cell) and width <= 2 * _LONGEST_WORD:
             wrapped, split = max(wrapped, width), max(split, *map(_ems, estimate_lines(cell)))
         else:
-            words = max(_longest_word(cell), min(width, _EASY_LINE))
-            wrapped, split = max(wrapped, words), max(split, words)
+            word = _longest_word(cell)
+            wrapped, split = max(wrapped, word, min(width, _EASY_LINE)), max(split, word, min(width, _TIGHT_LINE))
     return _Needs(max(widest, _BOLD * _ems(heading)), min(widest, _LONG_LINE), wrapped, split)
 
 
