@@ -90,7 +90,11 @@ def line_figure(chart: LineChart) -> Figure:
             traces.append(_shape(*line.band_outline, line.colour, opacity=BAND_OPACITY, hoverinfo="skip"))
         traces.append(_line(line, chart))
     return figure(
-        traces, 300, xaxis=_axis(chart.x, showline=True, showgrid=chart.square), yaxis=_axis(chart.y, showline=True)
+        traces,
+        320,
+        xaxis=_axis(chart.x, showline=True, showgrid=chart.square),
+        yaxis=_axis(chart.y, showline=True),
+        margin={"l": 60, "r": 20, "t": 8, "b": 40},  # Plotly drops a last tick that has no room
     )
 
 

@@ -44,15 +44,9 @@ def choices(view: str, state: State) -> list[Any]:
     if view == "similar":
         neighbours = _number("Neighbours", "neighbours", RankingPlan().k, 5, 1000)
         return [neighbours, html.H2("Cross-validation"), html.Div(numbers, className="fields three")]
-    shown = _score() if view == "accuracy" else _visit(model)
+    shown = [_score(), validation_cards.subgroup_choice(model.cohort)] if view == "accuracy" else [_visit(model)]
     folds = [html.Div(numbers, className="fields three"), validation_cards.in_full_choice(model.cohort)]
-    return [
-        shown,
-        validation_cards.subgroup_choice(model.cohort),
-        *_baselines(model),
-        html.H2("Cross-validation"),
-        *folds,
-    ]
+    return [*shown, *_baselines(model), html.H2("Cross-validation"), *folds]
 
 
 def map_files() -> list[Any]:

@@ -1,6 +1,7 @@
 """What the Validate page shows of a validation: its figures first, and its long tables a click away."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -49,24 +50,23 @@ def in_full_choice(cohort: Cohort) -> Any:
 
 
 def _accuracy(result: Validation, found: Exhibits) -> list[Any]:
-    against_staging = ["differences-chart"] if any(map(is_staging, result.models)) else []
-    shown = ["models", *against_staging, "by-slice", "subgroups-chart", "scores"]
+    has_staging, chart = any(map(is_staging, result.models)), ["differences-chart"]
+    shown, folded = (chart, []) if has_staging else ([], chart)
     return [
-        *(exhibit_panel(found, key) for key in shown),
-        _folded(
-            "Differences between the models", found, [k for k in ("differences-chart", "differences") if k not in shown]
-        ),
+        *(exhibit_panel(found, key) for key in ("models", *shown, "by-slice", "subgroups-chart", "scores")),
+        _folded("Differences between the models", found, [*folded, "differences"]),
         _folded("Scores by visit and horizon", found, ["slice-scores", "slice-horizon"]),
         _folded("Subgroups in figures", found, ["subgroups"]),
     ]
 
 
 def _calibration(found: Exhibits) -> list[Any]:
-    others = [key for key in found if key.removeprefix("calibration-").isdigit()]
+    """The groups' charts show survival, so they stand apart from the two that show risk."""
+    in_groups = [key for key in found if re.fullmatch(r"calibration(-\d+)?", key)]
     return [
-        *(exhibit_panel(found, key, half=True) for key in ("smooth-calibration", "calibration")),
-        *(exhibit_panel(found, key) for key in ("decision-curves", "calibration-measures")),
-        _folded("Calibration of each model in groups", found, ["calibration-table"], halves=others),
+        *(exhibit_panel(found, key, half=True) for key in ("smooth-calibration", "decision-curves")),
+        exhibit_panel(found, "calibration-measures"),
+        _folded("Calibration of each model in groups", found, ["calibration-table"], halves=in_groups),
     ]
 
 

@@ -12,8 +12,11 @@ from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.cox import cox
 from survpath.stats.design import indicators, log_offset
 from survpath.stats.gaps import gaps_stand_apart
+from survpath.stats.penalised import martingale_residuals
 
 TREES = 100
+MOST_COX_TERMS = 50
+_DEATHS_A_TERM, _FEWEST_COX_TERMS = 10, 5
 _TIME_STEPS = 24  # the forest's cost grows with the number of distinct times
 _MOST_DRAWN = 5000  # entries for one tree
 _SKEWED = 2.0
@@ -57,7 +60,7 @@ class Forecast:
 def landmark_cox(slices: Slices, train: Ints, test: Ints, horizon: float) -> Forecast:
     """One Cox model over all slices on the uncut values; a skewed variable, such as AFP, enters by its logarithm."""
     columns = [_unskewed(column, train) for column in _all_columns(slices, train)]
-    return _cox_forecast(slices, columns, train, test, horizon)
+    return _cox_forecast(slices, _strongest(slices, columns, train), train, test, horizon)
 
 
 def staging(slices: Slices, name: str, train: Ints, test: Ints, horizon: float) -> Forecast:
@@ -154,6 +157,18 @@ def _unskewed(values: Floats, train: Ints) -> Floats:
     if training.min() < 0 or not spread or third_moment <= _SKEWED * spread**3:
         return values
     return np.asarray(np.log(np.maximum(values, 0) + log_offset(training)))
+
+
+def _strongest(slices: Slices, columns: list[Floats], train: Ints) -> list[Floats]:
+    """Of too many terms, those that alone follow the training outcomes most closely. All of them would fit noise."""
+    if len(columns) <= MOST_COX_TERMS:
+        return columns
+    by_slice = [train[slices.number[train] == number] for number in np.unique(slices.number[train])]
+    residuals = np.concatenate([martingale_residuals(slices.time[own], slices.event[own]) for own in by_slice])
+    strength = [abs(residuals @ column[train]) / (column[train].std() or np.inf) for column in columns]
+    deaths = slices.event[train[slices.number[train] == 1]].sum()
+    kept = int(np.clip(deaths // _DEATHS_A_TERM, _FEWEST_COX_TERMS, MOST_COX_TERMS))
+    return [columns[index] for index in np.sort(np.argsort(strength, kind="stable")[-kept:])]
 
 
 def _cox_forecast(slices: Slices, columns: list[Floats], train: Ints, test: Ints, horizon: float) -> Forecast:

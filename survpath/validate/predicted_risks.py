@@ -13,7 +13,7 @@ from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.cohort.slices import Slices
 from survpath.stats.arrays import Floats, Ints
 from survpath.stats.calibration import Counts, RiskCells
-from survpath.stats.kaplan_meier import UNKNOWN, Estimate
+from survpath.stats.kaplan_meier import UNKNOWN, Z_95, Estimate
 from survpath.stats.net_benefit import net_benefit
 from survpath.validate.result_parts import ALL_SLICES, THRESHOLDS, TREAT_ALL, DecisionCurve, SmoothCalibration
 from survpath.validate.trials import ENDS, Trial, interval
@@ -121,11 +121,17 @@ def _distinct_predictions(trials: Sequence[Trial], model: str, entries: Ints) ->
 
 
 def _slope(values: Floats) -> Estimate:
-    """An infinite slope is not given, nor an interval that reaches one."""
-    if np.isinf(values[0]):
+    """A slope runs a little high in few patients, and percentiles would count that twice; so the interval is normal.
+
+    An infinite slope is not given, nor an interval that would reach one.
+    """
+    own, samples = float(values[0]), values[1:]
+    if math.isinf(own):
         return UNKNOWN
-    ends = np.quantile(values[1:], ENDS, method="nearest")
-    return Estimate(float(values[0]), *(ends.tolist() if np.isfinite(ends).all() else [math.nan] * 2))
+    if np.isinf(samples).mean() > ENDS[0]:
+        return UNKNOWN._replace(value=own)
+    margin = Z_95 * float(samples[np.isfinite(samples)].std(ddof=1))
+    return Estimate(own, own - margin, own + margin)
 
 
 def _mean_error(predicted: Floats, observed: Floats, visits: Floats) -> Estimate:

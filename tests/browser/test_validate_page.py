@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import survpath as sp
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.simulate import simulate_hcc
-from tests.browser.driver import card
+from tests.browser.driver import card, choose
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +108,19 @@ def test_the_prognosis_is_saved_and_tested_on_another_cohort(page, server, simul
         )
         expect(page.locator("#page")).to_contain_text(words)
     expect(page.locator("#validate-choices")).to_contain_text("A saved prognosis, made from")
+
+
+def test_subgroups_are_chosen_and_calibration_leads_with_its_figures(page, server, pbc):
+    model = sp.SurvivalPath(period=365, slices=2, horizon=1826).fit(pbc)
+    expected = sp.cross_validate(model, 2, 1, subgroups=["sex", "age", "ascites"])
+    page.goto(f"{server}/validate?study=pbc&gaps=stop&slices=2&folds=2&repeats=1")
+    expect(page.locator("#exhibit-subgroups-chart")).to_contain_text("Sex: Female (276 patients)")
+    choose(page, "Subgroups", "Ascites")
+    expect(page.locator("#exhibit-subgroups-chart")).to_contain_text(figures(expected.subgroups[-2].c["path"]))
+    page.get_by_text("Scores by visit and horizon").click()
+    expect(page.locator("#exhibit-slice-horizon")).to_be_visible()
+
+    page.get_by_role("button", name="Calibration", exact=True).click()
+    expect(page.locator("#calibration-tiles")).to_contain_text(f"{expected.smooth_of().ratio.value:.2f}")
+    for key in ("smooth-calibration", "decision-curves"):
+        expect(page.locator(f"#exhibit-{key} .js-line").last).to_be_attached()

@@ -66,3 +66,13 @@ def test_bad_input_gives_one_message(survpath, options, message):
 
 def test_fit_prints_no_apparent_score_alone(survpath):
     assert "apparent" not in survpath("fit", "pbc", "--json").out
+
+
+def test_json_holds_the_subgroups_that_were_asked_for_and_the_curves(survpath, pbc):
+    run = survpath("validate", "pbc", "--slices", 2, "--folds", 2, "--repeats", 1, "--subgroups", "ascites", "--json")
+    [found] = json.loads(run.out)["results"]
+    expected = sp.cross_validate(sp.SurvivalPath(365, 2, 1826).fit(pbc), 2, 1, subgroups="ascites")
+    assert [group["c"].get("path") for group in found["subgroups"]] == [expected.subgroups[0].c["path"]._asdict(), None]
+    assert found["calibration_measures"][1]["value"] == expected.smooth_of().slope.value
+    assert found["decision_curves"][19]["net_benefit"] == expected.decisions[0].net_benefit[19]
+    assert all(found[key] for key in ("differences", "smooth_calibration", "horizon_scores"))

@@ -30,6 +30,8 @@ CHARTS = {
     "checked/models": "x",
     "checked/by-slice": "xy",
     "checked/calibration": "xy",
+    "checked/smooth-calibration": "xy",
+    "checked/decision-curves": "xy",
     "two/distribution": "y",
     "pbc/distribution": "y",
     "data/timing": "xy",
@@ -41,6 +43,7 @@ CHARTS = {
     "patient/patient-curve": "xy",
 }
 BANDED = ["two/curves", "two/hazard", "eight/curves", "pbc/incidence-2", "data/timing", "arms/flow", "patient/course"]
+BANDED += ["checked/smooth-calibration"]
 
 
 @pytest.fixture(scope="module")

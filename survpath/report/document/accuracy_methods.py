@@ -45,7 +45,8 @@ def _calibration(endpoint: Endpoint) -> str:
         "distinct predictions). The ratio of observed to expected set the weighted events against the sum of the "
         "predicted risks. The integrated calibration index (ICI) was the mean distance between prediction and curve; "
         "its interval is the ICI plus or minus the 95th percentile of the bootstrap curves' mean distance from the "
-        "fitted one. Each bootstrap sample drew patients with all their visits."
+        "fitted one. The slope's interval is normal, with the bootstrap's standard error. Each bootstrap sample drew "
+        "patients with all their visits."
     )
     if endpoint.competing:
         words += " Competing events were censored, so these risks are cause-specific and not cumulative incidences."

@@ -14,7 +14,7 @@ from survpath.report.document.accuracy_methods import accuracy_methods
 from survpath.report.document.check_answers import Check
 from survpath.similar.ranking import Ranking
 from survpath.similar.settings import METHODS
-from survpath.validate.baselines import TREES
+from survpath.validate.baselines import MOST_COX_TERMS, TREES
 from survpath.validate.results import Validation
 from survpath.validate.scoring import FEWEST_DEATHS, FEWEST_PATIENTS, SAMPLES
 from survpath.validate.stability import Stability
@@ -24,7 +24,8 @@ _INTERVALS = (
     "held fixed."
 )
 _BASELINES = {
-    "cox": "The Cox model was fitted over all slices on the uncut values, with a baseline for each slice.",
+    "cox": "The Cox model was fitted over all slices on the uncut values, with a baseline for each slice. Of more than "
+    f"{MOST_COX_TERMS} terms it kept those most associated with the outcome in the training patients.",
     "forest": f"The survival forest had {TREES} trees, on each visit's values, the first's and the slice.",
 }
 _BASELINES_GAPS = (

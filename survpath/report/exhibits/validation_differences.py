@@ -19,9 +19,9 @@ def differences_chart(result: Validation, metric: Metric) -> Exhibit:
     title, rows = f"Differences in {metric_title(result, metric)}", []
     for model, against in _pairs(result, metric):
         lead = result.difference(model, against, metric)
-        label = f"{result.models[model]} against {result.models[against]}"
+        label = f"{result.models[model]} vs {result.models[against]}"
         words = tables.SCORE_DIFFERENCE_CI.write(lead)
-        rows.append(Row(label, model_colour(result, against), lead, words, strong=lead.lower > 0 or lead.upper < 0))
+        rows.append(Row(label, model_colour(result, model), lead, words, strong=lead.lower > 0 or lead.upper < 0))
     if not rows:
         return _nothing(result, title)
     reach = max([_LEAST_REACH, *(abs(end) for row in rows for end in row.estimate if math.isfinite(end))])
