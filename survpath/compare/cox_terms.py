@@ -18,6 +18,7 @@ from survpath.paths.risk.card import LaterGap, lines_met
 from survpath.paths.risk.model import RiskMap
 from survpath.paths.rules import apply_rules
 from survpath.stats.arrays import Bools, Floats
+from survpath.stats.design import log_offset
 
 
 class Term(NamedTuple):
@@ -110,11 +111,12 @@ def _amount(each: Covariate, *, per_doubling: bool) -> tuple[Term, ...]:
         amount = Term(wording, ~each.apart, each.values / size)
     elif each.values.min() > 0:
         amount = Term("per doubling", ~each.apart, np.log2(each.values))
+    elif each.values.min() == 0 < each.values.max():
+        added = float(f"{log_offset(each.values[~each.apart]):.2g}")
+        wording = f"per doubling, after adding {column.with_unit(formatting.number(added))}"
+        amount = Term(wording, ~each.apart, np.log2(each.values + added))
     else:
-        raise DataError(
-            f"{column.label.text} has values of 0 or less, so it has no ratio per doubling. Leave it as it is, or "
-            "derive a variable that adds a constant to it."
-        )
+        raise DataError(f"{column.label.text} has negative values or only zeros, so it has no ratio per doubling.")
     if not each.apart.any():
         return (amount,)
     middle = column.figure(each.middle) if column.kind == "date" else formatting.measurement(each.middle)

@@ -56,22 +56,22 @@ def test_the_list_is_rearranged_by_keyboard_and_the_file_follows_it(page, server
     press(page, "Add to report")
     visit(page, "Data")
     open_contents(page)
-    _, _, comparison, treatment, overview, _, _ = listed(page)
+    _, _, _, comparison, treatment, overview, _, _ = listed(page)
 
     up = page.get_by_role("button", name=f"Move up: {treatment}")
     up.focus()
     page.keyboard.press("Enter")
-    expect(page.locator("#report-contents b").nth(2)).to_have_text(treatment)
+    expect(page.locator("#report-contents b").nth(3)).to_have_text(treatment)
     expect(up).to_be_focused()
-    assert listed(page)[2:5] == [treatment, overview, comparison]
+    assert listed(page)[3:6] == [treatment, overview, comparison]
     report_as_listed(page)
 
     press(page, f"Remove: {treatment}")
-    expect(page.locator("#report-contents b")).to_have_count(5)
+    expect(page.locator("#report-contents b")).to_have_count(6)
     page.reload()
     open_contents(page)
     page.get_by_role("button", name="Put back").click()
-    expect(page.locator("#report-contents b").nth(2)).to_have_text(treatment)
+    expect(page.locator("#report-contents b").nth(3)).to_have_text(treatment)
 
 
 def test_a_stale_comparison_is_left_out_and_can_be_mended(page, server):
@@ -87,7 +87,7 @@ def test_a_stale_comparison_is_left_out_and_can_be_mended(page, server):
     assert not re.search(r"n\d-[0-9a-f]{10}", report + page.get_by_role("dialog").inner_text())
     assert faults_of_access(page) == []
     press(page, "Go back to its settings")
-    expect(page.locator("#report-contents b").nth(2)).to_contain_text("2A")
+    expect(page.locator("#report-contents b").nth(3)).to_contain_text("2A")
 
 
 def test_a_bookmark_of_the_release_gives_what_still_fits(page, server):
@@ -112,7 +112,7 @@ def test_finished_checks_outlast_a_change_of_seed(page, server):
         expect(page.locator(".exhibit").first).to_be_visible(timeout=120_000)
     page.evaluate("survpath.go({draw: 7, folds: 3, path: '/data', view: null})")
     open_contents(page)
-    assert listed(page)[2:5] == ["Cross-validation", "Check of similar patients", "Check of length of survival"]
+    assert listed(page)[3:6] == ["Cross-validation", "Check of similar patients", "Check of length of survival"]
     expect(page.locator("#report-contents")).to_contain_text("2 folds, 1 repeat, seed 0")
     press(page, "Remove: Check of similar patients")
     expect(page.locator("#report-removed")).to_be_visible()

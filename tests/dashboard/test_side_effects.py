@@ -15,13 +15,13 @@ from tests.steady.user import callback
 
 TABS = {
     "/": [""],
-    "/compare": ["survival", "ratios", "hazard", "incidence", "baseline", "distribution"],
+    "/compare": ["survival", "ratios", "hazard", "incidence", "baseline", "distribution", "cox"],
     "/treatments": ["followed", "arms", "balance", "overview"],
     "/patient": ["summary", "handout", "similar", "weights"],
     "/clinic": [""],
     "/profiles": ["explore", "survival", "treatments", "patients", "ranking", "rules", "whole"],
     "/validate": ["accuracy", "calibration", "stability", "outside", "similar", "length"],
-    "/data": ["visits", "columns", "derived", "endpoints", "restrict", "notes"],
+    "/data": ["visits", "flow", "completeness", "columns", "derived", "endpoints", "restrict", "notes"],
 }
 
 

@@ -75,7 +75,7 @@ def test_the_recipe_gives_the_same_report(simulated):
     ]
     report = sp.html_report(model, questions)
     again = run_recipe(report)
-    assert again["questions"] == questions and again["model"].nodes.equals(model.nodes)
+    assert again["questions"] == [sp.CoxQuestion(), *questions] and again["model"].nodes.equals(model.nodes)
     assert sp.html_report(again["model"], again["questions"]) == report
 
     words = Page(report).words

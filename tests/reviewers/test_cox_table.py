@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,7 +23,9 @@ def liver(pbc):
 
 
 def model_of(time, event, **variables):
-    return sp.SurvivalPath(slices=1, horizon=100).fit(generate.load(generate.one_visit_each(time, event, **variables)))
+    """Past the loader, which would hold back a variable that foretells the outcome."""
+    cohort = generate.load(generate.one_visit_each(time, event, x=np.arange(len(time)) % 2))
+    return sp.SurvivalPath(slices=1, horizon=100).fit(replace(cohort, variables=pd.DataFrame(variables, dtype=float)))
 
 
 def text(result):
@@ -52,7 +56,7 @@ def test_colon_agrees_with_r(colon):
 def test_a_later_slice_agrees_with_both_programs_from_scratch(liver):
     names = ["age", "bili", "albumin"]
     result = sp.cox_table(liver, 3, names, per_doubling=["bili"])
-    visits = liver.annotated().query("slice == 3")
+    visits = liver.annotated().query("slice == 3", engine="python")
     table = visits[["time", "event"]].assign(
         age=visits["age"] / 10, bili=np.log2(visits["bili"]), albumin=visits["albumin"]
     )
@@ -129,6 +133,14 @@ def test_common_gaps_get_a_row_and_leave_nobody_out():
     assert sp.cox_table(model, complete_cases=True).table["patients"].tolist() == [150, 150]
 
 
+def test_an_amount_with_zeros_says_what_was_added_before_doubling():
+    time, event, x = generate.sample(6, n=200)
+    marker = np.where(np.arange(200) < 5, 0, np.maximum(np.round(20 * np.exp(x[:, 0])), 5))
+    (row,) = sp.cox_table(model_of(time, event, marker=marker), per_doubling="marker").variables[0].rows
+    expected = cox(time, event, np.log2(marker + 5)[:, None]).hazard_ratio().value
+    assert row.label == "per doubling, after adding 5" and row.univariable.value == pytest.approx(expected)
+
+
 def test_an_outlier_does_not_stop_the_table():
     time, event, x = generate.sample(4, n=200)
     x[time.argmin(), 0] = 1e6
@@ -153,7 +165,7 @@ def test_bad_choices_are_named(liver, asked, message):
 def test_an_undated_treatment_is_refused():
     time, event, x = generate.sample(5)
     table = generate.one_visit_each(time, event, a=x[:, 0], drug=(x[:, 1] > 0).astype(int))
-    model = sp.SurvivalPath(slices=1, horizon=100).fit(generate.load(pd.DataFrame(table), treatments=["drug"]))
+    model = sp.SurvivalPath(slices=1, horizon=100).fit(generate.load(table, treatments=["drug"]))
     with pytest.raises(sp.DataError, match="do not say when it was given"):
         sp.cox_table(model, variables=["a", "drug"])
 

@@ -69,14 +69,12 @@ def test_another_period_takes_each_patients_next_visit_in_the_nearest_window(irr
 
 
 def test_true_forks_hold():
-    result = sp.fork_sensitivity(sp.SurvivalPath(slices=2).fit(true_forks(0)))
+    result = sp.fork_sensitivity(sp.SurvivalPath(slices=2).fit(true_forks(0, n=8000)))
     assert [(fork.variable, fork.outcome) for fork in result.forks] == [("stage", "holds"), *[("relapse", "holds")] * 2]
     assert verdicts(result.forks[0])["period_60"] == "unchanged" != verdicts(result.forks[1])["period_60"]
-    assert all(
-        trial.ratio.lower < 4 * 1.1 and trial.ratio.upper > 4 / 1.1
-        for trial in result.forks[1].trials.values()
-        if trial.ratio
-    )
+    # Carried values are out of date, and so dilute the true ratio of 4.
+    ratios = result.table.query("variable == 'relapse' and variant != 'carry'")["hazard_ratio"]
+    assert ratios.tolist() == pytest.approx([4] * 8, rel=0.15)
     assert Sensitivity.model_validate_json(result.model_dump_json()).table.equals(result.table)
 
 
