@@ -27,6 +27,7 @@ from survpath.paths.settings import Settings
 from survpath.report.exhibits.base import Exhibits
 from survpath.report.exhibits.data import data_exhibits, exclusion_exhibits, template
 from survpath.report.exhibits.endpoints import endpoint_exhibits
+from survpath.report.exhibits.sets import membership_exhibits
 from survpath.report.exhibits.upload import upload_exhibits
 from survpath.workspace.studies import Study
 
@@ -36,6 +37,7 @@ _VIEWS = {
     "endpoints": "Endpoints",
     "derived": "Derived variables",
     "restrict": "Restrict",
+    "sets": "Sets",
     "notes": "Notes",
 }
 
@@ -57,9 +59,11 @@ def exhibits(state: State) -> Exhibits:
     if state.draft is not None:
         draft = draft_form.draft_of(state)
         return upload_exhibits(draft.file, draft.options, draft.attempt())
-    cohort = study_of(state).cohort
+    study = study_of(state)
+    cohort, sets = study.everyone, study.cohort.sets
     return (
         {"template": template}
+        | (membership_exhibits(sets) if sets else {})
         | endpoint_exhibits(cohort)
         | data_exhibits(cohort, Settings.checked(**settings_of(state)))
     )
@@ -71,7 +75,7 @@ register_page(__name__, path="/data", name="Data", order=7, layout=FastLayout(vi
 @part
 def _study(state: State) -> list[Any]:
     study, view = study_of(state), current_view(_VIEWS, state)
-    echo = [html.P(describe(study.cohort), id="finding"), link("See the map", "/", {"view": None}, "button primary")]
+    echo = [html.P(describe(study.everyone), id="finding"), link("See the map", "/", {"view": None}, "button primary")]
     options = None
     if view == "visits":
         options = html.Div(settings_form.time_fields(study), className="view-options in-a-row")
@@ -85,8 +89,10 @@ def _study(state: State) -> list[Any]:
     elif view == "derived":
         cards = derived_form.cards(state)
     elif view == "restrict":
-        flow = exhibit_panel(exclusion_exhibits(study.cohort), "exclusions", half=True)
+        flow = exhibit_panel(exclusion_exhibits(study.everyone), "exclusions", half=True)
         cards = [restriction_form.form(state), flow or html.P("Nobody has been left out.", className="hint")]
+    elif view == "sets":
+        cards = _sets(study)
     else:
         credit = [html.P(f"Source: {study.cohort.credit}", className="hint across")] if study.cohort.credit else []
         cards = [draft_steps.notes(_notes(study)), *credit]
@@ -94,16 +100,29 @@ def _study(state: State) -> list[Any]:
     return [head, options, html.Div(cards, id="data-cards", className="exhibits")]
 
 
+def _sets(study: Study) -> list[Any]:
+    sets = study.cohort.sets
+    onward = link("Change the sets" if sets else "Divide it", "/validate", {"view": "sets"}, "link")
+    if sets is None:
+        return [html.P(["This study is not divided, so every patient makes the map. ", onward], className="across")]
+    found = membership_exhibits(sets)
+    return [
+        exhibit_panel(found, "sets-sizes"),
+        html.P(onward, className="across"),
+        exhibit_panel(found, "sets-patients"),
+    ]
+
+
 def _notes(study: Study) -> tuple[str, ...]:
     """Those on reading, and those of the endpoint in force."""
-    reserve = study.cohort.reserve
+    reserve = study.everyone.reserve
     return (*every_visit(study.as_read).cohort.notes, *(reserve.notes if reserve else ()))
 
 
 def _timing(study: Study, state: State) -> list[Any]:
     try:
         settings = Settings.checked(**settings_of(state))
-        found = data_exhibits(study.cohort, settings)
+        found = data_exhibits(study.everyone, settings)
         return [*_suggestion(study, settings), exhibit_panel(found, "timing"), exhibit_panel(found, "presence")]
     except DataError as error:
         return [html.Div(problem(str(error), dict.fromkeys(SETTING_PARAMS)), className="across")]

@@ -25,7 +25,18 @@ from components.state.maps import (
     with_siblings,
 )
 from components.state.questions import compare_question
-from pages.map_parts import edit_list, highlight, node_panel, panels, path_table, presenting, stability, steering, tree
+from pages.map_parts import (
+    edit_list,
+    highlight,
+    node_by_set,
+    node_panel,
+    panels,
+    path_table,
+    presenting,
+    stability,
+    steering,
+    tree,
+)
 from pages.map_parts.points_card import points_card
 from survpath.errors import DataError
 from survpath.paths.base import Map
@@ -69,7 +80,8 @@ def exhibits(state: State) -> Exhibits:
     curves_of = with_siblings(selection_of(model, state))
     by_survival = state.layout == "survival"
     tested, colours = stability.result(state), highlight.colours_of(model, state)
-    return map_exhibits(model, shown, by_survival=by_survival, curves_of=curves_of, stability=tested, colours=colours)
+    found = map_exhibits(model, shown, by_survival=by_survival, curves_of=curves_of, stability=tested, colours=colours)
+    return found | node_by_set.exhibits(model, selection_of(model, state), state)
 
 
 def questions(state: State) -> list[Question]:
@@ -157,12 +169,13 @@ def _selection(state: State, tested: Stability | None) -> tuple[Any, ...]:
     if is_lost:
         summary.insert(0, notice("A node that was selected does not exist with these settings."))
     chart = map_exhibits(model, curves_of=with_siblings(selected))["node-curves"]().content
-    drawn = []
+    drawn: list[Any] = []
     if isinstance(chart, CurveChart):
         title = term("Kaplan-Meier curves", "kaplan-meier", chart.endpoint)
         heading = [html.H3(title), figure_button("node-curves", "these curves")]
         drawn = [html.Div(heading, className="panel-head spread"), *curves(chart, 170, id="node-curves")]
         drawn.append(html.P("Shift-click cards to overlay their curves.", className="hint"))
+    drawn.insert(0, node_by_set.section(model, selected, state))
     details = [*node_panel.details(model, selected), *stability.onward(tested, selected[0])]
     return [html.Div(summary, id="node-summary"), drawn, html.Div(details)], _view_actions(model, state)
 

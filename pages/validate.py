@@ -19,9 +19,10 @@ from components.state.validations import (
     measures_job,
     outside_job,
     result_of,
+    sets_job,
     stability_job,
 )
-from pages.validate_parts import length_checks, validate_form
+from pages.validate_parts import length_checks, sets_view, validate_form
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
@@ -32,15 +33,17 @@ from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
 from survpath.similar.ranking import Ranking
 from survpath.validate.results import ALL_SLICES, Validation
+from survpath.validate.sets_results import SetScores
 from survpath.validate.stability import Stability
 
-_Result = Validation | Stability | Ranking | Calibration | RegressorStudy
+_Result = Validation | SetScores | Stability | Ranking | Calibration | RegressorStudy
 _PLAN_PARAMS = ("refits", "draw", "neighbours", "folds", "repeats", "forest", "staging", "split")
 _OWN_PARAMS = (*_PLAN_PARAMS, "test", "saved_map", "metric", "calibrate", "length")
 _VIEWS = {
     "accuracy": "Accuracy",
     "calibration": "Calibration",
     "stability": "Stability",
+    sets_view.VIEW: "Test sets",
     "outside": "Other patients",
     "similar": "Similar patients",
     length_checks.VIEW: "Length of survival",
@@ -49,6 +52,7 @@ _JOBS: dict[str, tuple[str, JobAt]] = {
     "accuracy": ("Refitting the models without each fold of patients", cross_job),
     "calibration": ("Refitting the models without each fold of patients", cross_job),
     "stability": ("Refitting the map on resampled patients", stability_job),
+    sets_view.VIEW: ("Scoring the models in every set", sets_job),
     "outside": ("Testing on the other patients", outside_job),
     "similar": ("Matching each fold of patients by each measure", measures_job),
     length_checks.VIEW: ("Refitting without each fold of patients", length_job),
@@ -85,11 +89,15 @@ def view(state: State) -> html.Div:
     else:
         head, cards = _validation(state, result)
     views = _VIEWS if study_of(state).cohort.endpoint.counts_deaths else _VIEWS | {length_checks.VIEW: "Time to event"}
+    if state.view != "outside":  # a test that leaves the study as it is; Test sets and a saved file lead to it
+        views = {view: name for view, name in views.items() if view != "outside"}
     results = [head, view_tabs(views, current_view(_VIEWS, state)), bar, html.Div(cards, className="exhibits")]
     return workbench("Validation", [_choices(state), *validate_form.map_files()], results)
 
 
 def exhibits(state: State) -> Exhibits:
+    if state.view == sets_view.VIEW:
+        return sets_view.exhibits(state, result_of(sets_job, state))
     return _exhibits(_result(state), state)
 
 
@@ -111,6 +119,8 @@ def _choices(state: State) -> html.Div | None:
 def _validation(state: State, result: _Result | None) -> tuple[Any, ...]:
     """The finding, and the cards."""
     view = current_view(_VIEWS, state)
+    if view == sets_view.VIEW or isinstance(result, SetScores):
+        return sets_view.results(state, result if isinstance(result, SetScores) else None)
     if isinstance(result, Calibration | RegressorStudy):
         return length_checks.results(result, study_of(state).cohort)
     if view == length_checks.VIEW:
@@ -163,7 +173,7 @@ def _exhibits(result: _Result | None, state: State) -> Exhibits:
             return ranking_exhibits(result)
         case Calibration() | RegressorStudy():
             return length_checks.exhibits(result, study_of(state).cohort)
-        case None:
+        case SetScores() | None:
             return {}
 
 

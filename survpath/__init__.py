@@ -9,6 +9,7 @@ from survpath.cohort.intake import Ambiguity, Contradictions
 from survpath.cohort.loading import load
 from survpath.cohort.patient import cohort_patient, out_of_range, typed_patient
 from survpath.cohort.restriction import restrict
+from survpath.cohort.sets import Sets, divide
 from survpath.compare.arms import treatment_options
 from survpath.compare.association import TreatmentAssociation, arm_association, treatment_association
 from survpath.compare.comparison import Comparison, compare
@@ -40,6 +41,7 @@ from survpath.report.exhibits.cohort import cohort_exhibits
 from survpath.report.exhibits.comparison import comparison_exhibits
 from survpath.report.exhibits.patient import patient_exhibits
 from survpath.report.exhibits.profiles import profile_exhibits
+from survpath.report.exhibits.sets import sets_exhibits
 from survpath.report.exhibits.similar import similar_exhibits, weight_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.treatment import overview_exhibits, treatment_exhibits
@@ -52,10 +54,13 @@ from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
 from survpath.similar.ranking import rank_measures
 from survpath.tables import Table
+from survpath.validate.column_matching import Match, match_columns
 from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
 from survpath.validate.results import Validation
+from survpath.validate.sets import validate_sets
+from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability, fork_stability
 from survpath.version import __version__
 from survpath.workspace.studies import load_study
@@ -81,6 +86,7 @@ __all__ = [
     "LevelGroups",
     "ListedGroup",
     "Map",
+    "Match",
     "Neighbours",
     "NodeGroup",
     "NotFittedError",
@@ -91,6 +97,8 @@ __all__ = [
     "Profiles",
     "Representation",
     "RiskMap",
+    "Sets",
+    "SetsValidation",
     "SimilarPatients",
     "Stability",
     "SurvivalPath",
@@ -109,6 +117,7 @@ __all__ = [
     "comparison_exhibits",
     "cross_validate",
     "derive",
+    "divide",
     "exhibits",
     "fork_stability",
     "groups_of",
@@ -118,6 +127,7 @@ __all__ = [
     "load_prognosis",
     "load_study",
     "map_exhibits",
+    "match_columns",
     "matching_profiles",
     "out_of_range",
     "overview_exhibits",
@@ -132,6 +142,7 @@ __all__ = [
     "regressor_study",
     "restrict",
     "save",
+    "sets_exhibits",
     "similar_exhibits",
     "stability_exhibits",
     "treatment_association",
@@ -141,6 +152,7 @@ __all__ = [
     "typed_patient",
     "validate_external",
     "validate_later",
+    "validate_sets",
     "validation_exhibits",
     "weight_exhibits",
     "write_context",

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from dash import html
 
-from components.charts import intervals, patient_charts, plotly_figures
+from components.charts import intervals, patient_charts, plotly_figures, set_charts
 from components.charts.curves import curves
 from components.charts.plots import graph
 from components.charts.profile_cards import diagram
@@ -17,8 +17,9 @@ from components.runtime.state import State
 from components.shell.downloads import exhibit_at, figure_button, table_buttons
 from survpath.errors import DataError
 from survpath.report.charts.curve_chart import CurveChart
+from survpath.report.charts.curve_grid import CurveGrid
 from survpath.report.charts.estimate_charts import PointChart, RowChart
-from survpath.report.charts.kinds import BalanceChart, BarChart, FlowChart, ForestChart, TimingChart
+from survpath.report.charts.kinds import BalanceChart, BarChart, FlowChart, ForestChart, MapChart, TimingChart
 from survpath.report.charts.patient_charts import CourseChart, IconChart, StepChart
 from survpath.report.charts.profile_chart import ProfileChart
 from survpath.report.exhibits.base import Exhibits
@@ -44,6 +45,10 @@ def exhibit_panel(exhibits: Exhibits, key: str, *, half: bool = False) -> html.S
             body, buttons = _table(content, key, exhibit.title), table_buttons(key, exhibit.title)
         case CurveChart():
             body = curves(content, 220 if half else 270) if content.series else None
+        case CurveGrid():
+            body = set_charts.curve_grid(content)
+        case MapChart():
+            body = set_charts.map_picture(content, described)
         case ProfileChart():
             body = diagram(content)
         case IconChart():

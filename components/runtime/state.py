@@ -170,6 +170,8 @@ class State:
     staging: Unchecked = None
     split: Unchecked = None
     test: Text = "later"
+    sets_part: Annotated[Text, Field(alias="part")] = ""
+    matching: Text = ""  # the key of the other study whose columns are on view
     saved_map: Text | None = None
     metric: Annotated[Metric, _one_of(get_args(Metric), "harrell")] = "harrell"
     calibrate: Text = "slice-0"

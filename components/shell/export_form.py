@@ -51,12 +51,12 @@ def _contents(study: Study, unused: list[str]) -> list[str]:
     used = [study.cohort.label(name).text for name in roles_of(study.as_read) if name not in unused]
     everyone = every_visit(study.as_read).cohort.n_patients
     who = formatting.count(everyone, "patient")
-    if outside := everyone - every_visit(study.cohort).cohort.n_patients:
+    if outside := everyone - every_visit(study.everyone).cohort.n_patients:
         who += f", of whom the restriction leaves out {outside:,}"
     return [
         f"{who}: their ids as they are here, the days of their visits, and their outcomes.",
         f"The columns in use: {formatting.short_listing(used) or 'none'}.",
-        "The study's name, labels, formulas, settings, restriction, saved groups and tour.",
+        "The study's name, labels, formulas, settings, restriction, sets, saved groups and tour.",
     ]
 
 

@@ -6,7 +6,7 @@ from dash import html
 
 from components.layout.widgets import notice
 from components.runtime.actions import action
-from components.runtime.address import Params, go_button
+from components.runtime.address import Params, go_button, link
 from components.runtime.context import page_at
 from components.runtime.parts import part
 from components.runtime.state import State
@@ -29,6 +29,8 @@ def cautions(state: State) -> html.P | None:
         sentences: list[Any] = list(phrases.cautions)
     except DataError:
         sentences = []  # the page says what is wrong
+    if sentences and model.cohort.sets and (state.path, state.view) != ("/validate", "sets"):
+        sentences.append(link("See the test sets", "/validate", {"view": "sets"}, "link"))
     if shows_the_map and state.start:
         sentences.append(go_button("Show the whole cohort", WHOLE_COHORT, "link"))
     if not sentences:

@@ -20,8 +20,9 @@ from survpath.validate.edited import shaping_edits
 from survpath.validate.later import split_dates
 from survpath.validate.plans import BaselinesPlan, CrossPlan, LaterPlan, Plan, StabilityPlan
 from survpath.validate.results import Validation
+from survpath.validate.sets_results import SetScores, SetsValidation
 from survpath.validate.stability import Stability
-from survpath.workspace import jobs_validation
+from survpath.workspace import jobs_validation, study_sets
 from survpath.workspace.jobs import WORKERS, Job
 from survpath.workspace.jobs_similar import ranking_job
 from survpath.workspace.studies import open_study
@@ -62,6 +63,23 @@ def outside_job(state: State) -> Job[Validation] | None:
     return _listed(job, "external", state, plan, state.saved_map)
 
 
+def sets_job(state: State) -> Job[SetScores] | None:
+    """The scores in every set; None if no test set can be read."""
+    waiting = sets_of(state, None)
+    if waiting is None or len(waiting.cohorts) < 2:
+        return None
+    others = [other.key for other in study_of(state).record.other_studies]
+    return _listed(study_sets.sets_job(waiting), "sets", state, waiting.plan, *others)
+
+
+def sets_of(state: State, scores: SetScores | None) -> SetsValidation | None:
+    """The study's test sets on the map, with any `scores` of `sets_job`; None if it has none."""
+    asked = {"seed": state.seed, "folds": state.folds, "repeats": state.repeats, "staging": state.staging}
+    plan = scores.plan if scores else CrossPlan.checked(**asked)
+    waiting = study_sets.unscored(study_of(state), map_of(state), plan)
+    return replace(waiting, found=scores) if waiting and scores else waiting
+
+
 def measures_job(state: State) -> Job[Ranking]:
     """It ranks the measures of similarity."""
     plan = RankingPlan.checked(k=state.neighbours, folds=state.folds, repeats=state.repeats, seed=state.seed)
@@ -98,12 +116,18 @@ def finished_checks(state: State) -> dict[str, Check]:
 
     Of each kind, the one that the address asks for; or else the last to be finished, with whatever seed or folds.
     """
-    wanted: list[tuple[JobAt, State]] = [(cross_job, state), (_later_job, state), (_other_study_job, state)]
+    wanted: list[tuple[JobAt, State]] = [
+        (cross_job, state),
+        (sets_job, state),
+        (_later_job, state),
+        (_other_study_job, state),
+    ]
     if isinstance(map_of(state), SurvivalPath):
         wanted.append((stability_job, state))
     wanted.append((measures_job, state))
     wanted += [(length_job, replace(state, length_check=check)) for check in _LENGTH_KINDS]
     found = [_finished(job_at, asked) for job_at, asked in wanted]
+    found = [sets_of(state, each) if isinstance(each, SetScores) else each for each in found]
     return {check_kind(check): check for check in found if check}
 
 
@@ -112,9 +136,9 @@ def check_details(check: Check) -> str:
     return formatting.sentence_case(_details(Plan(seed=check.seed) if isinstance(check, Calibration) else check.plan))
 
 
-def _finished(job_at: JobAt, state: State) -> Check | None:
+def _finished(job_at: JobAt, state: State) -> Any:
     with suppress(DataError):  # a mistyped seed must not lose what is finished
-        result: Check | None = result_of(job_at, state)
+        result = result_of(job_at, state)
         if result:
             return result
     with suppress(DataError):

@@ -36,7 +36,7 @@ def cards(study: Study) -> list[Any]:
         chosen = set_default.tie(study.record.default_endpoint or _LAST_ON_VIEW)
         parts.append(controls.select("Open this study on", choices, chosen, w=280))
     form = html.Section(html.Div(parts, className="stack"), id="endpoint-form", className="exhibit")
-    return [exhibit_panel(endpoint_exhibits(study.cohort), "endpoints"), form]
+    return [exhibit_panel(endpoint_exhibits(study.everyone), "endpoints"), form]
 
 
 def _row(key: str, outcome: Outcome) -> html.Div:

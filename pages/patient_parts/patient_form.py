@@ -80,7 +80,7 @@ def _search(state: State) -> list[Any]:
     typed = FORM.values(state).get("id", "")
     if not typed.strip():
         return [box]
-    ids, count = entry.find_ids(study_of(state).cohort, typed)
+    ids, count = entry.find_ids(study_of(state).everyone, typed)
     if count > len(ids):
         rest = f"{count - len(ids):,} more: keep typing."
     elif not ids:

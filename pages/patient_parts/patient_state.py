@@ -15,6 +15,7 @@ from components.state.tab import kept
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.patient import NEW_PATIENT, cohort_patient
+from survpath.cohort.sets import holder_of
 from survpath.errors import DataError
 from survpath.paths.settings import RECOMMENDED
 from survpath.patient.answer import PatientAnswer
@@ -52,7 +53,7 @@ def picked_of(state: State) -> tuple[str, int]:
     if not picked:
         return guide_of(state).example
     id = str(picked[0])
-    n_visits = int((study_of(state).cohort.visits["id"].to_numpy() == id).sum())
+    n_visits = int((holder_of(study_of(state).cohort, id).visits["id"].to_numpy() == id).sum())
     return id, min(int(picked[1]), n_visits)
 
 

@@ -12,7 +12,8 @@ from components.runtime.markup import element
 from components.runtime.state import State
 from components.state.maps import column_options, map_of, saved_studies, study_of
 from components.state.validations import LATER, OTHER_STUDY
-from pages.validate_parts import length_checks
+from pages.validate_parts import length_checks, sets_view
+from survpath.cohort.cohort import Cohort
 from survpath.paths.base import Map
 from survpath.paths.saved_files import LARGEST_FILE
 from survpath.prognosis.model import LengthOfSurvival
@@ -29,6 +30,8 @@ _PAUSE = 1500  # milliseconds: each number entered starts a long job
 
 
 def choices(view: str, state: State) -> list[Any]:
+    if view == sets_view.VIEW:  # it needs no map, since a division may be what stands in the way of one
+        return sets_view.choices(state, [_staging(study_of(state).cohort), _score()])
     model, seed = map_of(state), _number("Seed", "draw", _CROSS.seed, 0, 2**32 - 1)
     if view == "stability":
         return [html.Div([_number("Refits", "refits", _STABILITY.refits, 20, 10_000), seed], className="fields")]
@@ -90,23 +93,19 @@ def _visit(model: Map) -> Any:
 
 
 def _baselines(model: Map) -> list[Any]:
-    cohort = model.cohort
+    forest = controls.switch("A random survival forest (slower)", bound("forest", False))
+    return [html.H2("Compare with"), forest, _staging(model.cohort)]
+
+
+def _staging(cohort: Cohort) -> Any:
     columns = column_options(
         cohort,
         lambda name: name in cohort.variables or (name in cohort.extras and cohort.extras[name].dtype.kind != "M"),
     )
-    return [
-        html.H2("Compare with"),
-        controls.switch("A random survival forest (slower)", bound("forest", False)),
-        controls.several(
-            "Your own staging",
-            columns,
-            bound("staging", []),
-            searchable=True,
-            maxValues=3,
-            placeholder="A column, such as BCLC stage",
-        ),
-    ]
+    placeholder = "A column, such as BCLC stage"
+    return controls.several(
+        "Your own staging", columns, bound("staging", []), searchable=True, maxValues=3, placeholder=placeholder
+    )
 
 
 def _outside(model: Map, state: State) -> list[Any]:

@@ -19,6 +19,7 @@ from survpath.stats.times import in_months, whole_months_near
 
 if TYPE_CHECKING:
     from survpath.cohort.outcomes import Reserve
+    from survpath.cohort.sets import HeldOut, Sets
 
 MAX_LEVELS = 50  # a text column with more is free text or an identifier, not a category
 Timing = Literal["settled", "randomised"]
@@ -78,6 +79,8 @@ class Cohort(Displayable):
         Of the endpoint in force, whose own event `visits` calls "death" whatever it is. `endpoint` has the words.
     reserve
         The other endpoints, and the visits that this one does not use; None if there are neither.
+    held_out
+        For a derivation set, the rest of its cohort; see `sets`.
     """
 
     visits: pd.DataFrame
@@ -98,6 +101,7 @@ class Cohort(Displayable):
     endpoint_name: str = ""
     reserve: "Reserve | None" = None
     dated_by: str | None = None  # see `date_column`
+    held_out: "HeldOut | None" = field(default=None, kw_only=True)
 
     def __repr__(self) -> str:
         events = f"{self.n_events} {self.endpoint.events}"
@@ -173,6 +177,13 @@ class Cohort(Displayable):
 
         return with_endpoint(self, name)
 
+    @property
+    def sets(self) -> "Sets | None":
+        """If it is the derivation set of `survpath.divide` or of a divided study, all the sets."""
+        from survpath.cohort.sets import Sets
+
+        return Sets(self, self.held_out) if self.held_out else None
+
     def reading_day(self, days: float) -> float:
         """The day on which to read survival at a chosen time.
 
@@ -202,7 +213,7 @@ class Cohort(Displayable):
             raise DataError(f"{reason}: no patient would be left. Leave out fewer.")
         step = Exclusion(reason, int((~patients).sum()), int(patients.sum()))
         kept = self.at_rows(patients[self.patient])
-        return replace(kept, notes=(*self.notes, str(step)), exclusions=(*self.exclusions, step))
+        return replace(kept, notes=(*self.notes, str(step)), exclusions=(*self.exclusions, step), held_out=None)
 
     def at_rows(self, rows: Bools) -> "Cohort":
         """Only the marked rows, which must include the first of each patient who stays; shape (visits,)."""

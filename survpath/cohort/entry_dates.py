@@ -1,6 +1,7 @@
 """When in the calendar each patient was first seen."""
 
 import re
+from datetime import date, timedelta
 
 import numpy as np
 
@@ -14,18 +15,33 @@ _NO_VISIT = re.compile(
     re.IGNORECASE,
 )
 _LATER_BY, _CLEARLY = 0.25, 3.0  # days for each day of follow-up; standard errors
+_EPOCH = date(1970, 1, 1)
 _FEWEST = 10  # patients, censored and not
 
 
 def entry_days(cohort: Cohort) -> Floats | None:
-    """Each patient's first visit in days since 1970, from the first column that dates every visit; else None."""
+    """Each patient's first visit in days since 1970; None if the visits have no dates."""
+    name = entry_column(cohort)
+    return None if name is None else values_of(cohort, name).at_first_visit
+
+
+def day_number(day: date) -> int:
+    return (day - _EPOCH).days
+
+
+def date_of(days: float) -> date:
+    return _EPOCH + timedelta(int(days))
+
+
+def entry_column(cohort: Cohort) -> str | None:
+    """The first column that dates every visit."""
     for name in cohort.extras:
         if cohort.extras[name].dtype.kind == "M":
             dates = values_of(cohort, name)
             keeps_step = (np.abs(dates.by_visit - dates.at_first_visit[cohort.patient] - cohort.day) <= 1).all()
             # With no later visit, any date keeps step: that of birth too, and the last, which tells the outcome.
             if keeps_step and (cohort.day.max() > 1 or not (_NO_VISIT.search(name) or _ends(cohort, dates.by_visit))):
-                return dates.at_first_visit
+                return str(name)
     return None
 
 

@@ -15,6 +15,7 @@ from survpath.cohort.endpoint import CENSORED
 from survpath.cohort.patient_cells import GUARD, CellError, CellReader
 from survpath.cohort.reading.dates import date_readings, looks_like_dates
 from survpath.cohort.reading.table import Table, as_text, from_frame, listed, loose, text_column
+from survpath.cohort.sets import holder_of
 from survpath.cohort.visit_intervals import suggested_period
 from survpath.errors import DataError
 from survpath.stats.arrays import Floats, Ints
@@ -73,7 +74,11 @@ def typed_patient(
 
 
 def cohort_patient(cohort: Cohort, id: object, visits: int | None = None) -> Cohort:
-    """A patient of the cohort as known at their `visits`-th visit (default: the last), with what followed hidden."""
+    """A patient of the cohort as known at their `visits`-th visit (default: the last), with what followed hidden.
+
+    A derivation set also finds the patients whom it holds out.
+    """
+    cohort = holder_of(cohort, as_text(id))
     rows = np.flatnonzero(cohort.visits["id"].to_numpy() == as_text(id))
     if not len(rows):
         raise DataError(f"This cohort has no patient {as_text(id)[:60]!r}. Write the id as the table does.")
@@ -230,6 +235,7 @@ def _without_outcome(
         notes=tuple(notes),
         exclusions=(),
         reserve=None,
+        held_out=None,
     )
 
 

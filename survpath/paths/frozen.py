@@ -117,6 +117,11 @@ class FrozenMap(Record):
     def variables(self) -> list[str]:
         """The columns that a cohort must have."""
 
+    @property
+    def blank(self) -> Cohort:
+        """A cohort with its columns, their labels and their levels, and no real patient."""
+        return blank_cohort(self.columns or self._unlabelled_columns(), self.derived)
+
     @abstractmethod
     def _levels(self) -> dict[str, tuple[tuple[str, ...], ...]]:
         """The sets of levels that it tells apart, for each variable that is a category."""
@@ -160,7 +165,7 @@ class FrozenMap(Record):
         write_whole(Path(path), self.to_json().encode())
 
     def _predict_new(self, frame: pd.DataFrame) -> pd.DataFrame:
-        blank = blank_cohort(self.columns or self._unlabelled_columns(), self.derived)
+        blank = self.blank
         for condition in self.start:
             if condition.column not in (SLICE, *blank.variables, *blank.treatments):
                 raise DataError(

@@ -62,6 +62,8 @@ class Phrases:
         found = ["Simulated data: these are not real patients."] if self.cohort.simulated else []
         if self.cohort.restricted_to:
             found.append(f"Restricted cohort: {'; '.join(self.cohort.restricted_to)} (at the first visit).")
+        if self.cohort.sets:
+            found.append(self.cohort.sets.caution)
         if self.cohort.endpoint.definition:
             found.append(self.cohort.endpoint.definition)
         if lapses := self.settings.missing_guards:

@@ -25,7 +25,7 @@ from survpath.patient.estimates import can_lead
 from survpath.patient.listing import Listing, read_listing
 from survpath.patient.prognosis import Prognosis
 from survpath.patient.tier_position import tier_position
-from survpath.patient.visit_times import with_dates
+from survpath.patient.visit_times import held_out_start, with_dates
 from survpath.prognosis.figures import checked_horizon
 from survpath.prognosis.fitting import FEWEST_DEATHS, FEWEST_PATIENTS, require_enough
 from survpath.prognosis.model import LengthOfSurvival
@@ -170,6 +170,8 @@ class PatientGuide:
         """That of `answer` by itself, for which no map is fitted."""
         patient = self._one(patient)
         model = self.length(patient)
+        if first_visit is None:
+            first_visit = held_out_start(self.cohort, patient)
         outlook = model.outlook(patient, first_visit=first_visit)
         if horizon is not None and horizon != outlook.horizon:
             outlook = outlook.at(horizon)

@@ -17,6 +17,7 @@ from survpath.cohort.patient_cells import GUARD, CellError
 from survpath.cohort.reading.dates import looks_like_dates
 from survpath.cohort.reading.files import Sheets
 from survpath.cohort.reading.table import Table, as_text, listed, loose
+from survpath.cohort.sets import with_held_out
 from survpath.errors import DataError
 from survpath.patient.entry import COPY_OF, MOST_VISITS, TypedVisit, as_typed, columns_of, time_header
 from survpath.patient.visit_times import AS_SHOWN, dates_in
@@ -201,7 +202,8 @@ def _patients(cohort: Cohort, table: Table, who: pd.DataFrame) -> list[ListedPat
         raise DataError(f"Column {when!r} {doubt.problem}. {doubt.remedy}")
     dates = None if when is None else dates_in(table, when)
     times = [np.format_float_positional(each, 4, trim="-") for each in day] if dates is None else list(dates[AS_SHOWN])
-    columns, in_cohort = columns_of(cohort), pd.Index(patient_ids(cohort))
+    columns, everyone = columns_of(cohort), with_held_out(cohort)
+    in_cohort = pd.Index(patient_ids(everyone))
 
     def visit(row: int) -> TypedVisit:
         given = {name: float(column[row]) for name, column in values.items() if not math.isnan(column[row])}
@@ -212,7 +214,7 @@ def _patients(cohort: Cohort, table: Table, who: pd.DataFrame) -> list[ListedPat
         rows = np.flatnonzero(patient == number)
         rows = rows[day[rows].argsort(kind="stable")]
         id, copy_of = who["id"].iloc[rows[0]], who["original"].iloc[rows[0]]
-        if id in in_cohort and _starts_alike(cohort, in_cohort.get_loc(id), values, rows[0]):
+        if id in in_cohort and _starts_alike(everyone, in_cohort.get_loc(id), values, rows[0]):
             copy_of = id
         found.append(ListedPatient(name, tuple(map(visit, rows.tolist())), copy_of))
     return found

@@ -10,6 +10,7 @@ from survpath.cohort.chances import alive_words
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.cohort.patient import out_of_range
+from survpath.cohort.sets import with_held_out
 from survpath.patient.steps import Steps, from_average, from_last_visit
 from survpath.patient.visit_times import visit_dates, visit_words
 from survpath.prognosis.model import LengthOfSurvival
@@ -90,7 +91,8 @@ class Prognosis:
     def source(self) -> str:
         """Whom the figure was learned from, and the years that set its level."""
         words = f"from a model of {self.outlook.learned_from}."
-        if fold_of(self.cohort, self.patient.visits["id"].iloc[0]) is None:
+        id = self.patient.visits["id"].iloc[0]
+        if fold_of(with_held_out(self.cohort), id) is None:
             return words
         return f"{words} It never saw this patient."
 

@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.entry_dates import entry_days
+from survpath.cohort.entry_dates import date_of, entry_days
 from survpath.cohort.patient import read_days, time_column
 from survpath.cohort.patient_cells import CellReader
 from survpath.cohort.reading.dates import date_readings, looks_like_dates
 from survpath.cohort.reading.table import Table, as_text, from_frame
+from survpath.cohort.sets import holder_of
 from survpath.prognosis.years import Date, day_number
 from survpath.stats.arrays import Floats
 from survpath.stats.times import merge_close_times
@@ -91,7 +92,16 @@ def visit_words(patient: Cohort, dates: tuple[str, ...], row: int) -> str:
     return f"Visit {row % len(patient.day) + 1}, {when}"
 
 
+def held_out_start(cohort: Cohort, patient: Cohort) -> date | None:
+    """The first visit of a patient whom this derivation set holds out, unless they come with dates of their own."""
+    if DATE in patient.extras or holder_of(cohort, patient.visits["id"].iloc[0]) is cohort:
+        return None
+    start = _entry_day(cohort, patient)
+    return None if start is None else date_of(start)
+
+
 def _entry_day(cohort: Cohort, patient: Cohort) -> float | None:
+    cohort = holder_of(cohort, patient.visits["id"].iloc[0])
     entries = entry_days(cohort)
     if entries is None:
         return None

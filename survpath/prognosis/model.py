@@ -84,6 +84,14 @@ class LengthOfSurvival(Estimator[Fit]):
         return self._fit.formula
 
     @property
+    def learned_from(self) -> Cohort | None:
+        """The patients who made it; None for a saved one."""
+        source, left_out = self._fit.source, self._fit.left_out
+        if not isinstance(source, Cohort):
+            return None
+        return source if left_out is None else source.keep(~left_out, "Left out")
+
+    @property
     def coefficients(self) -> pd.Series:
         """Of the score for the cause under study, by term. They are shrunk and share their credit: no effect sizes."""
         studied = self.formula.causes[self.formula.endpoint.cause]

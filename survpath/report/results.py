@@ -28,6 +28,7 @@ from survpath.report.exhibits.cohort import cohort_exhibits
 from survpath.report.exhibits.cohort_summary import cohort_summary_exhibits
 from survpath.report.exhibits.comparison import comparison_exhibits
 from survpath.report.exhibits.patient import patient_exhibits
+from survpath.report.exhibits.sets import sets_exhibits
 from survpath.report.exhibits.similar import similar_exhibits, similar_finding, weight_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.treatment import arm_exhibits, overview_exhibits, treatment_exhibits
@@ -36,6 +37,7 @@ from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
 from survpath.similar.ranking import Ranking
 from survpath.validate.results import Validation
+from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability
 
 
@@ -90,6 +92,7 @@ _KINDS: dict[type, Kind] = {
     ArmAssociation: Kind(arm_exhibits, ("weighted", "crude"), ("weighted", "arm-survival")),
     TreatmentOverview: Kind(overview_exhibits, ("overview",), ("overview",)),
     Validation: Kind(validation_exhibits, ("models",), ("models",)),
+    SetsValidation: Kind(sets_exhibits, ("sets-scores", "sets-curves"), ("sets-sizes", "sets-scores")),
     Stability: Kind(stability_exhibits, ("forks",), ("forks",)),
     PatientAnswer: Kind(
         patient_exhibits,

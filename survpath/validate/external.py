@@ -1,13 +1,11 @@
 """Test a map or a prognosis, unchanged, on another cohort."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 import numpy as np
 
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.derived.deriving import derived_alike
-from survpath.cohort.entry_dates import entry_days
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.cohort.slices import Slices
 from survpath.cohort.visit_intervals import suggested_period
@@ -17,55 +15,21 @@ from survpath.paths.frozen import FrozenMap, map_from
 from survpath.paths.saved_files import MAP, PROGNOSIS, Source, saved_fields
 from survpath.paths.settings import MapSettings
 from survpath.paths.start import as_cohort, slices_for
-from survpath.prognosis.design import YEARS
-from survpath.prognosis.fitting import sample
 from survpath.prognosis.model import LengthOfSurvival
 from survpath.prognosis.saved import SavedPrognosis
 from survpath.resampling.runner import Progress, Runner
 from survpath.stats.kaplan_meier import kaplan_meier
+from survpath.validate.applying import Applied, own_patients
 from survpath.validate.baselines import Forecast
+from survpath.validate.column_matching import Columns, as_matches, matched
 from survpath.validate.matching_endpoint import under_matching_endpoint
-from survpath.validate.model_comparison import NAMES, Forecasts, map_forecasts, subject_of
-from survpath.validate.plans import Plan
-from survpath.validate.prognosis import prognosis_forecast, transfer_cautions
+from survpath.validate.other_cohorts import columns_among, prepared
+from survpath.validate.plans import ExternalPlan, Plan
 from survpath.validate.results import Validation
-from survpath.validate.scoring import Scoring, Trial
-from survpath.validate.verdict import scoring_cautions
+from survpath.validate.scoring import Scoring
 
 Saved = FrozenMap | LengthOfSurvival
-_BY_YEAR = (
-    "The prognosis gives each visit the level that its own cohort had in that year, or in its latest years. "
-    "It is ranked without that level."
-)
-
-
-@dataclass
-class _Applied:
-    """What has been forecast for the entries of the other cohort. `origin` names the one that made the subject."""
-
-    subject: str
-    origin: FrozenMap | SavedPrognosis
-    settings: MapSettings
-    slices: Slices
-    cautions: list[str]
-    forecasts: Forecasts = field(default_factory=dict)
-
-    @property
-    def horizon(self) -> float:
-        return self.slices.cohort.reading_day(self.settings.horizon)
-
-    def add_prognosis(self, model: LengthOfSurvival) -> None:
-        cohort = self.slices.cohort
-        if model.formula.was_learned_from(sample(cohort)):
-            raise _own_patients("prognosis")
-        every_entry = np.arange(len(self.slices.row))
-        self.forecasts["prognosis"] = prognosis_forecast(model, self.slices, every_entry, self.horizon)
-        self.cautions += transfer_cautions(model, cohort)
-        if YEARS in model.formula.effects and entry_days(cohort) is not None:
-            self.cautions.append(_BY_YEAR)
-        if self.horizon > model.formula.followed_to:
-            reach = formatting.duration(round(model.formula.followed_to))
-            self.cautions.append(f"The prognosis reaches only {reach} ahead, and is scored by its figure there.")
+_NAMES_NOBODY = "It names no patient, so any who is in both cohorts is not found, and makes the scores optimistic."
 
 
 def validate_external(
@@ -74,52 +38,55 @@ def validate_external(
     seed: int | None = None,
     *,
     prognosis: LengthOfSurvival | None = None,
+    staging: str | Sequence[str] = (),
+    columns: Columns | None = None,
     source: str = "",
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Validation:
-    """Apply a fitted or saved map or prognosis, unchanged, to a cohort with the same variables in the same units.
+    """Apply a fitted or saved map or prognosis, unchanged, to another cohort.
 
-    The cohort is put under the model's endpoint, and refused if it has no such one.
-    `prognosis` is a fitted or saved one to score beside a map.
-    `source` is the Python expression that loads that cohort, for a report to print.
+    The cohort is put under the model's endpoint, and refused if it has no such one. A fitted model's own patients are
+    found in it and left out.
+
+    Parameters
+    ----------
+    prognosis
+        A fitted or saved one to score beside a map.
+    staging
+        Columns of numbers or levels, such as a BCLC stage, to score beside it.
+    columns
+        For each of the model's columns that the cohort names otherwise, that name or a `Match`; see `match_columns`.
+    source
+        The Python expression that loads that cohort, for a report to print.
     """
-    plan = Plan.checked(seed=seed)
+    plan = ExternalPlan.checked(seed=seed, staging=staging, columns=as_matches(columns))
     if prognosis is not None and (isinstance(model, LengthOfSurvival) or not isinstance(prognosis, LengthOfSurvival)):
         raise DataError("`prognosis` takes a fitted LengthOfSurvival, to score beside a map.")
-    if isinstance(model, LengthOfSurvival):
-        applied, what = _prognosis_applied(model, as_cohort(cohort)), "prognosis"
-    elif isinstance(model, Map | FrozenMap):
-        applied, what = _map_applied(model.freeze() if isinstance(model, Map) else model, as_cohort(cohort)), "map"
-    else:
+    if not isinstance(model, Map | FrozenMap | LengthOfSurvival):
         raise DataError(f"Expected a fitted map or prognosis, or a saved one, not a {type(model).__name__}.")
+    origin = model if isinstance(model, FrozenMap) else model.freeze()
+    what = "map" if isinstance(origin, FrozenMap) else "prognosis"
+    cohort, cautions, on_shared = _fit_to_test(model, as_cohort(cohort), prognosis, plan)
+    if isinstance(model, LengthOfSurvival):
+        applied = _prognosis_applied(model, cohort, cautions)
+    else:
+        applied = _map_applied(model.freeze() if isinstance(model, Map) else model, cohort, cautions)
     if prognosis is not None:
-        _add_beside(applied, prognosis)
-    slices, subject, trial = applied.slices, applied.subject, Trial.unfolded(applied.forecasts)
-    cohort, scoring = slices.cohort, Scoring(slices, applied.horizon)
-    patients = formatting.count(slices.sizes[0], "patient")
-    design = (
-        f"A {what} made from “{applied.origin.cohort}” was applied, unchanged, to {patients} of “{cohort.name}”. "
-        "Any patient who is in both makes the scores optimistic."
-    )
-    if applied.origin.simulated:
+        applied.attempt("prognosis", lambda: _add_beside(applied, prognosis))
+    for name in plan.staging:
+        applied.add_staging(name, model if isinstance(model, Map) else None)
+    if origin.simulated:
         applied.cautions.append(f"The {what} was made from simulated data.")
-    if cohort.simulated:
-        applied.cautions.append("Simulated data: these are not real patients.")
+    scoring = Scoring(applied.slices, applied.horizon)
+    patients = formatting.count(applied.slices.sizes[0], "patient")
+    design = (
+        f"A {what} made from “{origin.cohort}” was applied, unchanged, to {patients} of “{cohort.name}”. {on_shared}"
+    )
     runner = Runner(len(scoring.batches), workers, progress, scheduler, cohort)
-    return Validation(
-        kind="external",
-        plan=plan,
-        design=design,
-        source=source,
-        period=applied.settings.period,
-        horizon=scoring.horizon,
-        subject=subject,
-        endpoint=cohort.endpoint,
-        models={key: NAMES[key] for key in trial.forecasts},
-        cautions=(*applied.cautions, *scoring_cautions(scoring, [trial], subject, applied.settings)),
-        **scoring.summary([trial], None, subject, plan.seed, runner),
+    return applied.scored(
+        scoring, plan if plan.staging or plan.columns else Plan(seed=plan.seed), design, source, runner
     )
 
 
@@ -131,41 +98,55 @@ def load_saved(source: Source) -> Saved:
     return map_from(saved) if saved["format"] == MAP else LengthOfSurvival.from_saved(SavedPrognosis.read(saved))
 
 
-def _map_applied(frozen: FrozenMap, cohort: Cohort) -> _Applied:
-    cohort, cautions = under_matching_endpoint(cohort, frozen.endpoint)
-    settings, subject = frozen.settings, subject_of(frozen)
-    slices = slices_for(derived_alike(cohort, frozen.derived), settings, settings.slices, frozen.start)
-    forecasts = map_forecasts(frozen, slices, np.arange(len(slices.row)))
-    if _made_here(forecasts[subject], slices, settings.horizon):
-        raise _own_patients("map")
-    return _Applied(subject, frozen, settings, slices, cautions, forecasts)
+def _fit_to_test(
+    model: Map | Saved, cohort: Cohort, prognosis: LengthOfSurvival | None, plan: ExternalPlan
+) -> tuple[Cohort, list[str], str]:
+    """The cohort as the models can read it, its cautions, and a sentence on the patients who are in both."""
+    origin = model if isinstance(model, FrozenMap) else model.freeze()
+    what = "map" if isinstance(origin, FrozenMap) else "prognosis"
+    blanks = [origin.blank, *([prognosis.freeze().blank] if prognosis else [])]
+    needed = [name for blank in blanks for name in (*blank.measured, *blank.treatments)]
+    if made_from := _patients_of(model):
+        starts = [condition.column for condition in model.start] if isinstance(model, Map) else []
+        ready = prepared(made_from, cohort, [*needed, *starts, *plan.staging], plan.columns, what)
+        return ready.cohort, ready.cautions, ready.overlap.sentence
+    endpoint = origin.endpoint if isinstance(origin, FrozenMap) else origin.formula.endpoint
+    cohort, on_endpoint = under_matching_endpoint(cohort, endpoint, what)
+    ours = {name: column for blank in blanks for name, column in columns_among(blank, [*needed, *plan.columns]).items()}
+    cohort, on_columns = matched(cohort, ours, plan.columns)
+    return cohort, [*on_endpoint, *on_columns], _NAMES_NOBODY
 
 
-def _prognosis_applied(model: LengthOfSurvival, cohort: Cohort) -> _Applied:
+def _patients_of(model: Map | Saved) -> Cohort | None:
+    """Those who made it; None for a saved one."""
+    if isinstance(model, FrozenMap):
+        return None
+    if isinstance(model, Map):
+        return model.cohort
+    return model.learned_from
+
+
+def _map_applied(frozen: FrozenMap, cohort: Cohort, cautions: list[str]) -> Applied:
+    applied = Applied.of_map(frozen, cohort, cautions)
+    if _made_here(applied.forecasts[applied.subject], applied.slices, frozen.settings.horizon):
+        raise own_patients("map")
+    return applied
+
+
+def _prognosis_applied(model: LengthOfSurvival, cohort: Cohort, cautions: list[str]) -> Applied:
     """It has no slices of its own, so the visits are cut at the period that suits the cohort."""
     saved = model.freeze()
-    cohort, cautions = under_matching_endpoint(cohort, saved.formula.endpoint, "prognosis")
     settings = MapSettings(period=suggested_period(cohort) or saved.period, horizon=saved.horizon)
-    applied = _Applied("prognosis", saved, settings, slices_for(cohort, settings, settings.slices), cautions)
+    applied = Applied("prognosis", settings, slices_for(cohort, settings, settings.slices), cautions)
     applied.add_prognosis(model)
     return applied
 
 
-def _add_beside(applied: _Applied, prognosis: LengthOfSurvival) -> None:
-    """A prognosis reads every variable, so the cohort may suit the map and not it."""
-    cohort, endpoint = applied.slices.cohort, prognosis.formula.endpoint
-    try:
-        if under_matching_endpoint(cohort, endpoint, "prognosis")[0].endpoint != cohort.endpoint:
-            raise DataError("It counts another endpoint than the map.")
-        applied.add_prognosis(prognosis)
-    except DataError as error:
-        applied.cautions.append(f"{NAMES['prognosis']} is left out. {error}")
-
-
-def _own_patients(what: str) -> DataError:
-    return DataError(
-        f"These are the patients who made this {what}, so they cannot test it. Use another cohort, or cross-validate."
-    )
+def _add_beside(applied: Applied, prognosis: LengthOfSurvival) -> None:
+    cohort = applied.slices.cohort
+    if under_matching_endpoint(cohort, prognosis.formula.endpoint, "prognosis")[0].endpoint != cohort.endpoint:
+        raise DataError("It counts another endpoint than the map.")
+    applied.add_prognosis(prognosis)
 
 
 def _made_here(forecast: Forecast, slices: Slices, horizon: float) -> bool:

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, timedelta
-from typing import Any
+from datetime import date
 
 import numpy as np
 
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.endpoint import CENSORED
-from survpath.cohort.entry_dates import entry_days
+from survpath.cohort.division import Division, date_in_words
+from survpath.cohort.entry_dates import date_of, day_number, entry_days
+from survpath.cohort.outcomes import every_visit
+from survpath.cohort.sets import known_before
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.resampling.runner import Progress, Runner
@@ -21,7 +22,6 @@ from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring, Trial
 from survpath.validate.verdict import verdict
 
-_EPOCH = date(1970, 1, 1)
 _EARLIER_SHARE = 0.6
 
 
@@ -50,7 +50,7 @@ def validate_later(
     [forecasts], left_out = comparison.run([partition], runner)
     design = (
         f"The models were made from the {formatting.count(int(partition.train.sum()), 'patient')} first seen before "
-        f"{first_later_day.day} {first_later_day:%B %Y}, as known on that day: later visits were dropped, and those "
+        f"{date_in_words(first_later_day)}, as known on that day: later visits were dropped, and those "
         f"{model.cohort.endpoint.free} then were censored. They were tested on "
         f"{formatting.count(scoring.sizes[0].patients, 'patient')} first seen since."
     )
@@ -62,10 +62,10 @@ def split_dates(cohort: Cohort) -> list[date]:
     days = entry_days(cohort)
     if days is None or days.min() == days.max():
         return []
-    years = range(_date(days.min()).year + 1, _date(days.max()).year + 1)
+    years = range(date_of(days.min()).year + 1, date_of(days.max()).year + 1)
     if years:
         return [date(year, 1, 1) for year in years]
-    return [_date(max(np.quantile(days, _EARLIER_SHARE), days.min() + 1))]
+    return [date_of(max(np.quantile(days, _EARLIER_SHARE), days.min() + 1))]
 
 
 def usual_split(cohort: Cohort) -> date:
@@ -74,29 +74,15 @@ def usual_split(cohort: Cohort) -> date:
     dates = split_dates(cohort)
     if not dates:
         raise DataError("Every patient was first seen on the same day, so there are no later years to test on.")
-    return min(dates, key=lambda day: abs((days < (day - _EPOCH).days).mean() - _EARLIER_SHARE))
+    return min(dates, key=lambda day: abs((days < day_number(day)).mean() - _EARLIER_SHARE))
 
 
 def as_known_on(cohort: Cohort, split: date) -> Partition:
     """Those first seen before the date lose all that followed it; the later patients are untouched."""
-    first = _dated(cohort)
-    split_day = (split - _EPOCH).days
-    earlier = first < split_day
-    if earlier.all() or not earlier.any():
-        raise DataError(
-            f"First visits run from {_date(first.min())} to {_date(first.max())}, so {split} does not divide them. "
-            "Choose a date in between."
-        )
-    days_to_split = np.where(earlier, split_day - first, np.inf)[cohort.patient] - cohort.day
-    outlived_split = cohort.time >= days_to_split
-    visits = cohort.visits.assign(
-        time=np.minimum(cohort.time, days_to_split),
-        event=cohort.event & ~outlived_split,
-        cause=cohort.visits["cause"].mask(outlived_split, CENSORED),
-    )
-    tables = {"visits": visits, "variables": cohort.variables, "treatments": cohort.treatments, "extras": cohort.extras}
-    kept: dict[str, Any] = {name: table[days_to_split > 0].reset_index(drop=True) for name, table in tables.items()}
-    return Partition(replace(cohort, **kept, reserve=None), earlier, ~earlier)
+    _dated(cohort)
+    earlier = Division(dates=(split,)).numbers(cohort) == 0
+    known = known_before(every_visit(replace(cohort, reserve=None, held_out=None)), split, earlier)
+    return Partition(known.under(0), earlier, ~earlier)
 
 
 def _dated(cohort: Cohort) -> Floats:
@@ -104,7 +90,3 @@ def _dated(cohort: Cohort) -> Floats:
     if days is None:
         raise DataError("This cohort's visits have no calendar dates, so it has no later years to test on.")
     return days
-
-
-def _date(days: float) -> date:
-    return _EPOCH + timedelta(int(days))

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from survpath.errors import DataError, first_problem
+from survpath.validate.column_matching import Match
 
 
 class Plan(BaseModel):
@@ -26,16 +27,27 @@ class Plan(BaseModel):
             raise DataError(f"The choice of {name} cannot be {given}: {reason}.") from None
 
 
-class BaselinesPlan(Plan):
-    """The models that are fitted beside the two maps and the Cox model."""
+class StagingPlan(Plan):
+    """The user's staging systems, which are scored beside the models."""
 
-    forest: bool = False
     staging: tuple[str, ...] = Field(default=(), max_length=3)
 
     @field_validator("staging", mode="before")
     @classmethod
     def _one_or_several(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
+
+
+class BaselinesPlan(StagingPlan):
+    """The models that are fitted beside the two maps and the Cox model."""
+
+    forest: bool = False
+
+
+class ExternalPlan(StagingPlan):
+    """By the model's name for each, the other cohort's columns that had to be matched."""
+
+    columns: dict[str, Match] = {}
 
 
 class CrossPlan(BaselinesPlan):

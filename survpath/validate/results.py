@@ -10,7 +10,7 @@ from survpath import formatting
 from survpath.cohort.endpoint import Endpoint
 from survpath.display import Displayable
 from survpath.stats.kaplan_meier import UNKNOWN, Estimate
-from survpath.validate.plans import CrossPlan, LaterPlan, Plan
+from survpath.validate.plans import CrossPlan, ExternalPlan, LaterPlan, Plan
 
 Metric = Literal["harrell", "uno", "auc", "brier", "placed"]
 ALL_SLICES = 0
@@ -105,7 +105,7 @@ class Validation(Displayable, Result):
     REVISION: ClassVar[int] = 4  # the third had no differences
 
     kind: Literal["cross", "later", "external"]
-    plan: Plan | CrossPlan | LaterPlan
+    plan: Plan | CrossPlan | LaterPlan | ExternalPlan
     design: str
     period: float
     horizon: float

@@ -181,14 +181,17 @@ def finish(key: str, name: str, timing: Mapping[str, Timing | None] | None = Non
             record = record.changed(labels=earlier.labels, groups=earlier.groups, tour=earlier.tour)
             settings = earlier.settings
             whole = record.changed(roles=earlier.roles, derived=earlier.derived, restriction=earlier.restriction)
-            whole = whole.changed(endpoints=earlier.endpoints)
+            whole = whole.changed(
+                endpoints=earlier.endpoints, division=earlier.division, other_studies=earlier.other_studies
+            )
             if earlier.default_endpoint in cohort.endpoints:
                 whole = whole.changed(default_endpoint=earlier.default_endpoint)
             whole.applied_to(cohort)
             record = whole
         except DataError as error:
             cohort = replace(
-                cohort, notes=(f"The earlier roles, formulas and restriction were not kept. {error}", *cohort.notes)
+                cohort,
+                notes=(f"The earlier roles, formulas, restriction and sets were not kept. {error}", *cohort.notes),
             )
     study = store.create(record, cohort, draft.path)
     discard(key)

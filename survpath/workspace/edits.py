@@ -40,6 +40,10 @@ def duplicate(study: Study) -> str:
 
 
 def set_role(study: Study, column: str, role: Role) -> str:
+    if role != "other" and study.record.division and study.record.division.column == column:
+        label = study.cohort.label(column).text
+        raise DataError(f"{label} divides the study into its sets, so no model may use it. Divide it otherwise first.")
+
     def change(record: Record) -> dict[str, Any]:
         cutoffs = {name: at for name, at in record.settings.cutoffs.items() if name != column or role == "variable"}
         settings = record.settings.model_copy(update={"cutoffs": cutoffs})

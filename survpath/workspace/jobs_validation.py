@@ -32,7 +32,7 @@ _AFTER_THE_DRAWING = 0.3  # seconds
 
 
 def cross_job(model: Map, plan: CrossPlan) -> Job[Validation]:
-    topic = ["cross", _map_key(model)]
+    topic = ["cross", map_key(model)]
     return Job([*topic, plan], Validation, partial(cross_validate, model, **dict(plan), workers=WORKERS), topic=topic)
 
 
@@ -41,24 +41,26 @@ def edits_job(model: Map, plan: CrossPlan) -> Job[Validation]:
         time.sleep(_AFTER_THE_DRAWING)  # it starts at every edit, and would slow the answer to that edit
         return cross_validate_edits(model, plan, 1, progress)
 
-    return Job(["edits", _map_key(model), plan], Validation, work)
+    return Job(["edits", map_key(model), plan], Validation, work)
 
 
 def later_job(model: Map, plan: LaterPlan) -> Job[Validation]:
-    topic = ["later", _map_key(model)]
+    topic = ["later", map_key(model)]
     return Job([*topic, plan], Validation, partial(validate_later, model, **dict(plan), workers=WORKERS), topic=topic)
 
 
 def stability_job(model: SurvivalPath, plan: StabilityPlan) -> Job[Stability]:
     work = partial(fork_stability, model, **dict(plan), workers=WORKERS)
-    topic = ["stability", _map_key(model)]
+    topic = ["stability", map_key(model)]
     return Job([*topic, plan], Stability, work, topic=topic)
 
 
 def external_job(key: str, study: Study, plan: Plan) -> Job[Validation]:
     """Of the saved map or prognosis that is kept under this key."""
-    work = partial(validate_external, kept_map(key), study.cohort, plan.seed, source=study.source, workers=WORKERS)
-    topic = ["external", key, *_tested_on(study)]
+    work = partial(
+        validate_external, kept_map(key), study.everyone, plan.seed, source=study.source_of_everyone, workers=WORKERS
+    )
+    topic = ["external", key, *tested_on(study)]
     return Job([*topic, plan], Validation, work, topic=topic)
 
 
@@ -70,10 +72,10 @@ def other_study_job(model: Map, study: Study, plan: Plan) -> Job[Validation]:
             prognosis = LengthOfSurvival(model.settings.horizon).fit(model.cohort)
         except DataError:
             prognosis = None  # a cohort may be too small for it, and not for a map
-        where: dict[str, Any] = {"source": study.source, "workers": WORKERS, "progress": progress}
-        return validate_external(model, study.cohort, plan.seed, prognosis=prognosis, **where)
+        where: dict[str, Any] = {"source": study.source_of_everyone, "workers": WORKERS, "progress": progress}
+        return validate_external(model, study.everyone, plan.seed, prognosis=prognosis, **where)
 
-    topic = ["external", _map_key(model), *_tested_on(study)]
+    topic = ["external", map_key(model), *tested_on(study)]
     return Job([*topic, plan], Validation, work, topic=topic)
 
 
@@ -98,8 +100,8 @@ def _opened(file: Path) -> Saved:
     return load_saved(file)
 
 
-def _tested_on(study: Study) -> list[str]:
-    found = [study.key, cohort_key(study.cohort, None)]
+def tested_on(study: Study) -> list[str]:
+    found = [study.key, cohort_key(study.everyone, None)]
     if len(study.cohort.endpoints) > 1:  # it may be tested on another than the one in force
         found.append(study.record.model_dump_json(include=SHAPING))
     return found
@@ -109,14 +111,16 @@ def _kept(key: str) -> Path:
     return home_folder() / "maps" / f"{key}.json"
 
 
-def _map_key(model: Map) -> list[Any]:
+def map_key(model: Map) -> list[Any]:
     return [type(model).__name__, cohort_key(model.cohort, None), model.settings, model.start]
 
 
 @per_cohort
 def cohort_key(cohort: Cohort, _: None) -> str:
     """The digest leaves out the other columns, which give stages and dates, and the words that a result repeats."""
-    described = (cohort.digest, cohort.name, cohort.simulated, cohort.labels, cohort.endpoint)
+    described: tuple[object, ...] = (cohort.digest, cohort.name, cohort.simulated, cohort.labels, cohort.endpoint)
+    if cohort.sets:
+        described += (cohort.sets.division, cohort.sets.caution)
     digest = hashlib.sha256(repr(described).encode())
     for name, column in cohort.extras.items():
         digest.update(repr(name).encode() + pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())

@@ -13,13 +13,16 @@ from survpath.cohort.conditions import Condition
 from survpath.cohort.derived.derivation import MOST_DERIVED
 from survpath.cohort.derived.deriving import with_formula
 from survpath.cohort.derived.syntax import without_place
+from survpath.cohort.division import MOST_TESTS, Division
 from survpath.cohort.endpoint import Kind
 from survpath.cohort.outcomes import EveryVisit, every_visit
 from survpath.cohort.restriction import restricted
+from survpath.cohort.sets import divided
 from survpath.compare.specs import GroupSpec
 from survpath.errors import DataError
 from survpath.paths.settings import MAX_TIERS, RiskSettings, Settings
 from survpath.patient.entry import MOST_VISITS, TypedVisit
+from survpath.validate.column_matching import Match
 from survpath.workspace.tour_steps import MOST_STEPS, TourStep
 
 FORMAT = 2
@@ -28,7 +31,7 @@ Role = Literal["variable", "treatment", "other"]
 Listing = Literal["groups", "patients"]
 TABLES: dict[Role, str] = {"variable": "variables", "treatment": "treatments", "other": "extras"}
 # The fields that make the cohort.
-SHAPING = {"name", "roles", "timing", "labels", "derived", "restriction", "endpoints", "visit_dates"}
+SHAPING = {"name", "roles", "timing", "labels", "derived", "restriction", "division", "endpoints", "visit_dates"}
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
 
 
@@ -85,6 +88,16 @@ class SavedFormula(BaseModel):
         return with_formula(cohort, self.name, self.formula, Label(self.name, self.unit))
 
 
+class OtherStudy(BaseModel):
+    """Another study, by its key on this computer, that tests this one's map under a `name`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    key: str
+    name: Name
+    columns: dict[str, Match] = {}
+
+
 class Record(BaseModel):
     """`defaults` is what an address means by leaving a setting out, and never changes.
 
@@ -107,6 +120,8 @@ class Record(BaseModel):
     labels: dict[str, Label] = {}
     derived: tuple[SavedFormula, ...] = Field(default=(), max_length=MOST_DERIVED)
     restriction: tuple[Condition, ...] = ()
+    division: Division | None = None
+    other_studies: tuple[OtherStudy, ...] = Field(default=(), max_length=MOST_TESTS)
     defaults: Settings = Settings()
     settings: Settings = Settings()
     model: Literal["paths", "risk"] = "paths"
@@ -143,13 +158,22 @@ class Record(BaseModel):
     @property
     def edition(self) -> str:
         """All that a page may show, but for the settings, which are in its address."""
-        return self.model_dump_json(include={*SHAPING, "groups", "patients", "default_endpoint", "tour"})
+        return self.model_dump_json(
+            include={*SHAPING, "groups", "patients", "default_endpoint", "tour", "other_studies"}
+        )
 
     def dump(self) -> bytes:
         return self.model_dump_json(indent=1).encode()
 
     def applied_to(self, read: Cohort, endpoint: str | None = None) -> Cohort:
-        """The cohort as this record shapes it, under one of its endpoints; by default the first."""
+        """The cohort as this record shapes it, under one of its endpoints; by default the first.
+
+        Of a divided study it is the derivation set.
+        """
+        cohort = self._undivided(read, endpoint)
+        return divided(cohort, self.division).derivation if self.division else cohort
+
+    def _undivided(self, read: Cohort, endpoint: str | None) -> Cohort:
         if endpoint is not None and endpoint not in read.endpoints:
             raise DataError("This link is to an endpoint that this study does not have.")
         if read.reserve is None and not self.endpoints:

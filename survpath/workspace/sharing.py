@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from survpath.cohort.cohort import Cohort
+from survpath.cohort.entry_dates import entry_column
 from survpath.compare.specs import FilterGroup, LevelGroups
 from survpath.errors import DataError
 from survpath.workspace.record import TABLES, Record, SavedPatient, roles_of
@@ -14,8 +15,10 @@ _NO_NOTES = "This study was exported without its file, and so without the notes 
 
 
 def unused_columns(record: Record, read: Cohort) -> list[str]:
-    """Those that are no variable or treatment, do not date the visits, and serve no restriction, group or tour."""
+    """Those that are no variable or treatment, do not date the visits, and serve nothing that is saved."""
     used = {record.visit_dates, *(condition.column for condition in record.restriction)}
+    if record.division:
+        used.add(entry_column(read) if record.division.dates else record.division.column)
     used.update(column for step in record.tour for column in step.columns)
     for spec in record.groups.values():
         if isinstance(spec, FilterGroup):
@@ -50,6 +53,9 @@ def _with_only(record: Record, read: Cohort, columns: set[str]) -> tuple[Record,
         return patient.model_copy(update={"visits": visits})
 
     fields = {name: narrowed(getattr(record, name)) for name in ("roles", "timing", "labels")}
+    fields["other_studies"] = tuple(
+        each.model_copy(update={"columns": narrowed(each.columns)}) for each in record.other_studies
+    )
     fields["patients"] = {name: narrowed_patient(patient) for name, patient in record.patients.items()}
     tables = {table: getattr(read, table) for table in TABLES.values()}
     tables = {name: table.loc[:, table.columns.isin(columns)] for name, table in tables.items()}

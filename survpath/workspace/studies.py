@@ -17,6 +17,7 @@ from survpath.cohort.conditions import Condition
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.hcc import hcc_file
 from survpath.cohort.outcomes import every_visit
+from survpath.cohort.sets import with_held_out
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
@@ -35,6 +36,8 @@ _IN_MEMORY: WeakValueDictionary[Path, Cohort] = WeakValueDictionary()
 @dataclass(frozen=True, eq=False)
 class Study:
     """`as_read` is the cohort before the record's roles, labels and restriction; `cohort` is after.
+
+    If the study is divided, `cohort` is its derivation set, so that nothing is learned from a test patient.
 
     `endpoint` is the one in force in `cohort`, among `as_read.endpoints`; None for the first.
     """
@@ -70,15 +73,25 @@ class Study:
         return self.record.defaults.model_dump()
 
     @property
+    def everyone(self) -> Cohort:
+        """The patients of all its sets."""
+        return with_held_out(self.cohort)
+
+    @property
     def unrestricted(self) -> Cohort:
         """With the patients and visits that the restriction or the endpoint leaves out, as formulas see it."""
-        lifted = self.record.model_copy(update={"restriction": ()})
+        lifted = self.record.model_copy(update={"restriction": (), "division": None})
         return _with_every_visit(_applied(self.as_read, lifted, self.endpoint)[1])
 
     @property
     def source(self) -> str:
         """The Python expression that loads this cohort."""
         return f'sp.{"load" if self.is_example else "load_study"}("{self.key}")'
+
+    @property
+    def source_of_everyone(self) -> str:
+        """Likewise, with the patients of all its sets."""
+        return f"{self.source}.sets.everyone" if self.cohort.sets else self.source
 
     def fit(self, start: tuple[Condition, ...] = (), **changes: Any) -> SurvivalPath:
         """The map under the study's default settings with these changes; with `start`, a personalised one."""
@@ -133,6 +146,7 @@ def fault_of(entry: store.Entry) -> str:
 def load_study(study: str | PathLike[str]) -> Cohort:
     """The cohort of a study saved by the dashboard, with its roles, labels, restriction and default endpoint.
 
+    Of a divided study it is the derivation set, whose `sets` has the others.
     `study` is its key (the `study=` of its address), its name, or the path of an exported ".survpath" file.
     """
     saved = store.entries()

@@ -11,6 +11,7 @@ from survpath.paths.base import Map
 from survpath.paths.tree import Node
 from survpath.report.charts.axis import Axis
 from survpath.report.charts.curve_chart import CurveChart
+from survpath.report.charts.curve_grid import CurveGrid
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.flow_chart import FlowChart
 from survpath.report.charts.flow_layout import lay_out
@@ -178,6 +179,7 @@ class MapChart:
 
 Chart = (
     CurveChart
+    | CurveGrid
     | ForestChart
     | BarChart
     | TimingChart

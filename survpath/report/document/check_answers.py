@@ -11,16 +11,20 @@ from survpath.prognosis.calibration import Calibration
 from survpath.prognosis.study import USUAL, RegressorStudy
 from survpath.report.document.answers import Answer
 from survpath.report.document.python_lines import Code, call
+from survpath.report.document.sets_answers import sets_call
 from survpath.report.exhibits.prognosis import calibration_answer, study_answer
+from survpath.report.exhibits.sets import sets_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
 from survpath.similar.ranking import Ranking
 from survpath.validate.results import Validation
+from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability
 
-Check = Validation | Stability | Ranking | Calibration | RegressorStudy
+Check = Validation | SetsValidation | Stability | Ranking | Calibration | RegressorStudy
 CHECK_TITLES = {
     "cross": "Cross-validation",
+    "sets": "Derivation and test sets",
     "later": "Validation on later years",
     "external": "Validation on another cohort",
     "stability": "Stability of the forks",
@@ -43,6 +47,8 @@ def check_kind(result: Check) -> str:
     match result:
         case Validation():
             return result.kind
+        case SetsValidation():
+            return "sets"
         case Stability():
             return "stability"
         case Ranking():
@@ -61,6 +67,8 @@ def check_answer(result: Check, cohort: Cohort) -> Answer:
             others = {f"calibration-{rank}" for rank in range(1, len(result.models))}
             exhibits = {key: build for key, build in validation_exhibits(result).items() if key not in others}
             return Answer(title, f"{result.finding} {result.design}", list(result.cautions), exhibits)
+        case SetsValidation():
+            return Answer(title, f"{result.finding} {result.design}", list(result.cautions), sets_exhibits(result))
         case Stability():
             return Answer(title, result.finding, list(result.cautions), stability_exhibits(result))
         case Ranking():
@@ -92,6 +100,8 @@ def _repeated(result: Check) -> str:
     if isinstance(result, Calibration):
         options = {"horizon": result.horizon, "seed": result.seed, "representation": result.representation}
         return call("sp.check_calibration", _COHORT, **options)
+    if isinstance(result, SetsValidation):
+        return sets_call(result)
     plan: dict[str, Any] = result.plan.model_dump(mode="json")
     match result:
         case Stability():

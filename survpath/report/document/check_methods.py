@@ -11,11 +11,13 @@ from survpath.prognosis.directions import CLEARLY
 from survpath.prognosis.regressors import CONSTANT, NAMES
 from survpath.prognosis.study import RegressorStudy
 from survpath.report.document.check_answers import Check
+from survpath.report.document.sets_answers import sets_methods
 from survpath.similar.ranking import Ranking
 from survpath.similar.settings import METHODS
 from survpath.validate.baselines import TREES
 from survpath.validate.results import Validation
 from survpath.validate.scoring import FEWEST_DEATHS, FEWEST_PATIENTS, SAMPLES
+from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability
 
 _INTERVALS = (
@@ -35,6 +37,10 @@ _BASELINES_GAPS = (
 def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
     paragraphs = []
     validations = [result for result in results if isinstance(result, Validation)]
+    for result in results:
+        if isinstance(result, SetsValidation):
+            paragraphs.append(sets_methods(result))
+            validations += result.scores.values()
     if validations:
         paragraphs.append(_scoring(validations, endpoint))
     if any(isinstance(each, Calibration) for each in results) or any("prognosis" in v.models for v in validations):

@@ -39,6 +39,7 @@ def recipe(model: Map, questions: Sequence[Question], source: str = "") -> str:
         f"cohort = {source or _likely_source(model)}",
         *choice,
         *_deriving(model.cohort, source),
+        *_dividing(model.cohort, source),
         f"assert cohort.digest == {_literal(model.cohort.digest)}",
         f"model = sp.{call(type(model).__name__, **model.settings.model_dump())}.fit(cohort{start})",
         "print(model.nodes)",
@@ -71,6 +72,12 @@ def _deriving(cohort: Cohort, source: str) -> list[str]:
         labelled = {} if label == Label(name) else {"labels": {name: label}}
         lines.append(f"cohort = {call('sp.derive', Code('cohort'), {name: derivation.formula}, **labelled)}")
     return lines
+
+
+def _dividing(cohort: Cohort, source: str) -> list[str]:
+    if not cohort.sets or source.startswith("sp.load_study("):  # a divided study gives its derivation set
+        return []
+    return [f"cohort = {call('sp.divide', Code('cohort'), **cohort.sets.division.arguments)}.derivation"]
 
 
 def _likely_source(model: Map) -> str:

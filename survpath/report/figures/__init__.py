@@ -4,18 +4,21 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from survpath.report.charts.curve_chart import CurveChart
+from survpath.report.charts.curve_grid import CurveGrid
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.kinds import BalanceChart, BarChart, Chart, FlowChart, ForestChart, MapChart, TimingChart
 from survpath.report.charts.patient_charts import CourseChart, IconChart, StepChart
 from survpath.report.charts.points_card import PointsCardChart
 from survpath.report.charts.profile_chart import ProfileChart
 from survpath.report.figures import bars, curves, estimates, flow, maps, patient, points, profiles, rows, timing
+from survpath.report.figures.curve_grid import draw as draw_curve_grid
 from survpath.report.figures.print_figure import PrintFigure, file_bytes, print_style
 from survpath.report.figures.sheet import POINTS_PER_MM, Sheet
 from survpath.report.files.figure_options import WIDTHS_MM, FigureOptions, Width
 
 _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = {
     CurveChart: (curves.draw, "medium"),
+    CurveGrid: (draw_curve_grid, "double"),
     ForestChart: (rows.draw_forest, "double"),
     BarChart: (bars.draw, "medium"),
     TimingChart: (timing.draw, "double"),
