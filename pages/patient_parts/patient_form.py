@@ -28,6 +28,7 @@ from pages.patient_parts.patient_actions import (
 from pages.patient_parts.patient_state import FORM, given_name, is_typed, picked_of
 from survpath import formatting
 from survpath.cohort.column_values import Values
+from survpath.cohort.division import DERIVATION
 from survpath.patient import entry
 from survpath.workspace.record import LONGEST_NAME
 
@@ -70,8 +71,18 @@ def visit_choice(state: State) -> list[Any]:
         html.H2(f"Patient {id}, as known at visit"),
         html.Div([*chips, *([] if study_of(state).cohort.seen_once else onward)], className="actions"),
         html.P(hint, className="hint", role="status"),
+        *_own_set(state, id),
         html.Div([edit_copy.button("Edit a copy"), clear.button("Clear")], className="actions"),
     ]
+
+
+def _own_set(state: State, id: str) -> list[html.P]:
+    sets = study_of(state).cohort.sets
+    name = sets.membership.get(id) if sets else None
+    if name is None:
+        return []
+    words = f"{name}." if name == DERIVATION else f"{name}: no model has learned from this patient."
+    return [html.P(words, id="patient-set", className="hint")]
 
 
 @part

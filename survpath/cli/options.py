@@ -12,15 +12,18 @@ import pandas as pd
 from typer import Argument, Option
 
 from survpath.cli.conditions import columns_by_spelling, read_conditions
+from survpath.cli.divisions import division_for
 from survpath.cli.edits import edits_in, read_edit
 from survpath.cli.formulas import read_formulas
 from survpath.cli.number_options import number_option
 from survpath.cli.output import waiting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.derived import deriving
+from survpath.cohort.division import Division
 from survpath.cohort.examples import EXAMPLES, Example
 from survpath.cohort.loading import load
 from survpath.cohort.patient import typed_patient
+from survpath.cohort.sets import divided
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
@@ -159,13 +162,16 @@ def request_for(
     return Request.among(locals())
 
 
+@supplied_by(division_for, "division")
 @supplied_by(request_for, "request")
 def read_cohort(
     request: Request,
+    division: Division | None,
     derive: Annotated[list[str] | None, Option(help="A new variable, such as 'Rise = change(AFP)'.")] = None,
 ) -> Cohort:
     formulas = read_formulas(derive or [])
-    return deriving.derive(request.load(), formulas)
+    cohort = deriving.derive(request.load(), formulas)
+    return divided(cohort, division).derivation if division else cohort
 
 
 def loading_line(given: Mapping[str, Any]) -> str:

@@ -23,6 +23,7 @@ from survpath.cli.options import (
     request_for,
     supplied_by,
 )
+from survpath.cli.other_cohorts import read_matches, read_other
 from survpath.cli.output import ending, show_json, waiting, with_bar, write_file
 from survpath.errors import DataError
 from survpath.paths.base import Map
@@ -34,9 +35,11 @@ from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
 from survpath.validate.results import Validation
+from survpath.validate.sets import validate_sets
+from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability, fork_stability
 
-_Check = Validation | Stability
+_Check = Validation | SetsValidation | Stability
 
 
 @supplied_by(fit_map, "fitted", later=True)
@@ -63,6 +66,11 @@ def validate(
     save_prognosis: Annotated[
         Path | None, Option(help="Also save the prognosis of all the patients as JSON, which holds none of them.")
     ] = None,
+    test_on: Annotated[list[str] | None, Option(help="A further test cohort: a file, a study or an example.")] = None,
+    match: Annotated[
+        list[str] | None, Option(help="The test cohort's name for a column, such as AFP=afp or Size=size_cm*10.")
+    ] = None,
+    match_level: Annotated[list[str] | None, Option(help="What one of its levels means, such as Sex:F=Female.")] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Also write an HTML report.")] = None,
@@ -74,12 +82,16 @@ def validate(
         ending(save_prognosis, "--save-prognosis", ("json",))
     results: list[_Check]
     where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
+    stages, columns = comma_list(staging) or (), read_matches(match or (), match_level or ())
+    if columns and not (test_on or saved_map or saved_prognosis):
+        raise DataError("--match and --match-level need --test-on, --map or --prognosis.")
     if saved_map or saved_prognosis:
         _refuse_beside_saved(context, "map" if saved_map else "prognosis")
         prognosis = load_prognosis(saved_prognosis) if saved_prognosis else None
         saved = {"model": load_map(saved_map), "prognosis": prognosis} if saved_map else {"model": prognosis}
         cohort = Request.among(context.params).load()
-        results = [with_bar("Scoring", partial(validate_external, cohort=cohort, seed=seed, **where | saved))]
+        asked = {"cohort": cohort, "seed": seed, "staging": stages, "columns": columns}
+        results = [with_bar("Scoring", partial(validate_external, **asked | where | saved))]
         head = about_cohort(cohort)
     else:
         model = fitted()
@@ -88,10 +100,28 @@ def validate(
             with waiting("Fitting the prognosis"):
                 text = LengthOfSurvival(model.settings.horizon).fit(cohort).to_json()
             write_file(save_prognosis, text.encode(), source)
-        options: dict[str, Any] = {"forest": forest, "staging": comma_list(staging) or (), **where}
+        options: dict[str, Any] = {"forest": forest, "staging": stages, **where}
         work: dict[str, Callable[..., _Check]] = {
             "Cross-validating": partial(cross_validate, model, folds, repeats, seed, **options)
         }
+        if cohort.sets or test_on:
+            if not forest:  # the sets' result has the same cross-validation
+                work.clear()
+            others = {Path(given).stem: read_other(given, Request.among(context.params)) for given in test_on or ()}
+            if len(others) < len(test_on or ()):
+                raise DataError("Two of the cohorts of --test-on have the same name. Rename one.")
+            work["Scoring every set"] = partial(
+                validate_sets,
+                model,
+                staging=stages,
+                others={name: other for name, (other, _) in others.items()},
+                sources={name: line for name, (_, line) in others.items()},
+                columns=dict.fromkeys(others, columns),
+                seed=seed,
+                folds=folds,
+                repeats=repeats,
+                **where,
+            )
         if later or split:
             work["Testing on later years"] = partial(validate_later, model, split, seed, **options)
         if stability or refits:
@@ -112,7 +142,7 @@ def validate(
 
 def _refuse_beside_saved(context: Context, what: str) -> None:
     allowed = {*signature(request_for).parameters, "as_json", "seed", "workers", "scheduler"}
-    allowed |= {"saved_map", "saved_prognosis"}
+    allowed |= {"saved_map", "saved_prognosis", "staging", "match", "match_level"}
     for option in context.command.params:
         if option.name in allowed:
             continue
@@ -125,6 +155,10 @@ def _refuse_beside_saved(context: Context, what: str) -> None:
 
 def _numbers(result: _Check) -> dict[str, Any]:
     words = {"finding": result.finding, "cautions": result.cautions, "plan": result.plan}
+    if isinstance(result, SetsValidation):
+        scores = {name: _numbers(each) for name, each in result.scores.items()}
+        found = {"design": result.design, "shared": result.shared, "problems": result.problems, "sets": scores}
+        return {"kind": "sets", **words, **found, "differences": result.difference_table}
     if isinstance(result, Stability):
         forks = [{**fork.model_dump(), "grade": fork.grade} for fork in result.forks]
         cutoffs = {name: each.cutoff._asdict() for name, each in result.cutoffs.items()}

@@ -31,6 +31,7 @@ from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring, Trial
 from survpath.validate.verdict import scoring_cautions
 
+SIMULATED = "Simulated data: these are not real patients."
 _BY_YEAR = (
     "The prognosis gives each visit the level that its own cohort had in that year, or in its latest years. "
     "It is ranked without that level."
@@ -87,7 +88,7 @@ class Applied:
         self.forecasts["cox"] = baselines.landmark_cox(*self._pooled(model, list(model.cohort.variables)), self.horizon)
 
     def add_staging(self, name: str, model: Map | None) -> None:
-        """Its order and its survival are learned from the patients who made the map, if they are at hand and have it."""
+        """Its order and its survival are learned from the map's own patients, if they are at hand and have it."""
         key = STAGING + name
         if model and _has(model.cohort, name):
             slices, train, test = self._pooled(model, [name])
@@ -108,7 +109,7 @@ class Applied:
         trial = Trial.unfolded({key: self.forecasts[key] for key in order if key in self.forecasts})
         cohort, cautions = self.slices.cohort, list(self.cautions)
         if cohort.simulated:
-            cautions.append("Simulated data: these are not real patients.")
+            cautions.append(SIMULATED)
         return Validation(
             kind="external",
             plan=plan,

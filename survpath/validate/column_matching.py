@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from survpath.stats.arrays import Floats
 
 _TABLES = {"variable": "variables", "treatment": "treatments", "extra": "extras"}
 _FAR_APART = 5.0  # the ratio of two medians that suggests other units
+_STRAY = 0.05  # so few visits with other codes are slips, or the tail of a count
 _YES_NO = {"0": ("no", "n", "false", "absent"), "1": ("yes", "y", "true", "present")}
 
 
@@ -213,6 +215,11 @@ def _level_cautions(ours: Values, theirs: Values, match: Match) -> Iterator[str]
     own, present = own_levels(ours), levels_of(theirs)
     if wrong := [meant for meant in match.levels.values() if meant not in own]:
         raise DataError(f"{ours.label.text} has no level “{wrong[0][:60]}”. It has {formatting.short_listing([*own])}.")
-    if new := [f"“{words}”" for level, words in present.items() if match.levels.get(level, level) not in own]:
-        taken = "count as unknown" if _goes_by_level(ours, theirs, match) else "are taken as the numbers that they are"
-        yield f"Levels of {ours.label.text} that the model never saw {taken}: {formatting.short_listing(new)}."
+    is_new = [match.levels.get(level, level) not in own for level in present]
+    new = (
+        formatting.short_listing([f"“{words}”" for words in compress(present.values(), is_new)]) if any(is_new) else ""
+    )
+    if new and _goes_by_level(ours, theirs, match):
+        yield f"Levels of {ours.label.text} that the model never saw count as unknown: {new}."
+    elif new and np.isin(theirs.by_visit, theirs.distinct[is_new]).mean() > _STRAY:
+        yield f"{ours.label.text} has codes that the model never saw: {new}. Check that both cohorts code it alike."

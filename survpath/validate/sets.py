@@ -18,7 +18,7 @@ from survpath.paths.risk.model import RiskMap
 from survpath.paths.settings import MapSettings
 from survpath.paths.start import as_cohort, slices_for
 from survpath.resampling.runner import Progress, Runner
-from survpath.validate.applying import Applied
+from survpath.validate.applying import SIMULATED, Applied
 from survpath.validate.column_matching import Columns, Match, as_matches
 from survpath.validate.cross import cross_validate
 from survpath.validate.model_comparison import ModelComparison
@@ -111,6 +111,8 @@ def other_set(
     if problem := _why_unreadable(model, ready.cohort):
         return about(cohort=None, problem=problem)
     cautions = [*ready.cautions, *([ready.overlap.sentence] if ready.overlap.same_ids else [])]
+    if cohort.simulated:
+        cautions.append(SIMULATED)
     return about(
         cohort=ready.cohort, cautions=tuple(cautions), shared=ready.overlap.count, on_shared=ready.overlap.sentence
     )

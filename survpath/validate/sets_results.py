@@ -32,7 +32,7 @@ class TestedSet:
     shared, on_shared
         Of another cohort, how many patients also made the map and were left out; and what was found, in words.
     source, columns
-        Of another cohort, the Python expression that loads it, and its matched columns. `source` is None for an own set.
+        Of another cohort, the Python expression that loads it (None for an own set), and its matched columns.
     """
 
     model: Map
@@ -132,16 +132,15 @@ class SetsValidation(Displayable):
         return {each.name: each.problem for each in self.sets if each.problem} | self.found.problems
 
     @property
+    def cautions_on_patients(self) -> tuple[str, ...]:
+        """Those that do not concern the scores: the map's own, and then each set's under its name."""
+        return self._worded({each.name: each.cautions for each in self.sets})
+
+    @property
     def cautions(self) -> tuple[str, ...]:
-        """The map's own, and then each set's under its name."""
-        general = self.model.phrases.cautions
-        by_set = {each.name: each.cautions for each in self.sets} | {name: v.cautions for name, v in self.tests.items()}
-        sets_of: dict[str, list[str]] = {}
-        for name, cautions in by_set.items():
-            for caution in cautions:
-                sets_of.setdefault(caution, []).append(name)
-        named = [f"{formatting.listing(names)}: {words}" for words, names in sets_of.items() if words not in general]
-        return (*general, *(f"{name} is not scored. {why}" for name, why in self.problems.items()), *named)
+        """With those of the scores."""
+        by_set = {each.name: each.cautions for each in self.sets}
+        return self._worded(by_set | {name: each.cautions for name, each in self.scores.items()})
 
     @property
     def finding(self) -> str:
@@ -149,6 +148,15 @@ class SetsValidation(Displayable):
         if not self.tests:
             return "No test set could be scored."
         return " ".join([*self._warnings(), self._ranking(), *map(self._against, self.plan.staging)]).strip()
+
+    def _worded(self, by_set: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
+        general = self.model.phrases.cautions
+        sets_of: dict[str, list[str]] = {}
+        for name, cautions in by_set.items():
+            for caution in cautions:
+                sets_of.setdefault(caution, []).append(name)
+        named = [f"{formatting.listing(names)}: {words}" for words, names in sets_of.items() if words not in general]
+        return (*general, *(f"{name} is not scored. {why}" for name, why in self.problems.items()), *named)
 
     def _warnings(self) -> list[str]:
         found = []

@@ -12,8 +12,8 @@ def sets_methods(result: SetsValidation) -> str:
     found = [
         result.design,
         "The maps with their cutoffs and filled gaps, the prognosis and the Cox model were learned from the derivation "
-        "set alone, and applied unchanged to each test set. In the derivation set they were cross-validated by patient, "
-        f"in {result.plan.folds} folds.",
+        "set alone, and applied unchanged to each test set. In the derivation set they were cross-validated by "
+        f"patient, in {result.plan.folds} folds.",
     ]
     if result.plan.staging:
         found.append(

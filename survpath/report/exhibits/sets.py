@@ -26,6 +26,7 @@ from survpath.report.charts.curve_grid import CurveGrid, GridCell
 from survpath.report.charts.kinds import MapChart
 from survpath.report.charts.palette import GROUP_COLOURS, Named
 from survpath.report.exhibits.base import Exhibit, Exhibits, with_cautions
+from survpath.report.exhibits.catalogue import Catalogue
 from survpath.report.exhibits.sets_scores import score_exhibits
 from survpath.tables import Column, Table
 from survpath.validate.applying import stacked
@@ -43,7 +44,8 @@ def sets_exhibits(result: SetsValidation, metric: Metric = "harrell") -> Exhibit
     for number, name in enumerate(list(result.cohorts)[1:], 1):
         exhibits["sets-map" if number == 1 else f"sets-map-{number}"] = partial(_map, result, name)
     exhibits |= {"sets-curves": partial(_curves, result), "sets-nodes": partial(_nodes, result)}
-    return with_cautions(exhibits | score_exhibits(result, metric), result.cautions)
+    scores = with_cautions(score_exhibits(result, metric), result.cautions)
+    return Catalogue(with_cautions(exhibits, result.cautions_on_patients) | scores)
 
 
 def membership_exhibits(sets: Sets) -> Exhibits:

@@ -9,13 +9,14 @@ from survpath.report.figures.sheet import FAINT, Sheet
 from survpath.report.files.figure_options import FigureOptions, chosen
 from survpath.stats.arrays import Floats
 
-_LEAST_PITCH, _GAP, _HEIGHT = 78.0, 9.0, 40.0
+_LEAST_PITCH, _GAP, _SPACE, _HEIGHT = 78.0, 9.0, 4.0, 40.0
 
 
 def draw(sheet: Sheet, grid: CurveGrid, options: FigureOptions) -> None:
     values = grid.value_axis
     left = sheet.left + BODY.leading + 3 + SMALL.widest(values.tick_labels) + 3
-    across = max(min(int((sheet.right - left) // _LEAST_PITCH), max(len(grid.cells), 3)), 1)
+    counts = max(sum(SMALL.width(words) + _SPACE for words, _ in cell.counts) for cell in grid.cells)
+    across = max(min(int((sheet.right - left) // max(_LEAST_PITCH, counts + _GAP)), max(len(grid.cells), 3)), 1)
     pitch = (sheet.right - left) / across
     sheet.legend(grid.legend, [{"width": 1.4}] * len(grid.legend), left)
     top = sheet.y
@@ -24,7 +25,7 @@ def draw(sheet: Sheet, grid: CurveGrid, options: FigureOptions) -> None:
         details = [SMALL.wrap(cell.detail, pitch - _GAP) for cell in cells]
         head = sheet.y
         plot_top = head + (max(map(len, details)) + 2) * SMALL.leading + 2
-        y = Scale.of(values, plot_top + max(_HEIGHT, 0.5 * pitch), plot_top)
+        y = Scale.of(values, plot_top + max(_HEIGHT, min(0.5 * pitch, 70)), plot_top)
         for value, words in values.ticks:
             sheet.text(left - 3, y.at(value), words, SMALL, "right")
         for column, cell in enumerate(cells):
@@ -42,7 +43,7 @@ def _heading(sheet: Sheet, cell: GridCell, detail: list[str], left: float, top: 
     sheet.text(left, top + (1 + len(detail) / 2) * SMALL.leading, detail, SMALL)
     for words, colour in cell.counts:
         sheet.text(left, bottom - 2 - SMALL.leading / 2, words, Style(SMALL.size, colour))
-        left += SMALL.width(words) + 4
+        left += SMALL.width(words) + _SPACE
 
 
 def _plot(sheet: Sheet, grid: CurveGrid, cell: GridCell, x: Scale, y: Scale) -> None:
