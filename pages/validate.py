@@ -19,7 +19,6 @@ from components.state.validations import (
     measures_job,
     outside_job,
     result_of,
-    sets_job,
     stability_job,
 )
 from pages.validate_parts import length_checks, sets_view, validate_form
@@ -52,7 +51,7 @@ _JOBS: dict[str, tuple[str, JobAt]] = {
     "accuracy": ("Refitting the models without each fold of patients", cross_job),
     "calibration": ("Refitting the models without each fold of patients", cross_job),
     "stability": ("Refitting the map on resampled patients", stability_job),
-    sets_view.VIEW: ("Scoring the models in every set", sets_job),
+    sets_view.VIEW: ("Scoring the models in every set", sets_view.job),
     "outside": ("Testing on the other patients", outside_job),
     "similar": ("Matching each fold of patients by each measure", measures_job),
     length_checks.VIEW: ("Refitting without each fold of patients", length_job),
@@ -97,7 +96,7 @@ def view(state: State) -> html.Div:
 
 def exhibits(state: State) -> Exhibits:
     if state.view == sets_view.VIEW:
-        return sets_view.exhibits(state, result_of(sets_job, state))
+        return sets_view.exhibits(state, result_of(sets_view.job, state))
     return _exhibits(_result(state), state)
 
 

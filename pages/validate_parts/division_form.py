@@ -53,7 +53,7 @@ def panel(state: State) -> list[Any]:
         for (name, colour), words in zip(set_legend(list(sets.descriptions)), sets.descriptions.values(), strict=True)
     ]
     join = put_division.button("Join the sets again", "link", division=None)
-    return [html.Ul(rows, id="set-list", className="groups"), html.Div([opener, join], className="actions")]
+    return [html.Ul(rows, id="set-list", className="groups"), html.Div([opener, join], className="actions spread")]
 
 
 def preview(state: State) -> Sets:

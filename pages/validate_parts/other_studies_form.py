@@ -6,7 +6,7 @@ from dash import html
 
 from components.forms import controls
 from components.forms.controls import named
-from components.layout.widgets import notice, table, two_lines
+from components.layout.widgets import table, two_lines
 from components.runtime.actions import Done, Outcome, action, message_slot
 from components.runtime.address import Params, go_button
 from components.runtime.state import State
@@ -59,20 +59,19 @@ def on_view(state: State) -> OtherStudy | None:
     return next((each for each in study_of(state).record.other_studies if each.key == state.matching), None)
 
 
-def matching(state: State, other: OtherStudy, staging: tuple[str, ...], problem: str) -> html.Section:
+def matching(state: State, other: OtherStudy, staging: tuple[str, ...]) -> html.Section:
     state.watch_files()
     own, rows = study_of(state).cohort, []
     try:
         theirs = open_study(other.key).everyone
     except DataError:
-        pass  # `problem` says so
+        pass  # the finding's cautions say so
     else:
         names = [*own.measured, *own.treatments, *(name for name in staging if name in own.extras)]
         rows = [_row(own, theirs, other, name) for name in names]
     done = go_button("Done", {"matching": None}, "button primary")
     parts = [
         html.Div([html.H2(f"The columns of “{other.name}”"), done], className="exhibit-head"),
-        notice(problem, "caution") if problem else None,
         html.P(_HINT, className="hint"),
         message_slot(_MATCH_PROBLEM),
         table(["This study", other.name, "Its values", "Read as"], rows, id="column-matches"),
@@ -146,7 +145,7 @@ def _row(own: Cohort, other_cohort: Cohort, other: OtherStudy, name: str) -> lis
 
 def _summary(column: Values) -> str:
     if column.is_discrete:
-        return formatting.short_listing(list(levels_of(column).values()))
+        return formatting.short_listing([f"“{words}”" for words in levels_of(column).values()])
     return f"Median {formatting.amount(column.typical)} {column.label.unit or '(no unit given)'}"
 
 

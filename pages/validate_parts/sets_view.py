@@ -11,7 +11,7 @@ from components.layout.workbench import finding, own_cautions
 from components.runtime.address import go_button
 from components.runtime.state import State
 from components.state.maps import study_of
-from components.state.validations import sets_of
+from components.state.validations import sets_job, sets_of
 from pages.validate_parts import division_form, other_studies_form
 from survpath import formatting
 from survpath.cohort.division import DERIVATION
@@ -21,6 +21,7 @@ from survpath.report.exhibits.base import Exhibits
 from survpath.report.exhibits.sets import membership_exhibits, set_legend, sets_exhibits
 from survpath.validate.later import split_dates
 from survpath.validate.sets_results import SetScores, SetsValidation
+from survpath.workspace.jobs import Job
 
 VIEW = "sets"
 _PARTS = {
@@ -52,6 +53,12 @@ def choices(state: State, scoring: list[Any]) -> list[Any]:
     return fields
 
 
+def job(state: State) -> Job[SetScores] | None:
+    """None while the sets are being made or matched, since every step of that would start another."""
+    is_settled = not division_form.is_open(state) and other_studies_form.on_view(state) is None
+    return sets_job(state) if is_settled else None
+
+
 def exhibits(state: State, scores: SetScores | None) -> Exhibits:
     if division_form.is_open(state):
         return {"sets-sizes": membership_exhibits(division_form.preview(state))["sets-sizes"]}
@@ -69,9 +76,7 @@ def results(state: State, scores: SetScores | None) -> tuple[list[Any], list[Any
     assert result is not None
     head = _finding(result)
     if other:
-        return head, [
-            other_studies_form.matching(state, other, result.plan.staging, result.problems.get(other.name, ""))
-        ]
+        return head, [other_studies_form.matching(state, other, result.plan.staging)]
     part = state.sets_part if state.sets_part in _PARTS else next(iter(_PARTS))
     buttons = [go_button(words, {"part": key}, pressed=key == part) for key, words in _PARTS.items()]
     parts = html.Div(buttons, className="segments", role="group", **controls.named("What to show of the sets"))

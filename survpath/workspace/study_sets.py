@@ -99,12 +99,13 @@ def unscored(study: Study, model: Map, plan: CrossPlan) -> SetsValidation | None
 
 def sets_job(waiting: SetsValidation) -> Job[SetScores]:
     model, plan = waiting.model, waiting.plan
-    sets = [[each.name, each.description, each.source, dict(each.columns)] for each in waiting.sets]
-    data = [each.cohort and cohort_key(each.cohort, None) for each in waiting.sets]
+    sets = [
+        [each.name, each.description, each.source, dict(each.columns), each.cautions, cohort_key(each.cohort, None)]
+        for each in waiting.sets
+        if each.cohort
+    ]
     topic = ["sets", map_key(model), sets]
-    work = partial(score_sets, model, waiting.sets, plan, WORKERS)
-    # The sets' own data are in the topic too, or the last result could be one of a study since changed.
-    return Job([*topic, data, plan], SetScores, work, topic=[*topic, data])
+    return Job([*topic, plan], SetScores, partial(score_sets, model, waiting.sets, plan, WORKERS), topic=topic)
 
 
 def _check_names(division: Division | None, others: Sequence[OtherStudy]) -> None:

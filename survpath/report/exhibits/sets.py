@@ -55,7 +55,7 @@ def membership_exhibits(sets: Sets) -> Exhibits:
         table = _size_table({DERIVATION: sets.derivation, **sets.tests}, sets.descriptions)
         if unassigned := sets.sizes.get(NO_SET):
             table = Table(table.columns, [*table.rows, [NO_SET, "", unassigned, tables.EMPTY, tables.EMPTY]])
-        return Exhibit("The sets", table, sets.design)
+        return Exhibit("The sets", table, " ".join(sets.held_out.remarks))
 
     def patients() -> Exhibit:
         everyone, membership = sets.everyone, sets.membership
