@@ -18,7 +18,7 @@ from survpath.report.document.check_answers import Check, check_kind, check_titl
 from survpath.similar.ranking import Ranking, RankingPlan
 from survpath.validate.edited import shaping_edits
 from survpath.validate.later import split_dates
-from survpath.validate.plans import BaselinesPlan, CrossPlan, LaterPlan, Plan, StabilityPlan
+from survpath.validate.plans import BaselinesPlan, CrossPlan, LaterPlan, Plan, ScoredPlan, StabilityPlan
 from survpath.validate.results import Validation
 from survpath.validate.sets_results import SetScores, SetsValidation
 from survpath.validate.stability import Stability
@@ -33,7 +33,9 @@ JobAt = Callable[[State], Job[Any] | None]
 
 
 def cross_job(state: State) -> Job[Validation]:
-    plan = CrossPlan.checked(folds=state.folds, repeats=state.repeats, **_baseline_options(state))
+    plan = CrossPlan.checked(
+        folds=state.folds, repeats=state.repeats, in_full=state.in_full, **_baseline_options(state)
+    )
     return _listed(jobs_validation.cross_job(map_of(state), plan), "cross", state, plan)
 
 
@@ -42,7 +44,7 @@ def edits_job(state: State) -> Job[Validation] | None:
     model = map_of(state)
     if not shaping_edits(model):
         return None
-    plan = CrossPlan.checked(folds=state.folds, repeats=state.repeats, seed=state.seed)
+    plan = CrossPlan.checked(folds=state.folds, repeats=state.repeats, seed=state.seed, in_full=state.in_full)
     return replace(
         jobs_validation.edits_job(model, plan), title="Held-out C of the edits", studies=(study_of(state).key,)
     )
@@ -58,7 +60,7 @@ def outside_job(state: State) -> Job[Validation] | None:
     """The test on later years, on another study, or of a saved map or prognosis; None if none is chosen or possible."""
     if state.saved_map is None:
         return _other_study_job(state) or _later_job(state)
-    plan = Plan.checked(seed=state.seed)
+    plan = ScoredPlan.checked(seed=state.seed, subgroups=state.subgroups)
     job = jobs_validation.external_job(state.saved_map, study_of(state), plan)
     return _listed(job, "external", state, plan, state.saved_map)
 
@@ -75,7 +77,7 @@ def sets_job(state: State) -> Job[SetScores] | None:
 def sets_of(state: State, scores: SetScores | None) -> SetsValidation | None:
     """The study's test sets on the map, with any `scores` of `sets_job`; None if it has none."""
     asked = {"seed": state.seed, "folds": state.folds, "repeats": state.repeats, "staging": state.staging}
-    plan = scores.plan if scores else CrossPlan.checked(**asked)
+    plan = scores.plan if scores else CrossPlan.checked(**asked, subgroups=state.subgroups)
     waiting = study_sets.unscored(study_of(state), map_of(state), plan)
     return replace(waiting, found=scores) if waiting and scores else waiting
 
@@ -148,6 +150,7 @@ def _finished(job_at: JobAt, state: State) -> Any:
 
 
 def _with_default_plan(state: State) -> State:
+    state = replace(state, subgroups=None, in_full=None)
     return replace(
         state, seed=None, refits=None, neighbours=None, folds=None, repeats=None, forest=None, staging=None, split=None
     )
@@ -163,7 +166,7 @@ def _later_job(state: State) -> Job[Validation] | None:
 def _other_study_job(state: State) -> Job[Validation] | None:
     if not state.test.startswith(OTHER_STUDY):
         return None
-    plan = Plan.checked(seed=state.seed)
+    plan = ScoredPlan.checked(seed=state.seed, subgroups=state.subgroups)
     other = open_study(state.test.removeprefix(OTHER_STUDY))
     job = jobs_validation.other_study_job(map_of(state), other, plan)
     return _listed(job, "external", state, plan, other.key)
@@ -198,4 +201,4 @@ def _details(plan: Plan) -> str:
 
 
 def _baseline_options(state: State) -> Params:
-    return {"seed": state.seed, "forest": state.forest, "staging": state.staging}
+    return {"seed": state.seed, "forest": state.forest, "staging": state.staging, "subgroups": state.subgroups}

@@ -110,8 +110,7 @@ def _cards(result: SetsValidation, part: str, state: State) -> list[Any]:
     found = sets_exhibits(result, state.metric)
     if part == "calibration":
         keys = [key for key in found if key.startswith("set-")]
-        keys.sort(key=lambda key: key.split("-", 2)[2])  # like beside like
-        return [exhibit_panel(found, key, half=not key.endswith("measures")) for key in keys]
+        return [exhibit_panel(found, key, half=key.endswith(("calibration", "curves"))) for key in keys]
     keys = [key for key in found if key.startswith("sets-map")] if part == "map" else list(_CARDS[part])
     cards: list[Any] = [exhibit_panel(found, key) for key in keys]
     if part == "scores" and result.scores and not result.plan.staging:

@@ -31,6 +31,7 @@ from survpath.paths.frozen import load_map
 from survpath.prognosis.model import LengthOfSurvival, load_prognosis
 from survpath.report.document.check_answers import check_answer
 from survpath.report.document.html import html_report
+from survpath.stats.kaplan_meier import Estimate
 from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
@@ -53,6 +54,12 @@ def validate(
     seed: Annotated[int | None, number_option(help="For the folds and the resampling. Default: 0.", whole=True)] = None,
     forest: Annotated[bool, Option("--forest", help="Add a random survival forest, which is slow.")] = False,
     staging: Annotated[list[str] | None, Option(help="A staging column to score beside the maps.")] = None,
+    subgroups: Annotated[
+        list[str] | None, Option(help="A column within whose groups to score too. Default: sex and age.")
+    ] = None,
+    in_full: Annotated[
+        bool, Option("--in-full", help="Test every patient of a large cohort, in every repeat.")
+    ] = False,
     later: Annotated[bool, Option("--later", help="Also fit on the earlier years and test on the later.")] = False,
     split: Annotated[str | None, Option(help="The date on which the later years start, such as 2017-01-01.")] = None,
     stability: Annotated[bool, Option("--stability", help="Also test the forks and cutoffs by bootstrap.")] = False,
@@ -83,6 +90,7 @@ def validate(
     results: list[_Check]
     where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
     stages, columns = comma_list(staging) or (), read_matches(match or (), match_level or ())
+    within = comma_list(subgroups) or None
     if columns and not (test_on or saved_map or saved_prognosis):
         raise DataError("--match and --match-level need --test-on, --map or --prognosis.")
     if saved_map or saved_prognosis:
@@ -90,7 +98,7 @@ def validate(
         prognosis = load_prognosis(saved_prognosis) if saved_prognosis else None
         saved = {"model": load_map(saved_map), "prognosis": prognosis} if saved_map else {"model": prognosis}
         cohort = Request.among(context.params).load()
-        asked = {"cohort": cohort, "seed": seed, "staging": stages, "columns": columns}
+        asked = {"cohort": cohort, "seed": seed, "staging": stages, "subgroups": within, "columns": columns}
         results = [with_bar("Scoring", partial(validate_external, **asked | where | saved))]
         head = about_cohort(cohort)
     else:
@@ -100,12 +108,12 @@ def validate(
             with waiting("Fitting the prognosis"):
                 text = LengthOfSurvival(model.settings.horizon).fit(cohort).to_json()
             write_file(save_prognosis, text.encode(), source)
-        options: dict[str, Any] = {"forest": forest, "staging": stages, **where}
+        options: dict[str, Any] = {"forest": forest, "staging": stages, "subgroups": within, **where}
         work: dict[str, Callable[..., _Check]] = {
-            "Cross-validating": partial(cross_validate, model, folds, repeats, seed, **options)
+            "Cross-validating": partial(cross_validate, model, folds, repeats, seed, in_full=in_full, **options)
         }
         if cohort.sets or test_on:
-            if not forest:  # the sets' result has the same cross-validation
+            if not (forest or in_full):  # the sets' result has the same cross-validation
                 work.clear()
             others = {Path(given).stem: read_other(given, Request.among(context.params)) for given in test_on or ()}
             if len(others) < len(test_on or ()):
@@ -114,6 +122,7 @@ def validate(
                 validate_sets,
                 model,
                 staging=stages,
+                subgroups=within,
                 others={name: other for name, (other, _) in others.items()},
                 sources={name: line for name, (_, line) in others.items()},
                 columns=dict.fromkeys(others, columns),
@@ -142,7 +151,7 @@ def validate(
 
 def _refuse_beside_saved(context: Context, what: str) -> None:
     allowed = {*signature(request_for).parameters, "as_json", "seed", "workers", "scheduler"}
-    allowed |= {"saved_map", "saved_prognosis", "staging", "match", "match_level"}
+    allowed |= {"saved_map", "saved_prognosis", "subgroups", "staging", "match", "match_level"}
     for option in context.command.params:
         if option.name in allowed:
             continue
@@ -168,7 +177,19 @@ def _numbers(result: _Check) -> dict[str, Any]:
         "sizes": [counted_as(size, result.endpoint) for size in result.sizes],
         **words,
         "scores": result.table,
-        "leads": {model: lead._asdict() for model, lead in result.leads.items()},
+        "leads": _by_model(result.leads),
         "differences": result.difference_table,
         "calibration": result.calibration,
+        "calibration_measures": result.calibration_measures,
+        "smooth_calibration": result.smooth_calibration,
+        "decision_curves": result.decision_curves,
+        "subgroups": [
+            counted_as(group, result.endpoint) | {"c": _by_model(group.c), "ratio": _by_model(group.ratio)}
+            for group in result.subgroups
+        ],
+        "horizon_scores": [each.model_dump(exclude={"auc"}) | each.auc._asdict() for each in result.horizon_scores],
     }
+
+
+def _by_model(estimates: dict[str, Estimate]) -> dict[str, dict[str, float]]:
+    return {model: estimate._asdict() for model, estimate in estimates.items()}

@@ -24,7 +24,7 @@ from survpath.validate.baselines import Forecast
 from survpath.validate.column_matching import Columns, as_matches, matched
 from survpath.validate.matching_endpoint import under_matching_endpoint
 from survpath.validate.other_cohorts import columns_among, prepared
-from survpath.validate.plans import ExternalPlan, Plan
+from survpath.validate.plans import ExternalPlan
 from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring
 
@@ -39,6 +39,7 @@ def validate_external(
     *,
     prognosis: LengthOfSurvival | None = None,
     staging: str | Sequence[str] = (),
+    subgroups: str | Sequence[str] | None = None,
     columns: Columns | None = None,
     source: str = "",
     workers: int | None = None,
@@ -56,12 +57,14 @@ def validate_external(
         A fitted or saved one to score beside a map.
     staging
         Columns of numbers or levels, such as a BCLC stage, to score beside it.
+    subgroups
+        Columns of that cohort, as in `cross_validate`.
     columns
         For each of the model's columns that the cohort names otherwise, that name or a `Match`; see `match_columns`.
     source
         The Python expression that loads that cohort, for a report to print.
     """
-    plan = ExternalPlan.checked(seed=seed, staging=staging, columns=as_matches(columns))
+    plan = ExternalPlan.checked(seed=seed, staging=staging, subgroups=subgroups, columns=as_matches(columns))
     if prognosis is not None and (isinstance(model, LengthOfSurvival) or not isinstance(prognosis, LengthOfSurvival)):
         raise DataError("`prognosis` takes a fitted LengthOfSurvival, to score beside a map.")
     if not isinstance(model, Map | FrozenMap | LengthOfSurvival):
@@ -79,15 +82,13 @@ def validate_external(
         applied.add_staging(name, model if isinstance(model, Map) else None)
     if origin.simulated:
         applied.cautions.append(f"The {what} was made from simulated data.")
-    scoring = Scoring(applied.slices, applied.horizon)
+    scoring = Scoring(applied.slices, applied.horizon, plan.subgroups)
     patients = formatting.count(applied.slices.sizes[0], "patient")
     design = (
         f"A {what} made from “{origin.cohort}” was applied, unchanged, to {patients} of “{cohort.name}”. {on_shared}"
     )
     runner = Runner(len(scoring.batches), workers, progress, scheduler, cohort)
-    return applied.scored(
-        scoring, plan if plan.staging or plan.columns else Plan(seed=plan.seed), design, source, runner
-    )
+    return applied.scored(scoring, plan, design, source, runner)
 
 
 def load_saved(source: Source) -> Saved:

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from survpath.errors import DataError, first_problem
 from survpath.validate.column_matching import Match
 
+MOST_SUBGROUP_COLUMNS = 6
+
 
 class Plan(BaseModel):
     """What every validation has: the seed of its folds and bootstrap samples."""
@@ -27,34 +29,37 @@ class Plan(BaseModel):
             raise DataError(f"The choice of {name} cannot be {given}: {reason}.") from None
 
 
-class StagingPlan(Plan):
-    """The user's staging systems, which are scored beside the models."""
+class ScoredPlan(Plan):
+    """`subgroups` are the columns within whose groups the models are scored too; None for sex and age."""
 
-    staging: tuple[str, ...] = Field(default=(), max_length=3)
+    subgroups: tuple[str, ...] | None = Field(default=None, max_length=MOST_SUBGROUP_COLUMNS)
 
-    @field_validator("staging", mode="before")
+    @field_validator("subgroups", "staging", mode="before", check_fields=False)
     @classmethod
     def _one_or_several(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
 
 
-class BaselinesPlan(StagingPlan):
-    """The models that are fitted beside the two maps and the Cox model."""
+class ExternalPlan(ScoredPlan):
+    """`columns` are those of the other cohort that had to be matched, by the model's name for each."""
 
-    forest: bool = False
-
-
-class ExternalPlan(StagingPlan):
-    """By the model's name for each, the other cohort's columns that had to be matched."""
-
+    staging: tuple[str, ...] = Field(default=(), max_length=3)
     columns: dict[str, Match] = {}
 
 
+class BaselinesPlan(ScoredPlan):
+    """The models that are fitted beside the two maps and the Cox model."""
+
+    forest: bool = False
+    staging: tuple[str, ...] = Field(default=(), max_length=3)
+
+
 class CrossPlan(BaselinesPlan):
-    """Into how many folds the patients are dealt, and how often."""
+    """Into how many folds the patients are dealt, and how often. `in_full` tests even a large cohort whole."""
 
     folds: int = Field(default=5, ge=2, le=20)
     repeats: int = Field(default=2, ge=1, le=50)
+    in_full: bool = False
 
 
 class LaterPlan(BaselinesPlan):

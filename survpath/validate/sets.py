@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,12 +23,13 @@ from survpath.validate.applying import SIMULATED, Applied
 from survpath.validate.column_matching import Columns, Match, as_matches
 from survpath.validate.cross import cross_validate
 from survpath.validate.model_comparison import ModelComparison
-from survpath.validate.other_cohorts import prepared
+from survpath.validate.other_cohorts import columns_among, prepared
 from survpath.validate.plans import CrossPlan, ExternalPlan
 from survpath.validate.prognosis import prognosis_from
 from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring
 from survpath.validate.sets_results import SetScores, SetsValidation, TestedSet
+from survpath.validate.subgroups import check_subgroups
 
 _STEPS, _CROSS_STEPS = 100, 600  # of progress, for a test set and for the derivation set
 
@@ -37,6 +39,7 @@ def validate_sets(
     sets: Sets | None = None,
     *,
     staging: str | Sequence[str] = (),
+    subgroups: str | Sequence[str] | None = None,
     others: Mapping[str, Cohort] | None = None,
     columns: Mapping[str, Columns] | None = None,
     sources: Mapping[str, str] | None = None,
@@ -60,8 +63,8 @@ def validate_sets(
 
     The rest are those of `cross_validate`.
     """
-    plan = CrossPlan.checked(seed=seed, folds=folds, repeats=repeats, staging=staging)
-    ModelComparison(model, plan)  # it checks both
+    plan = CrossPlan.checked(seed=seed, folds=folds, repeats=repeats, staging=staging, subgroups=subgroups)
+    check_plan(model, plan)
     others, columns, sources = others or {}, columns or {}, sources or {}
     if not isinstance(others, Mapping):
         raise DataError('`others` takes cohorts by name, such as {"Hospital B": cohort}.')
@@ -77,6 +80,12 @@ def validate_sets(
     if not any(each.cohort for each in tested):
         raise DataError(f"“{tested[0].name}” cannot test this map. {tested[0].problem}")
     return SetsValidation(model, tuple(tested), score_sets(model, tested, plan, workers, scheduler, progress))
+
+
+def check_plan(model: Map, plan: CrossPlan) -> None:
+    """A mistake here is the caller's, and no fault of any set."""
+    ModelComparison(model, plan)
+    check_subgroups(model.cohort, plan.subgroups or ())
 
 
 def own_sets(model: Map, sets: Sets | None = None) -> list[TestedSet]:
@@ -134,9 +143,9 @@ def score_sets(
         return progress and (lambda done, of: progress(start + steps * done // max(of, 1), total))
 
     Runner(0, workers, None, scheduler)  # a bad choice of either is no fault of a set
-    where = {"workers": workers, "scheduler": scheduler}
+    options: dict[str, Any] = {**dict(plan), "workers": workers, "scheduler": scheduler}
     work: dict[str, Callable[[], Validation]] = {
-        DERIVATION: partial(cross_validate, model, **dict(plan), **where, progress=part(0, _CROSS_STEPS))  # type: ignore[arg-type]
+        DERIVATION: partial(cross_validate, model, **options, progress=part(0, _CROSS_STEPS))
     }
     for position, each in enumerate(readable):
         runner = partial(Runner, workers=workers, progress=part(_CROSS_STEPS + position * _STEPS, _STEPS))
@@ -153,7 +162,9 @@ def score_sets(
 def _scored(model: Map, tested: TestedSet, plan: CrossPlan, runner_for: Callable[[int], Runner]) -> Validation:
     assert tested.cohort is not None
     applied = Applied.of_map(model.freeze(), tested.cohort, tested.cautions)
-    scoring = Scoring(applied.slices, applied.horizon)
+    recorded = columns_among(applied.slices.cohort, plan.subgroups or ())
+    subgroups = plan.subgroups and tuple(name for name, column in recorded.items() if len(column.distinct))
+    scoring = Scoring(applied.slices, applied.horizon, subgroups)
     runner = runner_for(len(scoring.batches))
     everyone = np.ones(model.cohort.n_patients, np.bool_)
     applied.attempt("path" if applied.subject == "tiers" else "tiers", lambda: applied.add_map(_other_kind(model)))
@@ -168,7 +179,7 @@ def _scored(model: Map, tested: TestedSet, plan: CrossPlan, runner_for: Callable
         f"The models were made from the {formatting.count(model.slice_sizes[0], 'patient')} of the derivation set, "
         f"and applied, unchanged, to the {applied.slices.sizes[0]:,} of “{tested.name}” ({tested.description})."
     )
-    own_plan = ExternalPlan(seed=plan.seed, staging=plan.staging, columns=dict(tested.columns))
+    own_plan = ExternalPlan(seed=plan.seed, staging=plan.staging, subgroups=subgroups, columns=dict(tested.columns))
     return applied.scored(scoring, own_plan, f"{design} {tested.on_shared}".strip(), tested.source or "", runner)
 
 

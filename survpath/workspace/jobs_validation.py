@@ -21,7 +21,7 @@ from survpath.resampling.runner import Progress
 from survpath.validate.cross import cross_validate, cross_validate_edits
 from survpath.validate.external import Saved, load_saved, validate_external
 from survpath.validate.later import validate_later
-from survpath.validate.plans import CrossPlan, LaterPlan, Plan, StabilityPlan
+from survpath.validate.plans import CrossPlan, LaterPlan, ScoredPlan, StabilityPlan
 from survpath.validate.results import Validation
 from survpath.validate.stability import Stability, fork_stability
 from survpath.workspace.jobs import WORKERS, Job
@@ -55,16 +55,15 @@ def stability_job(model: SurvivalPath, plan: StabilityPlan) -> Job[Stability]:
     return Job([*topic, plan], Stability, work, topic=topic)
 
 
-def external_job(key: str, study: Study, plan: Plan) -> Job[Validation]:
+def external_job(key: str, study: Study, plan: ScoredPlan) -> Job[Validation]:
     """Of the saved map or prognosis that is kept under this key."""
-    work = partial(
-        validate_external, kept_map(key), study.everyone, plan.seed, source=study.source_of_everyone, workers=WORKERS
-    )
-    topic = ["external", key, *tested_on(study)]
+    where: dict[str, Any] = {"source": study.source_of_everyone, "workers": WORKERS}
+    work = partial(validate_external, kept_map(key), study.everyone, **dict(plan), **where)
+    topic = ["external", key, *_tested_on(study)]
     return Job([*topic, plan], Validation, work, topic=topic)
 
 
-def other_study_job(model: Map, study: Study, plan: Plan) -> Job[Validation]:
+def other_study_job(model: Map, study: Study, plan: ScoredPlan) -> Job[Validation]:
     """The map, and beside it the prognosis from the same cohort."""
 
     def work(progress: Progress) -> Validation:
@@ -73,9 +72,9 @@ def other_study_job(model: Map, study: Study, plan: Plan) -> Job[Validation]:
         except DataError:
             prognosis = None  # a cohort may be too small for it, and not for a map
         where: dict[str, Any] = {"source": study.source_of_everyone, "workers": WORKERS, "progress": progress}
-        return validate_external(model, study.everyone, plan.seed, prognosis=prognosis, **where)
+        return validate_external(model, study.everyone, prognosis=prognosis, **dict(plan), **where)
 
-    topic = ["external", map_key(model), *tested_on(study)]
+    topic = ["external", map_key(model), *_tested_on(study)]
     return Job([*topic, plan], Validation, work, topic=topic)
 
 
@@ -100,7 +99,7 @@ def _opened(file: Path) -> Saved:
     return load_saved(file)
 
 
-def tested_on(study: Study) -> list[str]:
+def _tested_on(study: Study) -> list[str]:
     found = [study.key, cohort_key(study.everyone, None)]
     if len(study.cohort.endpoints) > 1:  # it may be tested on another than the one in force
         found.append(study.record.model_dump_json(include=SHAPING))

@@ -16,9 +16,8 @@ from survpath.cohort.division import MOST_TESTS, Division, check_set_names
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.validate.column_matching import Match, match_columns, proposed_match
-from survpath.validate.model_comparison import ModelComparison
 from survpath.validate.plans import CrossPlan
-from survpath.validate.sets import other_set, own_sets, score_sets
+from survpath.validate.sets import check_plan, other_set, own_sets, score_sets
 from survpath.validate.sets_results import SetScores, SetsValidation, TestedSet
 from survpath.workspace.caches import by_visits
 from survpath.workspace.edits import edit
@@ -91,7 +90,7 @@ def unscored(study: Study, model: Map, plan: CrossPlan) -> SetsValidation | None
     """All but the scores, which take a job. None if the study has no test set."""
     if not (study.cohort.sets or study.record.other_studies):
         return None
-    ModelComparison(model, plan)  # it checks the staging
+    check_plan(model, plan)
     others = tuple((other.model_dump_json(), *_opened(other.key)) for other in study.record.other_studies)
     sets = _tested(model, others, plan.staging)
     return SetsValidation(model, sets, SetScores(plan=plan, scores={}, problems={}))

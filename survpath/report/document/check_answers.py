@@ -108,7 +108,11 @@ def _repeated(result: Check) -> str:
             return call("sp.fork_stability", _MODEL, **plan)
         case Ranking():
             search = Code(f"{call('sp.SimilarPatients', **result.settings)}.fit(cohort)")
-            return call("sp.rank_measures", search, **result.plan.model_dump(exclude={"forest", "staging"}))
+            return call(
+                "sp.rank_measures",
+                search,
+                **result.plan.model_dump(exclude={"forest", "staging", "subgroups", "in_full"}),
+            )
         case RegressorStudy():
             tried = list(dict.fromkeys(each.representation for each in result.errors))
             if set(tried) != set(USUAL):
@@ -116,6 +120,7 @@ def _repeated(result: Check) -> str:
             return call("sp.regressor_study", _COHORT, **plan)
     if result.kind != "external":
         return call(_FUNCTIONS[result.kind], _MODEL, **plan)
+    plan = {name: value for name, value in plan.items() if value or name not in ("staging", "columns")}
     prognosis = Code(f"{call('sp.LengthOfSurvival', result.horizon)}.fit(cohort)")
     if "prognosis" in result.models and result.subject != "prognosis":
         plan["prognosis"] = prognosis

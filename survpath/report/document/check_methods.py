@@ -10,11 +10,12 @@ from survpath.prognosis.cause import INNER_FOLDS
 from survpath.prognosis.directions import CLEARLY
 from survpath.prognosis.regressors import CONSTANT, NAMES
 from survpath.prognosis.study import RegressorStudy
+from survpath.report.document.accuracy_methods import accuracy_methods
 from survpath.report.document.check_answers import Check
 from survpath.report.document.sets_answers import sets_methods
 from survpath.similar.ranking import Ranking
 from survpath.similar.settings import METHODS
-from survpath.validate.baselines import TREES
+from survpath.validate.baselines import MOST_COX_TERMS, TREES
 from survpath.validate.results import Validation
 from survpath.validate.scoring import FEWEST_DEATHS, FEWEST_PATIENTS, SAMPLES
 from survpath.validate.sets_results import SetsValidation
@@ -25,7 +26,8 @@ _INTERVALS = (
     "held fixed."
 )
 _BASELINES = {
-    "cox": "The Cox model was fitted over all slices on the uncut values, with a baseline for each slice.",
+    "cox": "The Cox model was fitted over all slices on the uncut values, with a baseline for each slice. Of more than "
+    f"{MOST_COX_TERMS} terms it kept those most associated with the outcome in the training patients.",
     "forest": f"The survival forest had {TREES} trees, on each visit's values, the first's and the slice.",
 }
 _BASELINES_GAPS = (
@@ -43,6 +45,7 @@ def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
             validations += result.scores.values()
     if validations:
         paragraphs.append(_scoring(validations, endpoint))
+        paragraphs += accuracy_methods(validations, endpoint)
     if any(isinstance(each, Calibration) for each in results) or any("prognosis" in v.models for v in validations):
         paragraphs.append(_prognosis(endpoint))
     for result in results:

@@ -30,7 +30,7 @@ def sets_methods(result: SetsValidation) -> str:
 
 def sets_call(result: SetsValidation) -> str:
     """It follows the recipe of `cohort` and `model`."""
-    options: dict[str, Any] = result.plan.model_dump(mode="json", exclude={"forest"})
+    options: dict[str, Any] = result.plan.model_dump(mode="json", exclude={"forest", "in_full"})
     others = [each for each in result.sets if each.source is not None]
     if others:
         options["others"] = {each.name: Code(each.source or "sp.load(...)") for each in others}

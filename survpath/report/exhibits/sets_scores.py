@@ -19,13 +19,13 @@ from survpath.validate.results import ALL_SLICES, Metric, Validation
 from survpath.validate.sets_results import SetsValidation
 
 _OURS = ("path", "tiers", "prognosis")
-_OF_EACH_TEST = ("calibration", "calibration-measures", "decision-curves")
+_OF_EACH_TEST = ("smooth-calibration", "decision-curves", "calibration-measures")
 _HELD_OUT = "The derivation set's figures are cross-validated; in a test set the models are applied unchanged."
 _PAIRED = "A difference is the model's score less the staging's, with a 95% interval from the same samples for both."
 
 
 def score_exhibits(result: SetsValidation, metric: Metric) -> Exhibits:
-    """None until something is scored. A test set's own exhibits have keys such as "set-1-calibration"."""
+    """None until something is scored. A test set's own exhibits have keys such as "set-1-decision-curves"."""
     if not result.scores:
         return {}
     metric = "harrell" if metric == "placed" else metric
@@ -33,9 +33,10 @@ def score_exhibits(result: SetsValidation, metric: Metric) -> Exhibits:
     if _stagings(result):
         exhibits["sets-differences"] = partial(_differences, result, metric)
     exhibits["sets-staging"] = partial(_by_slice, result, metric)
+    keys = (*_OF_EACH_TEST, "subgroups") if result.plan.subgroups else _OF_EACH_TEST
     for number, (name, test) in enumerate(result.tests.items(), 1):
         own = validation_exhibits(test.model_copy(update={"cautions": ()}))  # the whole result has them, by set
-        exhibits |= {f"set-{number}-{key}": partial(_named, name, own[key]) for key in _OF_EACH_TEST if key in own}
+        exhibits |= {f"set-{number}-{key}": partial(_named, name, own[key]) for key in keys}
     return exhibits
 
 
