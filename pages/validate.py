@@ -21,7 +21,7 @@ from components.state.validations import (
     result_of,
     stability_job,
 )
-from pages.validate_parts import length_checks, sets_view, validate_form, validation_cards
+from pages.validate_parts import length_checks, sensitivity, sets_view, validate_form, validation_cards
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
@@ -100,18 +100,22 @@ def view(state: State) -> html.Div:
     if state.view != "outside":  # a test that leaves the study as it is; Test sets and a saved file lead to it
         views = {view: name for view, name in views.items() if view != "outside"}
     results = [head, view_tabs(views, current_view(_VIEWS, state)), bar, html.Div(cards, className="exhibits")]
+    results.append(sensitivity.section(state))
     return workbench("Validation", [_choices(state), *validate_form.map_files()], results)
 
 
 def exhibits(state: State) -> Exhibits:
     if state.view == sets_view.VIEW:
         return sets_view.exhibits(state, result_of(sets_view.job, state))
-    return _exhibits(_result(state), state)
+    return _exhibits(_result(state), state) | sensitivity.exhibits(state)
 
 
-register_page(
-    __name__, path="/validate", name="Validate", order=6, layout=FastLayout(view, exhibits, attend=_BAR.attend)
-)
+def _attend(state: State) -> None:
+    sensitivity.attend(state)
+    _BAR.attend(state)
+
+
+register_page(__name__, path="/validate", name="Validate", order=6, layout=FastLayout(view, exhibits, attend=_attend))
 
 
 @part

@@ -13,6 +13,8 @@ from survpath.cohort.sets import Sets, divide
 from survpath.compare.arms import treatment_options
 from survpath.compare.association import TreatmentAssociation, arm_association, treatment_association
 from survpath.compare.comparison import Comparison, compare
+from survpath.compare.cox_results import CoxTable
+from survpath.compare.cox_table import cox_table
 from survpath.compare.overview import TreatmentOverview, treatment_overview
 from survpath.compare.specs import EveryoneElse, FilterGroup, LevelGroups, ListedGroup, NodeGroup, groups_of
 from survpath.concepts.implications import profile_rules
@@ -39,8 +41,10 @@ from survpath.report.document.html import html_report
 from survpath.report.exhibits.base import Exhibit, map_exhibits
 from survpath.report.exhibits.cohort import cohort_exhibits
 from survpath.report.exhibits.comparison import comparison_exhibits
+from survpath.report.exhibits.cox import cox_exhibits
 from survpath.report.exhibits.patient import patient_exhibits
 from survpath.report.exhibits.profiles import profile_exhibits
+from survpath.report.exhibits.sensitivity import sensitivity_exhibits
 from survpath.report.exhibits.sets import sets_exhibits
 from survpath.report.exhibits.similar import similar_exhibits, weight_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
@@ -48,7 +52,7 @@ from survpath.report.exhibits.treatment import overview_exhibits, treatment_exhi
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
 from survpath.report.export import plot, save
 from survpath.report.files.context_files import write_context
-from survpath.report.questions import CompareQuestion, TreatmentQuestion
+from survpath.report.questions import CompareQuestion, CoxQuestion, TreatmentQuestion
 from survpath.report.results import exhibits
 from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
@@ -59,6 +63,7 @@ from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity, fork_sensitivity
 from survpath.validate.sets import validate_sets
 from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability, fork_stability
@@ -75,6 +80,8 @@ __all__ = [
     "ConceptLattice",
     "Condition",
     "Contradictions",
+    "CoxQuestion",
+    "CoxTable",
     "DataError",
     "EveryoneElse",
     "Exhibit",
@@ -97,6 +104,7 @@ __all__ = [
     "Profiles",
     "Representation",
     "RiskMap",
+    "Sensitivity",
     "Sets",
     "SetsValidation",
     "SimilarPatients",
@@ -115,10 +123,13 @@ __all__ = [
     "cohort_patient",
     "compare",
     "comparison_exhibits",
+    "cox_exhibits",
+    "cox_table",
     "cross_validate",
     "derive",
     "divide",
     "exhibits",
+    "fork_sensitivity",
     "fork_stability",
     "groups_of",
     "html_report",
@@ -142,6 +153,7 @@ __all__ = [
     "regressor_study",
     "restrict",
     "save",
+    "sensitivity_exhibits",
     "sets_exhibits",
     "similar_exhibits",
     "stability_exhibits",

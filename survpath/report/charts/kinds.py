@@ -14,6 +14,7 @@ from survpath.report.charts.curve_chart import CurveChart
 from survpath.report.charts.curve_grid import CurveGrid
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.flow_chart import FlowChart
+from survpath.report.charts.flow_diagram import FlowDiagram
 from survpath.report.charts.flow_layout import lay_out
 from survpath.report.charts.line_chart import LineChart
 from survpath.report.charts.map_cards import Card
@@ -186,6 +187,7 @@ Chart = (
     | TimingChart
     | BalanceChart
     | FlowChart
+    | FlowDiagram
     | RowChart
     | PointChart
     | LineChart

@@ -13,21 +13,24 @@ from survpath.report.document.answers import Answer
 from survpath.report.document.python_lines import Code, call
 from survpath.report.document.sets_answers import sets_call
 from survpath.report.exhibits.prognosis import calibration_answer, study_answer
+from survpath.report.exhibits.sensitivity import sensitivity_exhibits
 from survpath.report.exhibits.sets import sets_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
 from survpath.similar.ranking import Ranking
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity
 from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability
 
-Check = Validation | SetsValidation | Stability | Ranking | Calibration | RegressorStudy
+Check = Validation | SetsValidation | Stability | Sensitivity | Ranking | Calibration | RegressorStudy
 CHECK_TITLES = {
     "cross": "Cross-validation",
     "sets": "Derivation and test sets",
     "later": "Validation on later years",
     "external": "Validation on another cohort",
     "stability": "Stability of the forks",
+    "sensitivity": "Sensitivity of the forks",
     "measures": "Check of similar patients",
     "ranges": "Check of length of survival",
     "regressors_random": "Regressors for length of survival, from a random visit",
@@ -51,6 +54,8 @@ def check_kind(result: Check) -> str:
             return "sets"
         case Stability():
             return "stability"
+        case Sensitivity():
+            return "sensitivity"
         case Ranking():
             return "measures"
         case Calibration():
@@ -71,6 +76,9 @@ def check_answer(result: Check, cohort: Cohort) -> Answer:
             return Answer(title, f"{result.finding} {result.design}", list(result.cautions), sets_exhibits(result))
         case Stability():
             return Answer(title, result.finding, list(result.cautions), stability_exhibits(result))
+        case Sensitivity():
+            verdicts = {"sensitivity": sensitivity_exhibits(result)["sensitivity"]}
+            return Answer(title, result.finding, list(result.cautions), verdicts)
         case Ranking():
             return Answer(title, f"{result.finding} {result.design}", list(result.cautions), ranking_exhibits(result))
     own = calibration_answer(result, cohort) if isinstance(result, Calibration) else study_answer(result, cohort)
@@ -106,6 +114,8 @@ def _repeated(result: Check) -> str:
     match result:
         case Stability():
             return call("sp.fork_stability", _MODEL, **plan)
+        case Sensitivity():
+            return call("sp.fork_sensitivity", _MODEL, periods=plan["periods"])
         case Ranking():
             search = Code(f"{call('sp.SimilarPatients', **result.settings)}.fit(cohort)")
             return call(
