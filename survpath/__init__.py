@@ -9,6 +9,7 @@ from survpath.cohort.intake import Ambiguity, Contradictions
 from survpath.cohort.loading import load
 from survpath.cohort.patient import cohort_patient, out_of_range, typed_patient
 from survpath.cohort.restriction import restrict
+from survpath.cohort.sets import Sets, divide
 from survpath.compare.arms import treatment_options
 from survpath.compare.association import TreatmentAssociation, arm_association, treatment_association
 from survpath.compare.comparison import Comparison, compare
@@ -44,6 +45,7 @@ from survpath.report.exhibits.cox import cox_exhibits
 from survpath.report.exhibits.patient import patient_exhibits
 from survpath.report.exhibits.profiles import profile_exhibits
 from survpath.report.exhibits.sensitivity import sensitivity_exhibits
+from survpath.report.exhibits.sets import sets_exhibits
 from survpath.report.exhibits.similar import similar_exhibits, weight_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.treatment import overview_exhibits, treatment_exhibits
@@ -56,11 +58,14 @@ from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
 from survpath.similar.ranking import rank_measures
 from survpath.tables import Table
+from survpath.validate.column_matching import Match, match_columns
 from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
 from survpath.validate.results import Validation
 from survpath.validate.sensitivity import Sensitivity, fork_sensitivity
+from survpath.validate.sets import validate_sets
+from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability, fork_stability
 from survpath.version import __version__
 from survpath.workspace.studies import load_study
@@ -88,6 +93,7 @@ __all__ = [
     "LevelGroups",
     "ListedGroup",
     "Map",
+    "Match",
     "Neighbours",
     "NodeGroup",
     "NotFittedError",
@@ -99,6 +105,8 @@ __all__ = [
     "Representation",
     "RiskMap",
     "Sensitivity",
+    "Sets",
+    "SetsValidation",
     "SimilarPatients",
     "Stability",
     "SurvivalPath",
@@ -119,6 +127,7 @@ __all__ = [
     "cox_table",
     "cross_validate",
     "derive",
+    "divide",
     "exhibits",
     "fork_sensitivity",
     "fork_stability",
@@ -130,6 +139,7 @@ __all__ = [
     "load_prognosis",
     "load_study",
     "map_exhibits",
+    "match_columns",
     "matching_profiles",
     "out_of_range",
     "overview_exhibits",
@@ -145,6 +155,7 @@ __all__ = [
     "restrict",
     "save",
     "sensitivity_exhibits",
+    "sets_exhibits",
     "similar_exhibits",
     "stability_exhibits",
     "treatment_association",
@@ -155,6 +166,7 @@ __all__ = [
     "typed_patient",
     "validate_external",
     "validate_later",
+    "validate_sets",
     "validation_exhibits",
     "weight_exhibits",
     "word_report",

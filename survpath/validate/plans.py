@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from survpath.errors import DataError, first_problem
+from survpath.validate.column_matching import Match
 
 MOST_SUBGROUP_COLUMNS = 6
 
@@ -37,6 +38,13 @@ class ScoredPlan(Plan):
     @classmethod
     def _one_or_several(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
+
+
+class ExternalPlan(ScoredPlan):
+    """`columns` are those of the other cohort that had to be matched, by the model's name for each."""
+
+    staging: tuple[str, ...] = Field(default=(), max_length=3)
+    columns: dict[str, Match] = {}
 
 
 class BaselinesPlan(ScoredPlan):

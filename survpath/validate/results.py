@@ -9,7 +9,7 @@ from survpath import formatting
 from survpath.cohort.endpoint import Endpoint
 from survpath.display import Displayable
 from survpath.stats.kaplan_meier import UNKNOWN, Estimate
-from survpath.validate.plans import CrossPlan, LaterPlan, Plan, ScoredPlan
+from survpath.validate.plans import CrossPlan, ExternalPlan, LaterPlan, Plan
 from survpath.validate.result_parts import (
     ALL_SLICES,
     THRESHOLDS,
@@ -60,7 +60,7 @@ class Validation(Displayable, Result):
     REVISION: ClassVar[int] = 5  # earlier ones had no smooth calibration, decision curves or subgroups
 
     kind: Literal["cross", "later", "external"]
-    plan: Plan | ScoredPlan | CrossPlan | LaterPlan
+    plan: Plan | ExternalPlan | CrossPlan | LaterPlan
     design: str
     period: float
     horizon: float

@@ -11,6 +11,7 @@ from survpath.paths.base import Map
 from survpath.paths.tree import Node
 from survpath.report.charts.axis import Axis
 from survpath.report.charts.curve_chart import CurveChart
+from survpath.report.charts.curve_grid import CurveGrid
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.flow_chart import FlowChart
 from survpath.report.charts.flow_diagram import FlowDiagram
@@ -199,6 +200,7 @@ def group_names(chart: object) -> list[str]:
 Chart = (
     CurveChart
     | PanelChart
+    | CurveGrid
     | ForestChart
     | BarChart
     | TimingChart

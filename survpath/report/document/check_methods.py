@@ -13,12 +13,14 @@ from survpath.prognosis.study import RegressorStudy
 from survpath.report.document.accuracy_methods import accuracy_methods
 from survpath.report.document.check_answers import Check
 from survpath.report.document.reviewer_methods import sensitivity_methods
+from survpath.report.document.sets_answers import sets_methods
 from survpath.similar.ranking import Ranking
 from survpath.similar.settings import METHODS
 from survpath.validate.baselines import MOST_COX_TERMS, TREES
 from survpath.validate.results import Validation
 from survpath.validate.scoring import FEWEST_DEATHS, FEWEST_PATIENTS, SAMPLES
 from survpath.validate.sensitivity import Sensitivity
+from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability
 
 _INTERVALS = (
@@ -39,6 +41,10 @@ _BASELINES_GAPS = (
 def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
     paragraphs = [_design(result) for result in results if isinstance(result, Validation)]
     validations = [result for result in results if isinstance(result, Validation)]
+    for result in results:
+        if isinstance(result, SetsValidation):
+            paragraphs.append(sets_methods(result))
+            validations += result.scores.values()
     if validations:
         paragraphs.append(_scoring(validations, endpoint))
         paragraphs += accuracy_methods(validations, endpoint)

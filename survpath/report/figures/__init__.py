@@ -5,6 +5,7 @@ from typing import Any
 
 from survpath.errors import DataError
 from survpath.report.charts.curve_chart import CurveChart
+from survpath.report.charts.curve_grid import CurveGrid
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.flow_diagram import FlowDiagram
 from survpath.report.charts.kinds import BalanceChart, BarChart, FlowChart, ForestChart, MapChart, TimingChart
@@ -16,6 +17,7 @@ from survpath.report.charts.profile_chart import ProfileChart
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.figures import (
     bars,
+    curve_grid,
     curves,
     estimates,
     flow,
@@ -36,6 +38,7 @@ from survpath.report.files.figure_options import WIDTHS_MM, FigureOptions, Width
 
 _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = {
     CurveChart: (curves.draw, "medium"),
+    CurveGrid: (curve_grid.draw, "double"),
     ForestChart: (rows.draw_forest, "double"),
     BarChart: (bars.draw, "medium"),
     TimingChart: (timing.draw, "double"),
