@@ -12,7 +12,7 @@ from components.runtime.address import Form, Params, go_button
 from components.runtime.markup import again, element
 from components.runtime.state import State
 from components.state.maps import study_of
-from components.state.report_entries import paper_steps
+from components.state.paper import paper_steps
 from survpath.errors import DataError
 from survpath.workspace.jobs_paper import paper_file, paper_job, start_paper
 

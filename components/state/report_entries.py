@@ -4,10 +4,9 @@ The parameter `report` lists questions, and checks by their kind. One that was r
 can be put back and does not return by itself.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from components.runtime.address import Params
 from components.runtime.context import page_of
@@ -15,27 +14,19 @@ from components.runtime.state import State
 from components.state.maps import MAP_PARAMS, given_params, map_of, study_of
 from components.state.questions import is_on_map
 from components.state.tab import filled_in
-from components.state.validations import cross_job, finished_checks, sensitivity_job, stability_job
+from components.state.validations import finished_checks
 from survpath import formatting
 from survpath.errors import DataError, explained
 from survpath.paths.base import Map
-from survpath.report.document.check_answers import CHECK_TITLES, Check, check_kind
-from survpath.report.document.completing import Step, Work, missing_steps, usual_checks
+from survpath.report.document.check_answers import CHECK_TITLES, Check
 from survpath.report.document.contents import Contents
-from survpath.report.document.reports import writing_step
 from survpath.report.questions import CompareQuestion, CoxQuestion, Question, TreatmentQuestion
-from survpath.workspace.jobs import Job
 
 MOST_QUESTIONS = 12  # the list lives in the address
 _CHECK, _ENDPOINT = "check", "endpoint"
 _USUAL_COX = "cox"  # listed as a check is: it comes by itself, and leaves the comparison on view in the report
 _NOTES = ("title", "settings", "removed")  # what an entry holds besides what it asks
 _LONGEST_TITLE = 200
-_JOBS: dict[str, Callable[[State], Job[Any]]] = {
-    "cross": cross_job,
-    "stability": stability_job,
-    "sensitivity": sensitivity_job,
-}
 
 
 @dataclass(frozen=True)
@@ -189,21 +180,6 @@ def assembled(state: State) -> tuple[Contents, list[Line]]:
         else:
             lines.append(Line(entry, [section.answer.title for section in sections]))
     return contents, lines
-
-
-def paper_steps(state: State) -> list[Step]:
-    """What is still to do for the whole paper in Word. A check that was removed from the contents stays out."""
-    contents = assembled(state)[0]
-    removed = {entry.check for entry in listed_entries(state) if entry.removed}
-    kinds = [kind for kind in usual_checks(contents.model) if kind not in removed]
-    held = set(map(check_kind, contents.checks))
-    checks = {kind: _finishing(_JOBS[kind], state) for kind in kinds if kind not in held}
-    return [*missing_steps(contents, checks), writing_step(contents, "docx", study_of(state).source)]
-
-
-def _finishing(job_at: Callable[[State], Job[Any]], state: State) -> Work:
-    """The job is made now, since its thread has no request. A forest that was never finished is not waited for."""
-    return job_at(replace(state, forest=False)).finish
 
 
 def _under(endpoint: str | None, question: Question) -> Params:

@@ -6,9 +6,9 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, ValidationError
 from typer import Context, Option
 
-from survpath.cli.options import Source, Workers, loading_line, supplied_by
+from survpath.cli.options import Source, Workers, comma_list, loading_line, supplied_by
 from survpath.cli.output import ending, show, waiting, with_bar, write_file
-from survpath.cli.questions import Asked, ask
+from survpath.cli.questions import Asked, ask, needs
 from survpath.errors import DataError, first_problem
 from survpath.report.document.completing import missing_steps, usual_checks
 from survpath.report.document.reports import REPORT_FORMATS, contents_of, writing_step
@@ -25,6 +25,7 @@ def report(
     complete: Annotated[
         bool | None, Option(help="Validate the map and test its forks. Default: for a .docx file.")
     ] = None,
+    staging: Annotated[list[str] | None, Option(help="A staging column to score beside the maps.")] = None,
     workers: Workers = None,
     no_cox: Annotated[bool, Option("--no-cox", help="Leave out the usual Cox table of the first slice.")] = False,
 ) -> None:
@@ -35,10 +36,12 @@ def report(
         raise DataError(f"{output} cannot be written: there is no folder {output.parent}.")
     if workers is not None and workers < 1:
         raise DataError(f"The number of workers cannot be {workers}: it should be 1 or more.")
+    is_complete = file_format == "docx" if complete is None else complete
+    needs("--complete", is_complete, staging=staging, workers=workers)
     with waiting("Comparing"):
         contents = contents_of(asked.model, chosen, cox=not no_cox)
-    if complete or (complete is None and file_format == "docx"):
-        for step in missing_steps(contents, usual_checks(asked.model, workers)):
+    if is_complete:
+        for step in missing_steps(contents, usual_checks(asked.model, workers, comma_list(staging) or ())):
             with_bar(*step)
     for line in contents.left_out:
         show(f"Left out: {line}", err=True)

@@ -8,8 +8,10 @@ from survpath import formatting
 from survpath.compare.follow_up import follow_up
 from survpath.paths.base import Map
 from survpath.report.document.contents import Section
+from survpath.report.document.parts import general_key
 from survpath.report.exhibits.validation_words import RATIO_CI
 from survpath.validate.results import Validation
+from survpath.validate.sets_results import SetsValidation
 
 
 class Cite(NamedTuple):
@@ -30,7 +32,7 @@ _MAIN: dict[str, list[str | tuple[str, ...]]] = {
     "cross": ["scores", ("smooth-calibration", "calibration"), "decision-curves"],
     "later": ["scores"],
     "external": ["scores"],
-    "sets": ["sets-baseline", "sets-map", "sets-curves", "sets-staging"],
+    "sets": ["sets-baseline", "sets-curves", "sets-scores", "sets-differences"],
 }
 # What follows the finding: an exhibit's key, and the rest of a sentence that starts with its label.
 _SHOWS = {
@@ -56,10 +58,6 @@ _SHOWS = {
     "fork-table": "names each fork's rivals.",
     "cutoffs": "tells how far the cutoffs moved.",
     "sensitivity": "gives the forks under each alternative.",
-    "sets-baseline": "describes the patients of each set.",
-    "sets-map": "places the test patients on the derivation set's map.",
-    "sets-curves": "sets their curves beside those of the derivation set.",
-    "sets-staging": "gives the accuracy of each model in each set.",
 }
 
 
@@ -72,11 +70,36 @@ def narrative(section: Section, model: Map) -> list[list[Sentence]]:
     """Paragraphs of sentences."""
     if isinstance(result := section.result, Validation):  # its design is among the methods
         return [[[result.finding], *_accuracy(result)], _calibration(result)]
+    if isinstance(result, SetsValidation):
+        return _sets(result, section.exhibits)
     finding: Sentence = [section.answer.finding]
     paragraphs = [[finding, *(_shows(key, _SHOWS[key]) for key in section.exhibits if key in _SHOWS)]]
     if section.kind == "patients":
         paragraphs.append([_backed(follow_up(model).finding, "follow-up", "follow-up-bounds")])
     return paragraphs
+
+
+def _sets(result: SetsValidation, keys: Collection[str]) -> list[list[Sentence]]:
+    def of_each(*general: str) -> list[str]:
+        return [key for key in keys if general_key(key) in general]
+
+    sizes = [f"{cohort.n_patients:,} in “{name}”" for name, cohort in result.cohorts.items()]
+    scores = [f"{formatting.score_interval(each.score())} in “{name}”" for name, each in result.scores.items()]
+    described = [
+        _backed(f"The patients numbered {formatting.listing(sizes)}.", "sets-sizes"),
+        _shows("sets-baseline", "compares their characteristics."),
+        _backed("The test patients were placed on the derivation set's map.", *of_each("sets-map")),
+        _backed("In each node, their outcome was set beside that of the derivation set.", "sets-curves", "sets-nodes"),
+    ]
+    scored = [
+        [result.finding],
+        _backed(f"The map's Harrell's C (95% CI) was {formatting.listing(scores)}.", "sets-scores"),
+        _shows("sets-differences", "shows how each model differed from the staging systems."),
+        _shows("sets-staging", "gives the accuracy slice by slice."),
+        _backed("Calibration was checked in each test set.", *of_each("smooth-calibration", "calibration-measures")),
+        _backed("Decision curves were drawn for each test set.", *of_each("decision-curves")),
+    ]
+    return [described, scored]
 
 
 def _accuracy(result: Validation) -> list[Sentence]:

@@ -35,7 +35,7 @@ def _shown(*keys: str, kinds: tuple[str, ...] = (), remedy: str = "") -> Evidenc
 
 _HELD_OUT = ("cross", "later", "external", "sets")
 _VALIDATE = "Cross-validate the map (Validate page, or sp.cross_validate)."
-_DIVIDE = "Divide the study into derivation and test sets (Validate page)."
+_DIVIDE = "Divide the study into derivation and test sets (Validate page, or sp.divide and sp.validate_sets)."
 _STABILITY = "Test the stability of the forks (Validate page, or sp.fork_stability)."
 
 DATES = Evidence(COHORT, remedy="The visits have no dates, so give these yourself.")
