@@ -6,9 +6,10 @@ from typing import Annotated
 from typer import Option
 
 from survpath.cli.compare import print_answers, save_answers, wanted_formats
+from survpath.cli.figures import page_options
 from survpath.cli.number_options import number_option
 from survpath.cli.numbers import about, numbers
-from survpath.cli.options import AsJson, FigureWidth, Source, comma_list, fit_map, supplied_by
+from survpath.cli.options import AsJson, Source, comma_list, fit_map, supplied_by
 from survpath.cli.output import show, show_json, waiting
 from survpath.compare.follow_up import follow_up
 from survpath.paths.base import Map
@@ -24,16 +25,17 @@ _Columns = list[str] | None
 
 
 @supplied_by(fit_map, "model")
+@supplied_by(page_options, "options")
 def describe(
     model: Map,
+    options: FigureOptions,
     source: Source,
     as_json: AsJson = False,
     output: _Folder = None,
     format: _Formats = None,
-    width: FigureWidth = None,
 ) -> None:
     """Account for a map's patients: their flow, their gaps, and how completely they were followed."""
-    wanted, options = wanted_formats(format), FigureOptions.checked(width=width)
+    wanted = wanted_formats(format)
     answer = Answer("Patients", follow_up(model).finding, model.phrases.cautions, cohort_exhibits(model))
     if output:
         save_answers([answer], output, wanted, options, source)
@@ -51,8 +53,10 @@ def describe(
 
 
 @supplied_by(fit_map, "model")
+@supplied_by(page_options, "options")
 def cox(
     model: Map,
+    options: FigureOptions,
     source: Source,
     as_json: AsJson = False,
     at_slice: Annotated[int | None, number_option(help="The slice to model. Default: 1.", whole=True, min=1)] = None,
@@ -62,10 +66,9 @@ def cox(
     complete_cases: Annotated[bool, Option("--complete-cases", help="Leave out patients with any gap.")] = False,
     output: _Folder = None,
     format: _Formats = None,
-    width: FigureWidth = None,
 ) -> None:
     """Fit univariable and multivariable Cox models at one slice, and check proportional hazards."""
-    wanted, options = wanted_formats(format), FigureOptions.checked(width=width)
+    wanted = wanted_formats(format)
     question = CoxQuestion.checked(
         slice=at_slice or 1,
         variables=comma_list(columns) or (),

@@ -6,9 +6,11 @@ from pathlib import PureWindowsPath
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.loading import is_example
+from survpath.validate.subgroups import usual_subgroups
 from survpath.version import __version__
 
-STUDY_SUFFIX = ".survpath"
+_STUDY_SUFFIX = ".survpath"
+_VALIDATIONS = ("cross_validate", "validate_later", "validate_sets")
 _DOWNLOAD = "The real HCC cohort is downloaded on first use, so that run needs the internet."
 _NO_TABLE = (
     "The lines do not know where the data came from. Send the data, and complete sp.load(...) with the file's name "
@@ -35,6 +37,8 @@ def needs_of(code: str, cohort: Cohort) -> list[str]:
     for given in tables:
         found += _table_needs(given)
     named = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    if any(function.endswith(_VALIDATIONS) for function, _ in by_function):
+        named.update(usual_subgroups(cohort))
     other_columns = [name for name in cohort.extras if name in named]
     found += [_study_needs(name, other_columns) for name in studies]
     if not tables and not studies:
@@ -66,7 +70,7 @@ def _study_needs(name: str, other_columns: list[str]) -> str:
     if other_columns:
         adding = f", adding the other columns, since the lines use {formatting.listing(other_columns)}"
     export = f"Export the study on the Data page{adding}."
-    if not name.endswith(STUDY_SUFFIX):
+    if not name.endswith(_STUDY_SUFFIX):
         return f"“{name}” is a study on the author's computer. {export} Send its file, and give sp.load_study its name."
     return (
         f"{export} Send its file, “{name}”, with these lines, and run them in the folder that holds it. That is "
