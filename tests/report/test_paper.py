@@ -12,6 +12,7 @@ from PIL import Image
 import survpath as sp
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.simulate import simulate_hcc
+from survpath.report.document.cohort_methods import accrual
 from survpath.report.document.completing import missing_steps, run_steps, usual_checks
 from survpath.report.document.composing import composed
 from survpath.report.document.html import to_html
@@ -152,3 +153,22 @@ def test_finished_checks_are_not_run_again_and_one_that_fails_costs_no_other(con
     run_steps(missing_steps(fresh, checks), lambda done, total: shares.append(done / total))
     assert fresh.left_out == ["Cross-validation. Too few."] and len(fresh.checks) == 1
     assert shares == sorted(shares) and shares[-1] == 1
+
+
+def test_a_divided_study_opens_on_its_sets_and_is_cross_validated_once(small_map):
+    everyone = small_map.cohort
+    model = sp.SurvivalPath(slices=1).fit(sp.divide(everyone, shares=0.4).derivation)
+    contents = contents_of(model, [])
+    checks = usual_checks(model)
+    assert list(checks) == ["sets", "cross", "stability", "sensitivity"]
+    run_steps(missing_steps(contents, {"sets": partial(checks["sets"], folds=2, repeats=1), "cross": None}), None)
+    sets, cross = contents.checks
+    assert cross is sets.scores["Derivation set"]
+
+    document = composed(contents)
+    assert next(document.items("Table", supplementary=False)).key == "sets-baseline"
+    assert accrual(everyone) in document.methods["Patients, outcome and predictors"][0]
+    rows = by_item(document.checklist.exhibit)
+    assert "Table 1" in rows.Where["20c"]
+    # Random sets are no centres, and only the derivation set's follow-up is told.
+    assert list(rows.Status[["20a", "20c", "23b", "26"]]) == ["Partly met", "Met", "Not met", "Authors only"]

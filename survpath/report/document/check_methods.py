@@ -39,12 +39,13 @@ _BASELINES_GAPS = (
 
 
 def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
-    paragraphs = [_design(result) for result in results if isinstance(result, Validation)]
+    paragraphs = []
     validations = [result for result in results if isinstance(result, Validation)]
     for result in results:
         if isinstance(result, SetsValidation):
             paragraphs.append(sets_methods(result))
             validations += result.scores.values()
+    paragraphs += [_design(result) for result in results if isinstance(result, Validation)]
     if validations:
         paragraphs.append(_scoring(validations, endpoint))
         paragraphs += accuracy_methods(validations, endpoint)

@@ -8,7 +8,15 @@ from survpath.paths.model import SurvivalPath
 from survpath.report.document.cohort_methods import accrual
 from survpath.report.document.headings import METHODS, REPRODUCTION
 from survpath.report.document.parts import Part, general_key
-from survpath.report.document.tripod_items import DATES, FORKS, REQUIREMENTS, SENSITIVITY, Evidence, Requirement
+from survpath.report.document.tripod_items import (
+    CENTRES,
+    DATES,
+    FORKS,
+    REQUIREMENTS,
+    SENSITIVITY,
+    Evidence,
+    Requirement,
+)
 from survpath.report.exhibits.base import Exhibit
 from survpath.tables import Column, Table
 
@@ -36,29 +44,33 @@ class _Report:
     def __init__(self, model: Map, method_headings: Sequence[str], results: Sequence[Part]) -> None:
         self._places = {heading: f"{METHODS}: {heading}" for heading in method_headings} | {REPRODUCTION: REPRODUCTION}
         self._results = results
-        self._is_dated = bool(accrual(model.cohort))
         self._without = () if isinstance(model, SurvivalPath) else (FORKS, SENSITIVITY)  # a risk map has no forks
+        sets = model.cohort.sets
+        self._has_tests = bool(sets) or any(part.kind in ("sets", "later", "external") for part in results)
+        self._void = [] if accrual(model.cohort) else [DATES]  # where the place is there, but not the answer
+        if sets and not sets.division.column:
+            self._void.append(CENTRES)
 
     def row(self, item: Requirement) -> list[str]:
         if item.moot:
             return [item.number, item.topic, "Does not apply", "", item.moot]
         needed = [each for each in item.evidence if each not in self._without]
-        lacking = [each for each in needed if not self._where([each])]
-        to_do = list(dict.fromkeys(filter(None, map(self._remedy, lacking))))
-        if not needed:
+        held = [each for each in needed if each not in self._void and self._where([each])]
+        to_do = list(dict.fromkeys(filter(None, (self._remedy(each) for each in needed if each not in held))))
+        authors = item.authors or (item.with_tests if self._has_tests else "")
+        if item.only_helps or not needed:
             status = "Authors only"
-        elif len(lacking) == len(needed):
+        elif not held:
             status = "Not met"
         else:
-            status = "Partly met" if lacking or item.authors else "Met"
-        if item.authors:
-            to_do.append(f"Authors: {formatting.lower_first(item.authors)}")
-        return [item.number, item.topic, status, "; ".join(self._where(needed)), " ".join(to_do)]
+            status = "Met" if held == needed and not authors else "Partly met"
+        if authors:
+            to_do.append(f"Authors: {formatting.lower_first(authors)}")
+        return [item.number, item.topic, status, "; ".join(self._where(held)), " ".join(to_do)]
 
     def _where(self, needed: Sequence[Evidence]) -> list[str]:
         """Headings of the methods, and then each section of the results with its figures and tables."""
-        in_text = [each for each in needed if self._sections(each) and (each != DATES or self._is_dated)]
-        found = [self._places[each.heading] for each in in_text if each.heading in self._places]
+        found = [self._places[each.heading] for each in needed if each.heading in self._places and self._sections(each)]
         for part in self._results:
             keys = {key for each in needed if part in self._sections(each) for key in each.keys}
             if labels := [item.label for item in part.items if general_key(item.key) in keys]:

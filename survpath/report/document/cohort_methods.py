@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.entry_dates import entry_days
+from survpath.cohort.sets import with_held_out
 from survpath.paths.base import Map
 from survpath.report.document.reviewer_methods import follow_up_methods
 
@@ -15,7 +16,9 @@ def cohort_methods(model: Map) -> list[str]:
     """Paragraphs."""
     cohort = model.cohort
     credit = f" ({cohort.credit})" if cohort.credit else ""
-    data = [f"The data were those of “{cohort.name}”{credit}.", accrual(cohort)]
+    data = [f"The data were those of “{cohort.name}”{credit}.", accrual(with_held_out(cohort))]
+    if cohort.sets:
+        data.append(f"{cohort.sets.caution} Results are those of the derivation set unless they name a test set.")
     if cohort.restricted_to:
         data.append(f"Patients were kept if at their first visit: {'; '.join(cohort.restricted_to)}.")
     outcome = (

@@ -37,7 +37,7 @@ def composed(contents: Contents, source: str = "") -> Document:
     """`source` is the Python expression that loads the cohort."""
     model, cohort = contents.model, contents.model.cohort
     numbers: Counter[tuple[str, bool]] = Counter()
-    results = [_Numbering(each, model, numbers).part() for each in [*contents.opening(), *contents.sections]]
+    results = [_Numbering(each, model, numbers).part() for each in contents.in_order()]
     by_heading = {
         COHORT: cohort_methods(model),
         MAP: methods(model),

@@ -17,6 +17,7 @@ from survpath.validate.stability import Stability
 
 # These repeat what another exhibit of their section already prints.
 _REPEATS = ("forest-table", "overview-table", "differences-chart", "subgroups-chart")
+_BY_SET = "sets-baseline"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,17 @@ class Contents:
         self.sections.append(section)
         return [section]
 
-    def opening(self) -> list[Section]:
+    def in_order(self) -> list[Section]:
+        """Every section, from the patients on. The characteristics by set join theirs, as a paper's first table."""
+        patients, *rest = *self._opening(), *self.sections
+        for position, section in enumerate(rest):
+            if by_set := section.exhibits.get(_BY_SET):
+                patients.exhibits[_BY_SET] = replace(by_set, cautions=())
+                rest[position] = replace(section, exhibits={k: v for k, v in section.exhibits.items() if k != _BY_SET})
+                break
+        return [patients, *rest]
+
+    def _opening(self) -> list[Section]:
         # The cohort's own notes stay out: they may name patients.
         patients = Answer(PATIENTS, " ".join([_size(self.model), *self.model.notes]), [], cohort_exhibits(self.model))
         return [Section.of("patients", patients), Section.of("map", _the_map(self.model, self.checks))]
@@ -86,7 +97,8 @@ def _size(model: Map) -> str:
             [f"“{cohort.endpoint.cause}” for {cohort.n_events:,}", *others]
         )
     visits = formatting.count(len(cohort.visits), "visit")
-    return f"The cohort has {formatting.count(cohort.n_patients, 'patient')} with {visits}; {ended}."
+    who = "derivation set" if cohort.sets else "cohort"
+    return f"The {who} has {formatting.count(cohort.n_patients, 'patient')} with {visits}; {ended}."
 
 
 def _the_map(model: Map, checks: Sequence[Check]) -> Answer:

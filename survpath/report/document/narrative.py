@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from survpath import formatting
+from survpath.cohort.division import DERIVATION
 from survpath.compare.follow_up import follow_up
 from survpath.paths.base import Map
 from survpath.report.document.contents import Section
@@ -24,7 +25,7 @@ Sentence = Sequence[str | Cite]
 
 # By kind of section. Of a tuple, the first that has something to show.
 _MAIN: dict[str, list[str | tuple[str, ...]]] = {
-    "patients": ["flow-diagram", "cohort-baseline"],
+    "patients": ["flow-diagram", ("sets-baseline", "cohort-baseline")],
     "map": ["map", "points-card"],
     "cox": ["cox-table"],
     "compare": ["curves", "summary"],
@@ -32,7 +33,7 @@ _MAIN: dict[str, list[str | tuple[str, ...]]] = {
     "cross": ["scores", ("smooth-calibration", "calibration"), "decision-curves"],
     "later": ["scores"],
     "external": ["scores"],
-    "sets": ["sets-baseline", "sets-curves", "sets-scores", "sets-differences"],
+    "sets": ["sets-curves", "sets-scores", "sets-differences"],
 }
 # What follows the finding: an exhibit's key, and the rest of a sentence that starts with its label.
 _SHOWS = {
@@ -40,6 +41,7 @@ _SHOWS = {
     "exclusions": "counts those who were left out.",
     "patient-flow": "tells where each slice's patients went.",
     "cohort-baseline": "gives the patients' characteristics at the start.",
+    "sets-baseline": "sets them beside those of the test patients.",
     "gaps": "counts the missing values of each variable.",
     "map": "shows the map.",
     "points-card": "is the points card.",
@@ -84,10 +86,12 @@ def _sets(result: SetsValidation, keys: Collection[str]) -> list[list[Sentence]]
         return [key for key in keys if general_key(key) in general]
 
     sizes = [f"{cohort.n_patients:,} in “{name}”" for name, cohort in result.cohorts.items()]
-    scores = [f"{formatting.score_interval(each.score())} in “{name}”" for name, each in result.scores.items()]
+    scores = [
+        f"{formatting.score_interval(each.score())} in {'cross-validation' if name == DERIVATION else f'“{name}”'}"
+        for name, each in result.scores.items()
+    ]
     described = [
         _backed(f"The patients numbered {formatting.listing(sizes)}.", "sets-sizes"),
-        _shows("sets-baseline", "compares their characteristics."),
         _backed("The test patients were placed on the derivation set's map.", *of_each("sets-map")),
         _backed("In each node, their outcome was set beside that of the derivation set.", "sets-curves", "sets-nodes"),
     ]

@@ -20,13 +20,18 @@ class Evidence(NamedTuple):
 
 
 class Requirement(NamedTuple):
-    """`authors` is what no analysis can supply. `moot` says why the item does not arise."""
+    """`authors` is what no analysis can supply, and `with_tests` what they must add if there are test patients.
+
+    `moot` says why the item does not arise. With `only_helps`, the evidence is material for the authors' own text.
+    """
 
     number: str
     topic: str
     evidence: tuple[Evidence, ...] = ()
     authors: str = ""
+    with_tests: str = ""
     moot: str = ""
+    only_helps: bool = False
 
 
 def _shown(*keys: str, kinds: tuple[str, ...] = (), remedy: str = "") -> Evidence:
@@ -45,12 +50,13 @@ _FLOW, _BASELINE = _shown("flow-diagram", "exclusions", "patient-flow"), _shown(
 _GAPS, _FOLLOW_UP = Evidence(keys=("gaps",), may_be_empty=True), _shown("follow-up", "follow-up-bounds")
 _MODEL, _NODES = _shown("map", "points-card", kinds=("map",)), _shown("nodes")
 _BY_SET = _shown("sets-baseline", remedy=_DIVIDE)
+_OUTCOME_BY_SET = _shown("sets-curves", remedy=_DIVIDE)
 _SCORES = _shown("scores", "sets-scores", "sets-staging", kinds=_HELD_OUT, remedy=_VALIDATE)
 _SIZES = _shown("slice-scores", "sets-sizes", kinds=_HELD_OUT, remedy=_VALIDATE)
 _CALIBRATION = _shown("smooth-calibration", "calibration-measures", "calibration", kinds=_HELD_OUT, remedy=_VALIDATE)
 _BENEFIT = _shown("decision-curves", kinds=_HELD_OUT, remedy=_VALIDATE)
 _SUBGROUPS = _shown("subgroups", kinds=_HELD_OUT, remedy=_VALIDATE)
-_ACROSS_SETS = _shown("sets-staging", remedy="With several centres, make each a test set (Validate page).")
+CENTRES = _shown("sets-staging", remedy="With several centres, make each a test set (Validate page).")
 _COX = _shown("cox-table", remedy="Add the Cox table (sp.CoxQuestion).")
 FORKS = _shown("forks", kinds=("stability",), remedy=_STABILITY)
 SENSITIVITY = _shown("sensitivity", remedy="Vary the handling of the data (sp.fork_sensitivity).")
@@ -87,7 +93,7 @@ REQUIREMENTS = (
     Requirement("12f", "How the model was revised after testing", moot="survpath revises no model on test patients."),
     Requirement("12g", "How the tested predictions were worked out", (_VALIDATION, _CODE)),
     Requirement("13", "Any rebalancing of the outcome's classes", moot="survpath does none."),
-    Requirement("14", "What was done to make the model fair", (_SUBGROUPS,), "Say which groups matter, and why."),
+    Requirement("14", "What was done to make the model fair", (_SUBGROUPS,), _WRITE, only_helps=True),
     Requirement("15", "What the model gives, and how its groups were formed", (_MAP, _NODES)),
     Requirement(
         "16", "How the test data differ from those that built it", (_BY_SET,), "Compare settings and criteria."
@@ -100,18 +106,23 @@ REQUIREMENTS = (
     Requirement("18e", "How others can get the data", authors=_WRITE),
     Requirement("18f", "How others can get the code", (_CODE,), "Say where it will be kept."),
     Requirement("19", "Any part that patients or the public took", authors=_WRITE),
-    Requirement("20a", "The flow of patients, with their events and follow-up", (_FLOW, _FOLLOW_UP)),
+    Requirement(
+        "20a",
+        "The flow of patients, with their events and follow-up",
+        (_FLOW, _FOLLOW_UP),
+        with_tests="Add the test patients' follow-up.",
+    ),
     Requirement("20b", "What the patients were like", (_BASELINE, _GAPS), "Note differences among demographic groups."),
-    Requirement("20c", "The test patients beside those who built the model", (_BY_SET,)),
+    Requirement("20c", "The test patients beside those who built the model", (_BY_SET, _OUTCOME_BY_SET)),
     Requirement("21", "Patients and events in each analysis", (_NODES, _SIZES, _COX)),
     Requirement("22", "The whole model, for others to use", (_MODEL, _NODES), "Attach the saved map, with its terms."),
     Requirement(
         "23a", "Performance with intervals, overall and in subgroups", (_SCORES, _CALIBRATION, _BENEFIT, _SUBGROUPS)
     ),
-    Requirement("23b", "How performance varied among centres", (_ACROSS_SETS,), "Say whether the sets are centres."),
+    Requirement("23b", "How performance varied among centres", (CENTRES,), "Say whether the sets are centres."),
     Requirement("24", "The revised model and its performance", moot="survpath revises no model on test patients."),
     Requirement("25", "What the results mean, for fairness too, beside earlier work", authors=_WRITE),
-    Requirement("26", "The limits of the study, and their effect", (FORKS, SENSITIVITY), "Discuss these and others."),
+    Requirement("26", "The limits of the study, and their effect", (FORKS, SENSITIVITY), _WRITE, only_helps=True),
     Requirement("27a", "What users should do about poor or absent values", authors=_WRITE),
     Requirement("27b", "What users must do and know", authors=_WRITE),
     Requirement("27c", "What research should come next", authors=_WRITE),

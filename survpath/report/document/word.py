@@ -6,6 +6,7 @@ Numbers and citations are Word's own fields, so they follow when an author delet
 from itertools import count
 
 from survpath.cohort.simulation_marks import SIMULATED
+from survpath.errors import DataError
 from survpath.report.document.headings import CHECKLIST, METHODS, REPRODUCTION
 from survpath.report.document.parts import Document, Item, Paragraph, Part
 from survpath.report.export import export, legend_text
@@ -93,7 +94,7 @@ class _Manuscript:
 
     def _reproduction(self) -> None:
         reproduction, file = self._document.reproduction, self._file
-        file.new_page(UPRIGHT)
+        file.turn_to(UPRIGHT)
         file.write("Heading1", [REPRODUCTION])
         file.write("Legend", [*(f"{name}: {value}" for name, value in reproduction.facts), *reproduction.needs])
         file.write("Code", reproduction.code.splitlines())
@@ -113,9 +114,14 @@ class _Manuscript:
         self._file.add(paragraph("Caption", f'{start}{label}<w:bookmarkEnd w:id="{bookmark}"/>{title}'))
 
     def _picture(self, item: Item, legend: str) -> None:
-        png, description = export(item.exhibit, "png", item.drawn_with), f"{item.full_title}. {legend}".strip()
-        tallest = _TALLEST_OVER_A_LEGEND if item.is_supplementary else _TALLEST
-        self._file.picture(png, description, tallest, keep_with_next=item.is_supplementary)
+        try:
+            png = export(item.exhibit, "png", item.drawn_with)
+        except DataError as error:  # a map of thousands of nodes must not cost the whole paper
+            self._file.write("Caution", [str(error)])
+        else:
+            tallest = _TALLEST_OVER_A_LEGEND if item.is_supplementary else _TALLEST
+            description = f"{item.full_title}. {legend}".strip()
+            self._file.picture(png, description, tallest, keep_with_next=item.is_supplementary)
         self._progress(next(self._drawn), self._figures)
 
 

@@ -15,6 +15,7 @@ _BOLD = 1.09  # how much wider a heading is
 _LONGEST_WORD = 12.0  # ems; a longer one may be cut
 _EASY_LINE, _TIGHT_LINE = 11.0, 8.0  # ems; words wrap no narrower, or the second where estimates are split
 _LONG_LINE = 30.0  # ems; a longer cell wraps in any case
+_LONG = 40  # rows; a longer table is set small
 _MOST_STRETCH = 1.6  # a narrow table is not spread over the whole page
 _NUMBERS = r"[\d .,%<>=+−–-]+"
 _ESTIMATE = re.compile(rf"({_NUMBERS}|not reached) (\([^()]*\d[^()]*\))")
@@ -68,7 +69,8 @@ class _Needs(NamedTuple):
 
 def lay_out(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Layout:
     needs = [_needs(name, {row[position] for row in rows}) for position, name in enumerate(header)]
-    fit = next((fit for fit in _FITS if sum(each.least(fit) for each in needs) <= fit.page.room), _FITS[-1])
+    fits = [fit for fit in _FITS if fit.size < _FITS[0].size or len(rows) <= _LONG]
+    fit = next((fit for fit in fits if sum(each.least(fit) for each in needs) <= fit.page.room), _FITS[-1])
     groups = [[0]]
     for position in range(1, len(needs)):
         if sum(needs[each].least(fit) for each in [*groups[-1], position]) > fit.page.room:
