@@ -33,7 +33,7 @@ def save(state: State) -> File:
         try:
             slide = replace(slide, exhibit=_main_figure(there), marked=_marked(there))
         except DataError as error:
-            slide = replace(slide, cautions=(str(error), *slide.cautions))
+            slide = replace(slide, instead=str(error))
         steps.append(slide)
     if not steps:
         raise DataError("This tour has no steps yet. Add a view first.")

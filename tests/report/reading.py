@@ -38,3 +38,7 @@ def sheet_rows(xlsx):
 def run_recipe(report, **names):
     exec(html.unescape(re.search(r"<pre><code>(.*)</code></pre>", report, re.DOTALL)[1]), names)
     return names
+
+
+def slide_words(slide):
+    return "\n".join(shape.text_frame.text for shape in slide.shapes if shape.has_text_frame)

@@ -80,7 +80,7 @@ def test_save_takes_the_format_from_the_path(exhibits, tmp_path):
 @pytest.mark.parametrize(
     ("name", "file", "options", "message"),
     [
-        ("two/curves", "a.csv", {}, "svg, pdf or png, not 'csv'"),
+        ("two/curves", "a.csv", {}, "svg, pdf, png, tiff, eps or pptx, not 'csv'"),
         ("two/summary", "a.pdf", {}, "csv or xlsx, not 'pdf'"),
         ("two/summary", "no/folder/a.csv", {}, "cannot be written"),
         ("two/curves", "a.svg", {"width": "huge"}, "width cannot be 'huge'"),

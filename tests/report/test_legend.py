@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from pandas import DataFrame
 
 import survpath as sp
 from survpath.report.export import FigureOptions, export, legend_text
@@ -26,3 +27,21 @@ def test_real_patients_get_no_mark_whatever_their_labels_say(exhibits):
 
 def test_a_map_is_marked_by_its_cohort(exhibits):
     assert says(export(sp.Exhibit("", exhibits["tree/map"]().content), "svg", BARE), "Simulated data")
+
+
+def test_every_kind_of_result_knows_that_it_is_simulated(pbc):
+    cohort = replace(pbc, simulated=True)
+    model = sp.SurvivalPath(period=365, slices=2, horizon=1826).fit(cohort)
+    first_visit = DataFrame({"day": [0], "bili": [3.2], "age": [50]})
+    answer = sp.PatientGuide(cohort, period=365, slices=2, horizon=1826).answer(first_visit)
+    results = [cohort, model, sp.CompareQuestion(groups=["1A", "1B"]).answer(model), answer, answer.prognosis.outlook]
+    results += [sp.fork_stability(model, 20, workers=1), sp.Profiles(model).profile([])]
+    for result in results:
+        assert [key for key, build in sp.exhibits(result).items() if not build().simulated] == [], type(result)
+
+
+def test_a_map_from_simulated_data_marks_its_test_on_real_patients(pbc):
+    made_up = sp.SurvivalPath(period=365, slices=2, horizon=1826).fit(replace(pbc, simulated=True)).freeze()
+    others = sp.restrict(pbc, [sp.Condition("age", ">", 45)])
+    exhibit = sp.exhibits(sp.validate_external(made_up, others, workers=1))["models"]()
+    assert says(export(exhibit, "svg", BARE), "made from simulated data")

@@ -17,7 +17,7 @@ from survpath.stats.arrays import Floats
 CARD_WIDTH, CARD_HEIGHT = 190.0, 58.0
 PILL_WIDTH, PILL_HEIGHT = 72.0, 22.0
 SURVIVAL_AXIS = 480.0  # the height from 100% down to 0%
-_COLUMN_GAP, _ROW_GAP, _FAMILY_GAP, _LANE_GAP = 44.0, 5.0, 7.0, 3.0
+COLUMN_GAP, _ROW_GAP, _FAMILY_GAP, _LANE_GAP = 44.0, 5.0, 7.0, 3.0
 _LANE_PITCH = PILL_WIDTH + _LANE_GAP
 _WIDEST_EDGE = 26.0
 _ROOMY_COLUMN, _WHOLE_COLUMN = 18, 14  # cards: the most that open at all, and that open with their runs
@@ -127,7 +127,7 @@ def as_tree(nodes: Sequence[Node]) -> Layout:
         # Cards keep their order and spacing exactly when their shifts from the packed positions never fall.
         shift = np.clip(isotonic_regression(wanted - packed[number]).x, 0, height - packed[number][-1])
         y.update(zip(columns[number], packed[number] + shift, strict=True))
-    spans = {number: (number * (CARD_WIDTH + _COLUMN_GAP), CARD_WIDTH) for number in columns}
+    spans = {number: (number * (CARD_WIDTH + COLUMN_GAP), CARD_WIDTH) for number in columns}
     highest = min(y.values())
     corners = {node: (spans[node.slice][0], round(float(y[node] - highest), 1)) for node in nodes}
     return _joined(corners, spans, (CARD_WIDTH, CARD_HEIGHT))
@@ -152,7 +152,7 @@ def by_survival(nodes: Sequence[Node], horizon: float) -> Layout:
             row, lane = divmod(index, lanes)
             corners[node] = left + lane * _LANE_PITCH, SURVIVAL_AXIS + (row + 2) * (PILL_HEIGHT + _LANE_GAP)
         spans[number] = left, lanes * _LANE_PITCH - _LANE_GAP
-        left += spans[number][1] + _COLUMN_GAP
+        left += spans[number][1] + COLUMN_GAP
     return _joined({node: corners[node] for node in nodes}, spans, (PILL_WIDTH, PILL_HEIGHT))
 
 

@@ -14,18 +14,24 @@ MOST_PANELS = 8
 
 
 def lettered(exhibits: Sequence[Exhibit]) -> Exhibit:
-    """Each caption follows its letter. A caution that all the panels share is given once, at the end."""
+    """Each caption follows its letter. What several panels share is said once, after all their letters."""
     _check(exhibits)
     marks = [mark for exhibit in exhibits for mark in exhibit.marks]
-    common = [each for each in exhibits[0].cautions if all(each in exhibit.cautions for exhibit in exhibits)]
     is_mixed = not all(exhibit.simulated for exhibit in exhibits)
-    panels, captions = [], []
+    panels = []
+    letters_of: dict[str, list[str]] = {}
     for letter, exhibit in zip(ascii_uppercase, exhibits, strict=False):
         title = f"{exhibit.title} (simulated data)" if is_mixed and exhibit.simulated else exhibit.title
         panels.append(Panel(letter, title, exhibit.content))
-        if own := [note for note in exhibit.notes if note not in common and note not in marks]:
-            captions.append(" ".join([f"({letter})", *own]))
-    return Exhibit("", PanelChart(tuple(panels)), " ".join(captions), tuple(dict.fromkeys([*marks, *common])))
+        for note in exhibit.notes:
+            letters_of.setdefault(note, []).append(letter)
+    common = [note for note, letters in letters_of.items() if len(letters) == len(exhibits)]
+    notes_of: dict[str, list[str]] = {}
+    for note, letters in letters_of.items():
+        if note not in common and note not in marks:
+            notes_of.setdefault(", ".join(letters), []).append(note)
+    caption = " ".join(f"({letters}) {' '.join(notes_of[letters])}" for letters in sorted(notes_of, key=len))
+    return Exhibit("", PanelChart(tuple(panels)), caption, tuple(dict.fromkeys([*marks, *common])))
 
 
 def _check(exhibits: Sequence[Exhibit]) -> None:

@@ -14,6 +14,7 @@ from survpath.report.charts.profile_chart import ProfileChart
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.figures import bars, curves, estimates, flow, maps, panels, patient, points, profiles, rows, timing
 from survpath.report.figures.inks import Inks
+from survpath.report.figures.lettering import NOTE
 from survpath.report.figures.print_figure import PrintFigure, file_bytes, print_style
 from survpath.report.figures.sheet import POINTS_PER_MM, Sheet
 from survpath.report.files.figure_options import WIDTHS_MM, FigureOptions, Width, chosen
@@ -38,7 +39,7 @@ _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = 
 
 SLIDE = 960.0, 540.0  # points
 _SLIDE_SCALES = (2.5, 2.25, 2.0, 1.75, 1.5)  # of the type: its 6 to 8 points become 15 to 20, and at the least 9 to 12
-_SLIDE_MARGIN = 20.0
+_SLIDE_MARGIN, _SLIDE_LEGEND = 20.0, 10.0
 
 
 def render(exhibit: Exhibit, file_format: str, options: FigureOptions) -> bytes:
@@ -95,7 +96,7 @@ def _enlarged(
         too_tall_by = 0.0
         for _ in range(3):  # a shorter plot may move its words
             sheet = Sheet(room[0] / scale, margin / scale, too_tall_by)
-            _fill(sheet, exhibit, options)
+            _fill(sheet, exhibit, options, scale)
             if (excess := sheet.height - room[1] / scale) <= 0:
                 return sheet, scale
             too_tall_by += excess + 0.5
@@ -104,15 +105,20 @@ def _enlarged(
     raise DataError(f"This figure does not fit a slide in type that a room can read. {remedy}, or choose a width.")
 
 
-def _fill(sheet: Sheet, exhibit: Exhibit, options: FigureOptions) -> list[str]:
+def _fill(sheet: Sheet, exhibit: Exhibit, options: FigureOptions, scale: float = 1) -> list[str]:
     """Gives the legend, whether or not it is drawn."""
+    sheet.inks = Inks(is_grey=any(Inks.of(each, options.colours).is_grey for each in charts_in(exhibit.content)))
     sheet.title(chosen(options.title, exhibit.title))
     _draw(sheet, exhibit.content, options)
     legend = [sheet.key, *exhibit.notes] if sheet.key else exhibit.notes
     for curves_chart in curves_in(exhibit.content):
         if curves_chart.definition not in " ".join(legend):
             legend.append(curves_chart.definition)
-    sheet.notes(legend if options.legend else exhibit.marks)
+    if options.legend and scale > 1:
+        # On a slide the legend is small print, so that the chart need not be.
+        running = " ".join(note for note in legend if note not in exhibit.marks)
+        sheet.notes([running], NOTE._replace(size=_SLIDE_LEGEND / scale))
+    sheet.notes(legend if options.legend and scale == 1 else exhibit.marks)
     return legend
 
 
@@ -120,5 +126,6 @@ def _draw(sheet: Sheet, chart: Any, options: FigureOptions) -> None:
     if isinstance(chart, PanelChart):
         panels.draw(sheet, chart, options, _draw, is_wide=lambda each: _usual_width(each) == "double")
     else:
-        sheet.inks = Inks.of(chart, options.colours)
+        of_the_page, sheet.inks = sheet.inks, Inks.of(chart, options.colours)
         _KINDS[type(chart)][0](sheet, chart, options)
+        sheet.inks = of_the_page

@@ -10,10 +10,12 @@ from survpath.report.charts.palette import Named
 from survpath.report.figures import curve_marks
 from survpath.report.figures.axes import Scale, bottom_axis, left_axis, left_axis_width
 from survpath.report.figures.lettering import BODY, SMALL, SMALL_STRONG, Style
-from survpath.report.figures.sheet import Sheet
+from survpath.report.figures.sheet import Look, Sheet
 from survpath.report.files.figure_options import FigureOptions
 from survpath.stats.arrays import Floats
 from survpath.stats.times import DAYS_PER
+
+_SAMPLE = 20.0
 
 
 def draw(sheet: Sheet, chart: CurveChart, options: FigureOptions) -> None:
@@ -21,12 +23,13 @@ def draw(sheet: Sheet, chart: CurveChart, options: FigureOptions) -> None:
     counted = [series for series in chart.series if series.counts and options.at_risk != "none"]
     cell_width = SMALL.widest([f"{series.counts.n:,}" for series in counted if series.counts])
     stubs = _stubs(sheet, chart, counted)
-    least_left = sheet.left + max(SMALL.widest(stubs) + cell_width / 2 + 5, 27)
+    by_sample = not stubs and len(counted) > 1 and not options.full_table
+    least_left = sheet.left + max((_SAMPLE if by_sample else SMALL.widest(stubs)) + cell_width / 2 + 5, 27)
 
     # A lone curve is named in the table.
     if len(chart.series) > 1 or not counted:
         entries = [Named(series.name, series.colour) for series in chart.series]
-        sheet.legend(entries, [{"width": 0.9 if sheet.inks.is_grey else 1.4}] * len(entries), least_left)
+        sheet.legend(entries, [_sample_look(sheet)] * len(entries), least_left)
     axis, height = options.value_axis(chart.value_axis), sheet.plot_height(min(0.56 * sheet.room, 215))
     left = max(sheet.left + left_axis_width(axis, height), least_left)
     last_width = max(cell_width, BODY.widest(chart.time_axis.tick_labels), 12)
@@ -45,9 +48,14 @@ def draw(sheet: Sheet, chart: CurveChart, options: FigureOptions) -> None:
         curve_marks.write_evidence(sheet, evidence, corner, x, y)
     bottom_axis(sheet, options.bottom_axis(chart.time_axis), x)
     if counted:
-        _at_risk_table(sheet, chart, counted, x, has_stubs=bool(stubs))
+        _at_risk_table(sheet, chart, counted, x, has_stubs=bool(stubs), by_sample=by_sample)
     shading = f"Shading shows {chart.shading}." if any(series.band for series in chart.series) else ""
     sheet.key = f"{shading} Dotted lines mark the medians.".lstrip() if medians else shading
+
+
+def _sample_look(sheet: Sheet) -> Look:
+    """Dashes grow with a line's width, so a sample of them is as thin as its curve."""
+    return {"width": 0.9 if sheet.inks.is_grey else 1.4}
 
 
 def _as_chosen(chart: CurveChart, options: FigureOptions) -> CurveChart:
@@ -95,7 +103,10 @@ def _curves(sheet: Sheet, chart: CurveChart, x: Scale, y: Scale) -> None:
             sheet.line(*marks, series.colour, clip=clip, linestyle="none", marker="|", markersize=3)
 
 
-def _at_risk_table(sheet: Sheet, chart: CurveChart, counted: list[Series], x: Scale, *, has_stubs: bool) -> None:
+def _at_risk_table(
+    sheet: Sheet, chart: CurveChart, counted: list[Series], x: Scale, *, has_stubs: bool, by_sample: bool
+) -> None:
+    """`by_sample`, a row starts with a piece of its curve, since its name is too long to stand there."""
     heading = "Number at risk"
     if chart.full_table:
         heading += f", and {'deaths' if chart.endpoint.kind == 'overall' else 'events'} and censorings so far"
@@ -111,9 +122,12 @@ def _at_risk_table(sheet: Sheet, chart: CurveChart, counted: list[Series], x: Sc
     for series in counted:
         assert series.counts is not None
         at_risk, events, censored = series.counts.risk_counts(chart.tick_days)
-        if has_stubs and not chart.full_table:
+        if by_sample or (has_stubs and not chart.full_table):
             sheet.y += 1
-            row(series.name, Style(6, series.colour), at_risk)
+            if by_sample:
+                middle = sheet.y + SMALL.leading / 2
+                sheet.sample(sheet.left, sheet.left + _SAMPLE, middle, series.colour, _sample_look(sheet))
+            row("" if by_sample else series.name, Style(6, series.colour), at_risk)
             continue
         sheet.y += 2
         sheet.paragraph(series.name, Style(6, series.colour, bold=True))

@@ -18,6 +18,7 @@ class Wording:
 
     lines: dict[Node, list[Line]]
     keyed: bool = False
+    has_figures: bool = True
 
     @property
     def width(self) -> float:
@@ -50,12 +51,12 @@ def _in_tree(cards: dict[Node, Card], room: float) -> Iterator[Wording]:
             yield _each(cards, lambda node, words: [_name(node), *rules[node], Line(words.outlook), Line(words.detail)])
             yield _each(cards, lambda node, words: [_headline(node, words), *rules[node], _size(node)])
     yield _each(cards, lambda node, words: [_name(node), Line(words.share)], keyed=True)
-    yield _each(cards, lambda node, _: [_name(node)], keyed=True)
+    yield from _in_pills(cards)
 
 
 def _in_pills(cards: dict[Node, Card]) -> Iterator[Wording]:
     yield _each(cards, lambda node, words: [_headline(node, words)], keyed=True)
-    yield _each(cards, lambda node, _: [_name(node)], keyed=True)
+    yield Wording({node: [_name(node)] for node in cards}, keyed=True, has_figures=False)
 
 
 def _in_rows(cards: dict[Node, Card]) -> Iterator[Wording]:

@@ -18,6 +18,7 @@ from survpath.report.charts.palette import INK, REFERENCE, WHITE, Named
 from survpath.report.figures.inks import Inks
 from survpath.report.figures.lettering import BODY, NOTE, SMALL, Line, Style
 from survpath.report.figures.print_figure import FILE_DPI, SCREEN_DPI, PrintFigure
+from survpath.report.figures.quick_text import QuickText
 
 POINTS_PER_MM = 72 / 25.4
 MARGIN = 3.0
@@ -95,12 +96,12 @@ class Sheet:
             self.paragraph(words, Style(8, bold=True))
             self.y += 4
 
-    def notes(self, notes: Sequence[str]) -> None:
+    def notes(self, notes: Sequence[str], style: Style = NOTE) -> None:
         """At the foot."""
         if notes:
             self.y += 5
         for note in notes:
-            self.paragraph(note, NOTE)
+            self.paragraph(note, style)
             self.y += 1
 
     def legend(self, entries: Sequence[Named], marks: Sequence[Look], left: float) -> None:
@@ -113,7 +114,7 @@ class Sheet:
             for column, lines in enumerate(row):
                 x = left + column * pitch
                 colour, look = entries[first + column].colour, marks[first + column]
-                self._sample(x, x + sample - 4, self.y + BODY.leading / 2, colour, look)
+                self.sample(x, x + sample - 4, self.y + BODY.leading / 2, colour, look)
                 self.text(x + sample, self.y + len(lines) * BODY.leading / 2, lines)
             self.y += max(map(len, row)) * BODY.leading + 1
         self.y += 3
@@ -182,7 +183,8 @@ class Sheet:
                 mark.set_clip_box(TransformedBbox(Bbox.from_extents(*clip), page.transData))
         return figure
 
-    def _sample(self, left: float, right: float, y: float, colour: str, look: Look) -> None:
+    def sample(self, left: float, right: float, y: float, colour: str, look: Look) -> None:
+        """What stands for a group beside its name."""
         if "marker" not in look:
             self.horizontal(left, right, y, colour, **{"label": "sample", **look})
             return
@@ -192,8 +194,8 @@ class Sheet:
 
     def _letter(self, x: float, y: float, words: str, style: Style, **placing: Any) -> None:
         if words := printable(words):
-            colour = self.inks.of_text(style.colour)
-            self._marks.append((Text(x, y, words, color=colour, fontproperties=style.font(words), **placing), None))
+            look = {"color": self.inks.of_text(style.colour), "fontproperties": style.font(words), **placing}
+            self._marks.append((QuickText(x, y, words, style.width(words) / style.size, **look), None))
 
 
 def _enlarge(mark: Text | Line2D | Polygon, scale: float) -> None:

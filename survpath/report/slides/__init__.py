@@ -1,7 +1,7 @@
 """PowerPoint files. Importing this package imports python-pptx and matplotlib, so do it where it is used."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from survpath.errors import DataError
 from survpath.report.charts.kinds import MapChart
@@ -14,6 +14,7 @@ from survpath.report.slides import map_parts, map_shapes
 from survpath.report.slides.deck import CONTENT, TITLE, TITLE_SIZE, Area, Deck, Slide
 
 _FOOT, _MARK = Style(10, NOTE.colour), Style(12, "#8c1515", bold=True)
+_REMARK = Style(16, NOTE.colour)
 _TALLEST_FOOT = 115.0
 _BESIDE = 270.0  # the width of a step's words beside a figure
 _SLACK = 0.96  # another machine may wrap a little sooner
@@ -23,13 +24,17 @@ _CONTINUED = "The legend and cautions follow on a slide of their own."
 
 @dataclass(frozen=True)
 class Step:
-    """A slide of a tour. `marked` are the ids of the nodes that it is about, and `cautions` add to its exhibit's."""
+    """A slide of a tour. `marked` are the ids of the nodes that it is about, and `cautions` add to its exhibit's.
+
+    `instead` says why it has no exhibit.
+    """
 
     title: str
     words: str = ""
     exhibit: Exhibit | None = None
     marked: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
+    instead: str = ""
 
 
 def exhibit_slides(exhibit: Exhibit, options: FigureOptions) -> bytes:
@@ -41,7 +46,7 @@ def exhibit_slides(exhibit: Exhibit, options: FigureOptions) -> bytes:
         if isinstance(chart, MapChart):
             _add_map(deck, title, map_parts.parts_of(chart, foot.above), foot)
         else:
-            slide = _new_slide(deck, title, foot, is_marked=False)
+            slide = _new_slide(deck, title, foot)
             _add_picture(slide, exhibit, options, foot.above)
         foot.overflow(deck, title)
     return deck.to_bytes()
@@ -97,12 +102,12 @@ def _add_step(deck: Deck, step: Step) -> None:
             _add_picture(slide, exhibit, options, foot.above.without(left=_BESIDE if words else 0), with_title=True)
         except DataError:
             too_large = f"“{exhibit.title}” is too large for a slide. Download it from its page."
-            words, beside = [*words, Line(too_large, Style(16, NOTE.colour))], foot.above
+            words, beside = [*words, Line(too_large, _REMARK)], foot.above
         if words:
             slide.text(beside, words, at_top=True)
     else:
         slide = _new_slide(deck, step.title, foot)
-        slide.text(foot.above, [_largest(step.words, foot.above, (22, 16))], at_top=True)
+        slide.text(foot.above, [_largest(step.words, foot.above, (22, 16)), Line(step.instead, _REMARK)], at_top=True)
     foot.overflow(deck, step.title)
 
 
@@ -142,16 +147,16 @@ def _add_map(
 
 
 def _add_picture(slide: Slide, exhibit: Exhibit, options: FigureOptions, area: Area, with_title: bool = False) -> None:
-    """The mark on simulated data is in the picture, which may be copied without the slide's text."""
+    """The mark on simulated data is in the picture too, since that may be copied without the slide's text."""
     bare = options.model_copy(update={"legend": False, "title": None if with_title else ""})
     figure = draw_within(exhibit, bare, (area.width, area.height))
     png = file_bytes(figure, "png", "", options.dpi or _PICTURE_DPI)
     slide.picture(area._replace(height=72 * figure.get_figheight()), png, f"Chart: {exhibit.title}")
 
 
-def _new_slide(deck: Deck, title: str, foot: _Foot, *, is_marked: bool = True) -> Slide:
+def _new_slide(deck: Deck, title: str, foot: _Foot) -> Slide:
     slide = deck.slide(_title(title))
-    lines = [*foot.lines, *(foot.marks if is_marked else [])]
+    lines = [*foot.lines, *foot.marks]
     if any(line.words for line in lines):
         slide.text(foot.area, lines).name = "Legend"
     return slide
@@ -159,7 +164,8 @@ def _new_slide(deck: Deck, title: str, foot: _Foot, *, is_marked: bool = True) -
 
 def _legend(exhibit: Exhibit, options: FigureOptions) -> list[str]:
     if isinstance(exhibit.content, MapChart):
-        return [maps.key_in_words(exhibit.content), *exhibit.notes]
+        # Even a map by survival has its rules on slides where heights mean nothing.
+        return [maps.key_in_words(replace(exhibit.content, by_survival=False)), *exhibit.notes]
     return legend_of(exhibit, options)
 
 

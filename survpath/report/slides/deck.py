@@ -82,7 +82,7 @@ class Slide:
         connector = self._shapes.add_connector(MSO_CONNECTOR.CURVE, 0, 0, 0, 0)
         connector.begin_connect(source, _RIGHT_SIDE)
         connector.end_connect(target, _LEFT_SIDE)
-        _outline(connector, colour, thickness, f"{source.name} to {target.name}")
+        _outline(connector, colour, thickness, f"From {source.name} to {target.name}")
         if dashed:
             connector.line.dash_style = MSO_LINE.SQUARE_DOT
         if opacity < 1:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from survpath.paths.tree import Node
 from survpath.report.charts.flow_layout import lay_out
 from survpath.report.charts.kinds import MapChart
-from survpath.report.charts.map_layout import Layout
+from survpath.report.charts.map_layout import COLUMN_GAP, Layout
 from survpath.report.figures import maps
 from survpath.report.figures.axes import Scale
 from survpath.report.figures.lettering import SMALL
@@ -16,6 +16,7 @@ from survpath.report.slides.deck import Area
 _SIZES = (18, 16, 14, 12, 11)  # of the cards' type, in points
 _OVERVIEW_SIZES = (14, 12, 11, 10)
 _WIDEST_CARD, _WIDEST_FLOW, _TALLEST_ROW = 250.0, 1.6, 1.9  # in points; and in points for each pixel of the layout
+_LEAST_GAP = 33.0  # between columns; in less, LibreOffice leads a connector around its cards
 HEADINGS, COLOUR_KEY = 38.0, 30.0  # above and below the cards
 ONWARD = 52.0  # at the right of a part that goes on, for the next slide's number
 
@@ -30,6 +31,7 @@ class Part:
     size: float
     x: Scale
     y: Scale
+    card_room: float  # the widest that a card may be
     onward: dict[Node, int] = field(default_factory=dict)
 
     @property
@@ -120,10 +122,12 @@ def _branches(chart: MapChart, starts: Sequence[Node], last_slice: int) -> list[
 
 
 def _fitted(chart: MapChart, nodes: Sequence[Node], area: Area, *, with_rules: bool = True) -> Part | None:
-    for part, fits in _attempts(chart, nodes, area, _SIZES if with_rules else _OVERVIEW_SIZES):
-        if fits and part.words.keyed != with_rules:
-            return part
-    return None
+    attempts = _attempts(chart, nodes, area, _SIZES if with_rules else _OVERVIEW_SIZES)
+    fitting = (part for part, fits in attempts if fits and part.words.keyed != with_rules)
+    if with_rules:
+        return next(fitting, None)
+    # A node's figure is worth more than larger type.
+    return max(fitting, key=lambda part: part.words.has_figures, default=None)
 
 
 def _squeezed(chart: MapChart, nodes: Sequence[Node], area: Area) -> Part:
@@ -147,10 +151,11 @@ def _attempts(chart: MapChart, nodes: Sequence[Node], area: Area, sizes: Sequenc
     x = Scale(start, start + 1, room.left, room.left + across)
     top = room.top + (room.height - down * height) / 2
     y = Scale(0, 1, top, top + down)
+    card_room = min(across * layout.box[0], across * (layout.box[0] + COLUMN_GAP) - _LEAST_GAP)
     for size in sizes:
         scale = size / SMALL.size
-        width = across * layout.box[0] / scale
+        width = card_room / scale
         for words in wordings(chart, cards, width):
             # The gap between two cards may be spent on their padding.
             fits = words.width <= width and scale * words.height <= down * (layout.box[1] + 4)
-            yield Part(chart, layout, words, size, x, y), fits
+            yield Part(chart, layout, words, size, x, y, card_room), fits

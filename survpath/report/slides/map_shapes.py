@@ -80,10 +80,10 @@ def _survival_axis(slide: Slide, part: Part, area: Area) -> None:
 def _card_area(part: Part, node: Node) -> Area:
     """A little wider than the words, since another machine may have other fonts."""
     (left, top), (width, height) = part.layout.corners[node], part.layout.box
-    wide = min(_across(part, width), 1.08 * part.scale * part.words.width + 6)
+    wide = min(part.card_room, 1.08 * part.scale * part.words.width + 6)
     tall = min(_down(part, height + 2), part.scale * part.words.height + 4)
     if part.layout.rows:
-        wide = _across(part, width)
+        wide = part.card_room
     return Area(part.x.at(left + width / 2) - wide / 2, part.y.at(top + height / 2) - tall / 2, wide, tall)
 
 
@@ -99,7 +99,8 @@ def _tallies(slide: Slide, part: Part) -> dict[float, Any]:
     events = {}
     for tally in part.layout.tallies:
         (left, top), (fill, ink) = tally.corner, tally_colours(tally)
-        box = Area(part.x.at(left), part.y.at(top), _across(part, part.layout.box[0]), _down(part, EXIT_HEIGHT))
+        middle = part.x.at(left + part.layout.box[0] / 2)
+        box = Area(middle - part.card_room / 2, part.y.at(top), part.card_room, _down(part, EXIT_HEIGHT))
         count = Line(f"{tally.n:,}", Style(part.size, ink, bold=tally.exit is Exit.DIED))
         shape = slide.card(box, [count], fill, fill, "Count")
         if tally.exit is Exit.DIED:
