@@ -81,6 +81,7 @@ def _chooser(state: State) -> html.Div:
         return html.Div(notice(str(error), "error"), className="shell-text")
     panel_fields = figure_panels.fields(state, key, own.title, _FORM)
     panels = figure_form.folded("Panels", panel_fields, open=bool(figure_panels.kept(state)))
+    form: list[Any]
     try:
         exhibit = _shown(state) if _is_in_panels(state) else own
     except DataError as error:

@@ -27,7 +27,8 @@ def kept(state: State) -> list[Params]:
 def together(state: State, exhibit_at: Callable[[State, str], Exhibit]) -> Exhibit:
     exhibits = []
     for letter, panel in zip(ascii_uppercase, kept(state), strict=False):
-        there = state_of({"address": panel["address"] | {"tab": dict(state.tab)}}, state.context.pages)
+        sent = {"address": panel["address"] | {"tab": dict(state.tab)}, "forms": state.forms}
+        there = state_of(sent, state.context.pages)
         try:
             exhibits.append(exhibit_at(there, panel["key"]))
         except DataError as error:

@@ -44,7 +44,6 @@ def test_two_pages_give_one_figure_in_panels_with_its_legend_apart(page, server_
     assert says(drawn, "Simulated data") and not says(drawn, "Kaplan-Meier")
     press(page, "Copy")
     assert page.evaluate("navigator.clipboard.readText()") == page.locator("#export-legend").text_content()
-    page.screenshot(path="/tmp/fig/b2.png")
     with Image.open(downloaded(page, "TIFF, 600 dpi")) as picture:
         assert (picture.mode, picture.info["dpi"]) == ("RGB", (600, 600))
 

@@ -110,7 +110,9 @@ def _fill(sheet: Sheet, exhibit: Exhibit, options: FigureOptions, scale: float =
     sheet.inks = Inks(is_grey=any(Inks.of(each, options.colours).is_grey for each in charts_in(exhibit.content)))
     sheet.title(chosen(options.title, exhibit.title))
     _draw(sheet, exhibit.content, options)
-    legend = [sheet.key, *exhibit.notes] if sheet.key else exhibit.notes
+    legend = exhibit.notes
+    if sheet.key:  # the captions of panels come first, so that the legend starts at A
+        legend.insert(1 if isinstance(exhibit.content, PanelChart) else 0, sheet.key)
     for curves_chart in curves_in(exhibit.content):
         if curves_chart.definition not in " ".join(legend):
             legend.append(curves_chart.definition)

@@ -72,8 +72,9 @@ def _edges(band: Polygon, xs: Floats) -> tuple[Floats, Floats]:
     """A band's outline runs to the right along one edge, and back along the other."""
     corners = band.get_xy()
     turn = int(corners[:, 0].argmax())
-    edges = [np.interp(xs, *side.T, left=np.nan, right=np.nan) for side in (corners[: turn + 1], corners[turn:][::-1])]
-    return np.minimum(*edges), np.maximum(*edges)
+    sides = corners[: turn + 1], corners[turn:][::-1]
+    there, back = (np.interp(xs, side[:, 0], side[:, 1], left=np.nan, right=np.nan) for side in sides)
+    return np.minimum(there, back), np.maximum(there, back)
 
 
 def _outlines(region: _Region, xs: Floats) -> Iterator[Floats]:
@@ -88,4 +89,5 @@ def _outlines(region: _Region, xs: Floats) -> Iterator[Floats]:
 def _corners(xs: Floats, ys: Floats) -> Floats:
     """Without the points along a level stretch."""
     moves = np.diff(ys) != 0
-    return np.column_stack([xs, ys])[np.append(True, moves) | np.append(moves, True)]
+    kept = np.append(True, moves) | np.append(moves, True)
+    return np.column_stack([xs[kept], ys[kept]])

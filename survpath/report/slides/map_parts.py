@@ -81,7 +81,8 @@ def _by_branches(chart: MapChart, area: Area, first_position: int) -> list[Part]
     area = area._replace(width=area.width - ONWARD)
     shown = set(chart.nodes)
     parts: list[Part] = []
-    waiting, continued_in = [chart.nodes[0]], {}
+    continued_in: dict[Node, int] = {}
+    waiting = [chart.nodes[0]]
     while waiting:
         starts = [node for node in waiting if node.slice == waiting[0].slice]
         part = _largest_part(chart, starts, area)
