@@ -63,3 +63,7 @@ class Word:
 
     def styled(self, style):
         return [each.text for each in self.document.paragraphs if each.style.name == style]
+
+
+def slide_words(slide):
+    return "\n".join(shape.text_frame.text for shape in slide.shapes if shape.has_text_frame)
