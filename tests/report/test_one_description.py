@@ -32,6 +32,7 @@ CHARTS = {
     "checked/calibration": "xy",
     "checked/smooth-calibration": "xy",
     "checked/decision-curves": "xy",
+    "sets/sets-curves": "",
     "two/distribution": "y",
     "pbc/distribution": "y",
     "data/timing": "xy",
@@ -56,12 +57,14 @@ def every(exhibits, pbc, risk_map):
     liver = sp.SurvivalPath(period=365, slices=3, horizon=1826).fit(pbc)
     profiles = sp.Profiles(liver, columns=["sex", "ascites", "stage"])
     answer = sp.PatientGuide(pbc, period=365, horizon=1826).answer(sp.cohort_patient(pbc, 2, 5))
+    on_half = sp.SurvivalPath(period=365, slices=1, horizon=1826).fit(sp.divide(pbc, shares=0.5).derivation)
     sets = {
         "patient": sp.patient_exhibits(answer, answer.what_if({"bili": 9})),
         "checked": sp.validation_exhibits(sp.cross_validate(liver, folds=2, repeats=1, workers=1)),
         "data": data_exhibits(pbc, liver.settings),
         "profile": sp.profile_exhibits(next(iter(profiles.profile().narrower().values()))),
         "risk": sp.map_exhibits(risk_map),
+        "sets": sp.sets_exhibits(sp.validate_sets(on_half, folds=2, repeats=1, workers=1)),
     }
     return exhibits | {f"{name}/{key}": build for name, found in sets.items() for key, build in found.items()}
 

@@ -140,3 +140,23 @@ def test_a_map_of_everyone_is_refused(small_map, sets):
         sp.validate_sets(small_map, sets)
     with pytest.raises(sp.DataError, match="no test set"):
         sp.validate_sets(small_map)
+
+
+def test_the_flow_diagram_ends_in_the_sets(pbc):
+    sets = sp.divide(sp.restrict(pbc, sp.Condition("age", ">", 35)), column="stage", tests=[4], derivation=[2, 3])
+    model = sp.SurvivalPath(365, 3, 1826).fit(sets.derivation)
+    chart = sp.cohort_exhibits(model)["flow-diagram"]().content
+    first = pbc.variables.iloc[pbc.first_row[:-1]].query("age > 35")["stage"]
+    assert [stage.n for stage in chart.stages] == [312, len(first), (first > 1).sum()]
+    assert [branch[0].n for branch in chart.branches] == [first.isin([2, 3]).sum(), (first == 4).sum()]
+    assert all(sum(each.n for each in branch[0].details) == branch[0].n for branch in chart.branches)
+    assert [each.n for each in chart.branches[0][1].details] == model.slice_sizes[1:]
+
+
+def test_a_test_patient_gets_the_figure_that_was_scored(sets):
+    guide, test = sp.PatientGuide(sets.derivation), sets.tests["A"]
+    id = test.visits["id"].iloc[0]
+    prognosis = guide.prognosis(sp.cohort_patient(sets.derivation, id, 1))
+    scored = sp.LengthOfSurvival().fit(sets.derivation).predict(test).iloc[0]
+    assert prognosis.outlook.survival.value == pytest.approx(scored["survival"])
+    assert prognosis.source.endswith("It never saw this patient.")

@@ -7,11 +7,16 @@ import numpy as np
 from survpath import formatting, tables
 from survpath.cohort.chances import ended
 from survpath.cohort.cohort import Cohort
+from survpath.cohort.derived.deriving import derived_alike
+from survpath.cohort.division import DERIVATION, NO_SET
+from survpath.cohort.sets import Sets
 from survpath.paths.base import Map
 from survpath.paths.exits import Exit, destinations
+from survpath.paths.start import slices_for
 from survpath.paths.tree import ROOT, Node
 from survpath.report.charts.flow_diagram import Count, FlowDiagram, Stage
 from survpath.report.exhibits.base import Exhibit
+from survpath.stats.arrays import Ints
 from survpath.tables import Column, Table
 
 MOST_SLICES_SHOWN = 12  # more would not fit a page
@@ -24,6 +29,8 @@ _AFTER_A_MISSED_WINDOW = {
 
 def flow_diagram(model: Map) -> Exhibit:
     """Every patient of the file, through the exclusions to the map's slices."""
+    if model.cohort.sets:
+        return _flow_of_sets(model, model.cohort.sets)
     caption = []
     if model.cohort.exclusions:
         caption.append("A patient counts under the first reason that leaves them out.")
@@ -35,6 +42,38 @@ def flow_diagram(model: Map) -> Exhibit:
     if len(model.slice_sizes) > MOST_SLICES_SHOWN:
         caption.append(f"The first {MOST_SLICES_SHOWN} slices are drawn; the table of patient flow has them all.")
     return Exhibit("Flow of patients", FlowDiagram(map_stages(model)), " ".join(caption))
+
+
+def _flow_of_sets(model: Map, sets: Sets) -> Exhibit:
+    """A branch for each set. Side by side, there is no room for why patients are absent at each slice."""
+    stages = cohort_stages(sets.everyone)
+    if unassigned := sets.sizes.get(NO_SET):
+        stages += (Stage("Patients divided", stages[-1].n - unassigned, leaving=(Count(NO_SET, unassigned),)),)
+    cohorts = {DERIVATION: sets.derivation, **sets.tests}
+    branches = tuple(_set_stages(model, name, cohort) for name, cohort in cohorts.items())
+    caption = f"{sets.design} The box of each set says how its patients' follow-up ended."
+    return Exhibit("Flow of patients", FlowDiagram(stages, branches), caption)
+
+
+def _set_stages(model: Map, name: str, cohort: Cohort) -> tuple[Stage, ...]:
+    whole = Stage(name, cohort.n_patients, _outcomes(cohort, cohort.first_row[:-1]))
+    if not model.start and len(model.slice_sizes) == 1:
+        return (whole,)
+    with_recipes = derived_alike(cohort, model.cohort.derived)
+    first, *later = slices_for(with_recipes, model.settings, model.settings.slices, model.start).sizes or [0]
+    present = {model.phrases.heading(number): n for number, n in enumerate(later[: MOST_SLICES_SHOWN - 1], 2)}
+    never = _counts({f"Never reached {model.phrases.moment(1)}": cohort.n_patients - first})
+    return whole, Stage(
+        f"Present at {formatting.lower_first(model.phrases.heading(1))}", first, _counts(present), never
+    )
+
+
+def _outcomes(cohort: Cohort, rows: Ints) -> tuple[Count, ...]:
+    """How the follow-up ended of the patients at these rows."""
+    event, had_any = cohort.event[rows], ended(cohort)[rows]
+    died, competing = (kind.words(cohort.endpoint) for kind in (Exit.DIED, Exit.COMPETING))
+    marked = {died: event, competing: had_any & ~event, "Censored": ~had_any}
+    return _counts({words: int(each.sum()) for words, each in marked.items()})
 
 
 def map_stages(model: Map) -> tuple[Stage, ...]:
@@ -58,11 +97,9 @@ def cohort_stages(cohort: Cohort, title: str = "Patients in the cohort") -> tupl
 def slice_stages(model: Map, title: str = "Patients analysed") -> tuple[Stage, ...]:
     """Slice 1 under this `title`, and the later ones. On a personalised map, those who never start leave first."""
     cohort, first = model.cohort, model.node(ROOT).group
-    endpoint, had_any = cohort.endpoint, ended(cohort)[first.rows]
-    words = {kind: kind.words(endpoint) for kind in (Exit.DIED, Exit.COMPETING)}
+    words = {kind: kind.words(cohort.endpoint) for kind in (Exit.DIED, Exit.COMPETING)}
     words |= {Exit.CENSORED: "Censored", Exit.NO_VISIT: "Missed the visit"}
-    outcomes = {Exit.DIED: first.event, Exit.COMPETING: had_any & ~first.event, Exit.CENSORED: ~had_any}
-    details = _counts({words[kind]: int(marked.sum()) for kind, marked in outcomes.items()})
+    details = _outcomes(cohort, first.rows)
     never = {f"Never reached {model.phrases.moment(1)}": cohort.n_patients - len(first)}
     stages = [Stage(title, len(first), details, _counts(never))]
     for number, present in enumerate(model.slice_sizes[1:MOST_SLICES_SHOWN], 2):
