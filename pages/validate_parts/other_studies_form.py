@@ -137,7 +137,7 @@ def _row(own: Cohort, other_cohort: Cohort, other: OtherStudy, name: str) -> lis
         None, options, match_column.tie(chosen, **where), placeholder="No match yet", searchable=True, **described
     )
     cells = [two_lines(ours.label.text, _summary(ours)), choice]
-    if match is None or match.column not in columns:
+    if match is None or match.column is None or match.column not in columns:
         return [*cells, "", "Unknown for everyone" if match and match.column is None else ""]
     theirs = values_of(other_cohort, match.column)
     return [*cells, _summary(theirs), _conversion(ours, theirs, match, where)]

@@ -140,7 +140,7 @@ class Division(BaseModel):
         lots = [hashlib.blake2s(f"{self.seed}/{id}".encode(), digest_size=8).hexdigest() for id in ids]
         rank = np.argsort(lots, kind="stable").argsort()
         starts = np.round(len(ids) * (1 - np.cumsum(self.shares[::-1])[::-1]))
-        return starts.searchsorted(rank, "right")
+        return np.searchsorted(starts, rank, "right")
 
     def _by_date(self, cohort: Cohort) -> Ints:
         first = entry_days(cohort)

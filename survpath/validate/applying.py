@@ -158,7 +158,7 @@ def stacked(cohorts: Sequence[Cohort], columns: Sequence[str]) -> Cohort:
     variables = pd.DataFrame({name: _stacked_column(cohorts, name) for name in columns}, visits.index)
     nothing = pd.DataFrame(index=visits.index)
     tables = {"visits": visits, "variables": variables, "treatments": nothing, "extras": nothing}
-    return replace(cohorts[0], **tables, derived=(), reserve=None, held_out=None)  # type: ignore[arg-type]
+    return replace(cohorts[0], **tables, derived=(), reserve=None, held_out=None)
 
 
 def own_patients(what: str) -> DataError:

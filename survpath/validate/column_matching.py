@@ -151,7 +151,7 @@ def _with_matches(other: Cohort, ours: Mapping[str, Values], matches: Mapping[st
         tables[_TABLES[ours[name].role]][name] = _converted(ours[name], other, match)
     labels = {**other.labels, **{name: ours[name].label for name in matches}}
     timing = {name: when for name, when in other.timing.items() if name not in matches}
-    timing |= {name: other.timing[match.column] for name, match in matches.items() if match.column in other.timing}
+    timing |= {name: when for name, match in matches.items() if (when := other.timing.get(match.column or ""))}
     # Its own recipes may read a column that is replaced, so what they gave is kept as plain columns.
     return replace(other, **tables, labels=labels, timing=timing, derived=())
 

@@ -171,7 +171,10 @@ class Record(BaseModel):
         Of a divided study it is the derivation set.
         """
         cohort = self._undivided(read, endpoint)
-        return divided(cohort, self.division).derivation if self.division else cohort
+        try:
+            return divided(cohort, self.division).derivation if self.division else cohort
+        except DataError as error:
+            raise DataError(f"The study's sets would not work. {error}") from None
 
     def _undivided(self, read: Cohort, endpoint: str | None) -> Cohort:
         if endpoint is not None and endpoint not in read.endpoints:

@@ -52,7 +52,7 @@ def _with_only(record: Record, read: Cohort, columns: set[str]) -> tuple[Record,
         visits = tuple(visit.model_copy(update={"values": narrowed(visit.values)}) for visit in patient.visits)
         return patient.model_copy(update={"visits": visits})
 
-    fields = {name: narrowed(getattr(record, name)) for name in ("roles", "timing", "labels")}
+    fields: dict[str, Any] = {name: narrowed(getattr(record, name)) for name in ("roles", "timing", "labels")}
     fields["other_studies"] = tuple(
         each.model_copy(update={"columns": narrowed(each.columns)}) for each in record.other_studies
     )

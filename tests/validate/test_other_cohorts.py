@@ -99,3 +99,8 @@ def test_a_few_shared_patients_are_found_among_strangers_with_the_same_ids(small
 def test_a_long_record_number_is_enough():
     numbers = np.random.default_rng(0).integers(10**9, 10**10, 700)
     assert overlap(load(OWN.assign(id=numbers[:400])), load(OTHER.assign(id=numbers[397:697]))).count == 3
+
+
+def test_a_patient_whose_record_starts_at_a_later_visit_is_found(pbc):
+    later = pbc.at_rows(pbc.day > 0)
+    assert overlap(pbc, later).count == overlap(later, pbc).count == later.n_patients == 285

@@ -158,5 +158,5 @@ def test_a_test_patient_gets_the_figure_that_was_scored(sets):
     id = test.visits["id"].iloc[0]
     prognosis = guide.prognosis(sp.cohort_patient(sets.derivation, id, 1))
     scored = sp.LengthOfSurvival().fit(sets.derivation).predict(test).iloc[0]
-    assert prognosis.outlook.survival.value == pytest.approx(scored["survival"])
+    assert prognosis.outlook.survival == pytest.approx(scored["survival"])
     assert prognosis.source.endswith("It never saw this patient.")

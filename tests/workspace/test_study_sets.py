@@ -44,7 +44,7 @@ def test_a_released_study_can_be_divided():
 
 def test_a_change_that_would_empty_a_set_is_not_saved(key):
     study_sets.divide(open_study(key), BY_SEX)
-    with pytest.raises(sp.DataError, match="sex|Sex"):
+    with pytest.raises(sp.DataError, match="sets would not work"):
         edits.restrict_further(open_study(key), [sp.Condition("sex", "=", "Female")])
     assert open_study(key).everyone.n_patients == 312
 

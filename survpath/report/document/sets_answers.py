@@ -23,7 +23,7 @@ def sets_methods(result: SetsValidation) -> str:
     if any(each.source is not None for each in result.sets):
         found.append(
             "A patient of another cohort was left out if their id was in the derivation set, unless the ids were "
-            "serial numbers and the data at the first visit showed two different patients."
+            "serial numbers and the two records' visits did not agree."
         )
     return " ".join(found)
 
