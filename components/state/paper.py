@@ -7,6 +7,7 @@ from components.runtime.state import State
 from components.state.maps import study_of
 from components.state.report_entries import assembled, listed_entries
 from components.state.validations import cross_job, sensitivity_job, sets_job, sets_of, stability_job
+from survpath.cohort.division import DERIVATION
 from survpath.errors import DataError
 from survpath.report.document.check_answers import check_kind
 from survpath.report.document.completing import Step, Work, missing_steps, usual_checks
@@ -25,13 +26,16 @@ def paper_steps(state: State) -> list[Step]:
 
 
 def _scoring_sets(state: State) -> Work:
-    unscored, job = sets_of(state, None), sets_job(state)
+    unscored, job, cross = sets_of(state, None), sets_job(state), cross_job(state)
     assert unscored is not None
 
     def work(progress: Progress) -> SetsValidation:
         if job is None:
             raise DataError(" ".join(f"“{name}”: {why}" for name, why in unscored.problems.items()))
-        return replace(unscored, found=job.finish(progress))
+        found = job.finish(progress)
+        if (own := found.scores.get(DERIVATION)) and own.plan in cross.key:
+            cross.keep(own)
+        return replace(unscored, found=found)
 
     return work
 

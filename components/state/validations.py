@@ -125,8 +125,8 @@ def finished_checks(state: State) -> dict[str, Check]:
     Of each kind, the one that the address asks for; or else the last to be finished, with whatever seed or folds.
     """
     wanted: list[tuple[JobAt, State]] = [
-        (cross_job, state),
         (sets_job, state),
+        (cross_job, state),
         (_later_job, state),
         (_other_study_job, state),
     ]

@@ -136,10 +136,14 @@ class Job(Generic[_Result]):
         result = self.result
         if result is None:
             result = self.work(progress=progress)
-            with suppress(DataError, OSError):  # the other job needs only the result
-                write(self._files.result, result)
-                self._note_as_latest(self._files)
+            self.keep(result)
         return result
+
+    def keep(self, result: _Result) -> None:
+        """Take as this job's result one that another job worked out. That one goes on even if it cannot be saved."""
+        with suppress(DataError, OSError):
+            write(self._files.result, result)
+            self._note_as_latest(self._files)
 
     def wait_for(self) -> None:
         """Say that a page is waiting for the result. It counts for a few seconds."""

@@ -22,7 +22,7 @@ def cohort_methods(model: Map) -> list[str]:
     if cohort.restricted_to:
         data.append(f"Patients were kept if at their first visit: {'; '.join(cohort.restricted_to)}.")
     outcome = (
-        f"The outcome was {formatting.mid_sentence(cohort.endpoint.name)}, counted from the visit at which a "
+        f"The outcome was {_in_a_sentence(cohort.endpoint.name)}, counted from the visit at which a "
         f"prediction is made and read at {model.phrases.horizon}."
     )
     predictors = [f"The candidate predictors were {_labels(cohort, list(cohort.variables)) or 'none'}."]
@@ -39,6 +39,11 @@ def accrual(cohort: Cohort) -> str:
     ended = entered + cohort.time[cohort.first_row[:-1]]
     first, last, end = (_EPOCH + timedelta(float(day)) for day in (entered.min(), entered.max(), ended.max()))
     return f"Patients were first seen from {first:%B %Y} to {last:%B %Y}, and the last follow-up was in {end:%B %Y}."
+
+
+def _in_a_sentence(name: str) -> str:
+    """Such as "cause-specific survival"; "PFS" keeps its capitals."""
+    return name.lower() if name[1:].islower() else name
 
 
 def _labels(cohort: Cohort, names: list[str]) -> str:

@@ -129,7 +129,8 @@ class _Numbering:
     def _trimmed(self, exhibit: Exhibit) -> Exhibit:
         answer = self._section.answer
         in_the_text = {answer.finding, *answer.cautions, *self._model.phrases.cautions} - set(exhibit.marks)
-        caption = "" if exhibit.caption in in_the_text else exhibit.caption
+        has_legend = exhibit.content is not None and kind_of(exhibit) == "Figure"  # which must be readable alone
+        caption = "" if exhibit.caption in in_the_text and not has_legend else exhibit.caption
         cautions = tuple(each for each in exhibit.cautions if each not in in_the_text)
         return replace(exhibit, caption=caption, cautions=cautions)
 

@@ -32,6 +32,8 @@ class Item:
     @property
     def full_title(self) -> str:
         """For where it stands apart from its section."""
+        if self.subject.lower().endswith(self.exhibit.title.lower()):
+            return self.subject
         return f"{self.subject}. {self.exhibit.title}" if self.subject else self.exhibit.title
 
     @property

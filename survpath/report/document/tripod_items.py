@@ -43,7 +43,7 @@ _VALIDATE = "Cross-validate the map (Validate page, or sp.cross_validate)."
 _DIVIDE = "Divide the study into derivation and test sets (Validate page, or sp.divide and sp.validate_sets)."
 _STABILITY = "Test the stability of the forks (Validate page, or sp.fork_stability)."
 
-DATES = Evidence(COHORT, remedy="The visits have no dates, so give these yourself.")
+DATES = Evidence(COHORT, remedy="The visits have no dates.")
 _COHORT, _MAP, _CODE = Evidence(COHORT), Evidence(MAP), Evidence(REPRODUCTION)
 _VALIDATION = Evidence(CHECKS, kinds=_HELD_OUT, remedy=_VALIDATE)
 _FLOW, _BASELINE = _shown("flow-diagram", "exclusions", "patient-flow"), _shown("cohort-baseline")
@@ -71,7 +71,7 @@ REQUIREMENTS = (
     Requirement("4", "The aims: to build a model, to test one, or both", authors=_WRITE),
     Requirement("5a", "Where each data set came from", (_COHORT,), "Give the design, and whom the data stand for."),
     Requirement(
-        "5b", "When patients entered, and when follow-up closed", (DATES,), "Check these against the protocol."
+        "5b", "When patients entered, and when follow-up closed", (DATES,), "Give the protocol's own dates."
     ),
     Requirement("6a", "The level of care, and the centres and their places", authors=_WRITE),
     Requirement("6b", "Who could take part", (_FLOW,), "Give the criteria that were applied before the data file."),

@@ -94,7 +94,7 @@ class _Manuscript:
 
     def _reproduction(self) -> None:
         reproduction, file = self._document.reproduction, self._file
-        file.turn_to(UPRIGHT)
+        file.new_page(UPRIGHT)
         file.write("Heading1", [REPRODUCTION])
         file.write("Legend", [*(f"{name}: {value}" for name, value in reproduction.facts), *reproduction.needs])
         file.write("Code", reproduction.code.splitlines())

@@ -78,7 +78,10 @@ class WordFile:
     def add(self, xml: str) -> None:
         """Paragraphs and tables."""
         for element in _parsed(xml):
-            self._ending.addprevious(element)
+            # Row by row: lxml takes quadratic time to move one large tree, with its namespaces, to another document.
+            placed = self._ending.makeelement(element.tag)
+            self._ending.addprevious(placed)
+            placed.extend(list(element))
 
     def write(self, style: str, lines: Iterable[str]) -> None:
         """A paragraph of plain text for each line."""
