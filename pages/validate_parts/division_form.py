@@ -24,6 +24,7 @@ from survpath.typed import NumberRule
 from survpath.workspace import study_sets
 
 _FORM = Form("division")
+CLOSED = _FORM.holding()  # as a change of address
 _PROBLEM = "division-problem"
 _WAYS = {"random": "At random", "date": "By date", "column": "By a column"}
 _USUAL_SHARES = {1: 0.3, 2: 0.2, 3: 0.15, 4: 0.1}  # of each test set, by their number
@@ -33,14 +34,13 @@ _SEED: Params = {"min": 0, "max": 2**32 - 1, "whole": True}
 
 def is_open(state: State) -> bool:
     """Until the study has a test set of any kind, the form is all that there is to do."""
-    study = study_of(state)
-    return bool(_FORM.values(state)) or not (study.cohort.sets or study.record.other_studies)
+    return bool(_FORM.values(state)) or not study_of(state).has_tests
 
 
 def panel(state: State) -> list[Any]:
     sets = study_of(state).cohort.sets
     if is_open(state):
-        cancel = go_button("Cancel", _FORM.holding(), "link") if _FORM.values(state).get("is_open") else None
+        cancel = go_button("Cancel", CLOSED, "link") if study_of(state).has_tests else None
         buttons = html.Div([divide.button("Divide the study", "button primary"), cancel], className="actions")
         return [*_Entered(state).fields(), buttons, message_slot(_PROBLEM)]
     opener = go_button("Divide otherwise" if sets else "Divide this study too", _FORM.holding(is_open=True), "link")
@@ -74,7 +74,7 @@ def put_division(state: State, division: Params | None) -> Outcome:
 def _changed(state: State, division: Division | None) -> Outcome:
     study = study_of(state)
     before = study.record.division
-    changes = {"study": study_sets.divide(study, division)} | NO_NODES | _FORM.holding()
+    changes = {"study": study_sets.divide(study, division)} | NO_NODES | CLOSED
     if division and isinstance(state.cutoffs, dict) and division.column in state.cutoffs:
         changes["cutoffs"] = {name: at for name, at in state.cutoffs.items() if name != division.column} or None
     if division == before:

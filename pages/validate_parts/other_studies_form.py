@@ -11,6 +11,7 @@ from components.runtime.actions import Done, Outcome, action, message_slot
 from components.runtime.address import Params, go_button
 from components.runtime.state import State
 from components.state.maps import saved_studies, study_of
+from pages.validate_parts import division_form
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import Values, values_of
@@ -44,8 +45,7 @@ def panel(state: State) -> list[Any]:
         )
         for other in study.record.other_studies
     ]
-    # The list starts afresh after each choice.
-    adding = controls.select("Add a study", options, add.tie(None, after=len(rows)), placeholder="Choose a cohort")
+    adding = controls.select("Add a study", options, add.tie(None), placeholder="Choose a cohort")
     return [
         html.H2("Other cohorts"),
         html.Ul(rows, className="groups") if rows else None,
@@ -80,12 +80,12 @@ def matching(state: State, other: OtherStudy, staging: tuple[str, ...]) -> html.
 
 
 @action(_PROBLEM)
-def add(state: State, after: int, value: str) -> Params:
+def add(state: State, value: str) -> Params:
     """Its columns are shown if any is left without a counterpart, or was matched by guess."""
     key = study_sets.add_other(study_of(state), value)
     study, theirs = open_study(key), open_study(value).everyone
     is_alike = not study.record.other_studies[-1].columns and set(study.cohort.measured) <= set(theirs.variables)
-    return {"study": key, "matching": None if is_alike else value}
+    return {"study": key, "matching": None if is_alike else value} | division_form.CLOSED
 
 
 @action(_PROBLEM)

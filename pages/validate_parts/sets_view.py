@@ -44,7 +44,7 @@ def choices(state: State, scoring: list[Any]) -> list[Any]:
     """`scoring` are the page's own fields."""
     study = study_of(state)
     fields = [*division_form.panel(state), *other_studies_form.panel(state)]
-    if study.cohort.sets or study.record.other_studies:
+    if study.has_tests:
         return [*fields, html.H2("Compare with"), *scoring]
     if split_dates(study.cohort):
         fields.append(

@@ -84,7 +84,9 @@ class Sets:
         """How the patients were divided, in sentences for a paper's methods."""
         sizes, division = self.sizes, self.division
         parts = [f"{name} ({words}), {sizes[name]:,}" for name, words in self.descriptions.items()]
-        way = f"at random, with seed {division.seed}" if division.shares else "as they stood at their first visit"
+        way = f"at random, with seed {division.seed}" if division.shares else "by the date of their first visit"
+        if division.column:
+            way = f"by {self.derivation.label(division.column).text} at their first visit"
         patients = formatting.count(self.everyone.n_patients, "patient")
         return " ".join([f"The {patients} were divided {way}: {'; '.join(parts)}.", *self.held_out.remarks])
 

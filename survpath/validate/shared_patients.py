@@ -79,7 +79,10 @@ def _confirmed(made_from: Cohort, test: Cohort, own: Ints, theirs: Ints) -> Bool
     if made_from.n_patients < 2:
         return np.ones(len(own), np.bool_)
     draws = max(int(np.clip(_MOST_STRANGERS // len(own), 1, _STRANGERS)), _FEWEST_STRANGERS // len(own))
-    shifts = np.random.default_rng(0).integers(1, made_from.n_patients, (draws, len(own)))
+    generator, shape = np.random.default_rng(0), (draws, len(own))
+    # Half are neighbours in the numbering, who were often enrolled together and so are alike.
+    near = generator.choice([-1, 1], shape) * generator.integers(1, min(_SERIAL_GAP, made_from.n_patients), shape)
+    shifts = np.where(generator.random(shape) < 0.5, near, generator.integers(1, made_from.n_patients, shape))
     partners = np.vstack([own, (own + shifts) % made_from.n_patients])
     weights = _weights(made_from, test, partners.ravel(), np.tile(theirs, draws + 1))
     weight, strangers = weights[: len(own)], np.sort(weights[len(own) :])

@@ -78,6 +78,11 @@ class Study:
         return with_held_out(self.cohort)
 
     @property
+    def has_tests(self) -> bool:
+        """Whether it is divided, or another study tests it."""
+        return bool(self.record.division or self.record.other_studies)
+
+    @property
     def unrestricted(self) -> Cohort:
         """With the patients and visits that the restriction or the endpoint leaves out, as formulas see it."""
         lifted = self.record.model_copy(update={"restriction": (), "division": None})

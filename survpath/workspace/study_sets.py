@@ -88,7 +88,7 @@ def rematch(study: Study, key: str, name: str, changed: Callable[[Match], Match]
 
 def unscored(study: Study, model: Map, plan: CrossPlan) -> SetsValidation | None:
     """All but the scores, which take a job. None if the study has no test set."""
-    if not (study.cohort.sets or study.record.other_studies):
+    if not study.has_tests:
         return None
     check_plan(model, plan)
     others = tuple((other.model_dump_json(), *_opened(other.key)) for other in study.record.other_studies)
