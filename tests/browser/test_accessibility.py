@@ -21,7 +21,7 @@ VIEWS = {
     "/patient": ["summary", "handout", "similar", "weights"],
     "/clinic": [{}],
     "/profiles": ["explore", "survival", "patients", "ranking", "rules", "whole"],
-    "/validate": ["accuracy", "calibration", "stability", "outside"],
+    "/validate": ["accuracy", "calibration", "stability", "sets", "outside"],
     "/data": ["visits", "columns", "derived", "restrict", "notes"],
     "/nowhere": [{}],
 }

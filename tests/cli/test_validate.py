@@ -23,7 +23,7 @@ def test_a_saved_map_is_tested_on_the_data(survpath, pbc, tmp_path):
     )
     run = survpath("validate", "pbc", "--map", file)
     assert run.status == 0
-    assert sp.validate_external(model, pbc).finding in run.out and "Apparent" not in run.out
+    assert sp.validate_external(model.freeze(), pbc).finding in run.out and "Apparent" not in run.out
 
 
 def test_the_prognosis_is_saved_and_tested_on_other_data(survpath, tmp_path):

@@ -161,4 +161,4 @@ def test_a_test_patient_gets_the_figure_that_was_scored(sets):
     assert prognosis.outlook.survival == pytest.approx(scored["survival"])
     assert prognosis.source.endswith("It never saw this patient.")
     listed = pd.concat([test.visits[["id", "day"]], test.variables, test.treatments], axis=1).iloc[:1]
-    assert guide.clinic(listed).patients[0].prognosis.outlook.survival == pytest.approx(scored["survival"])
+    assert guide.clinic(listed).rows[0].prognosis.outlook.survival == pytest.approx(scored["survival"])
