@@ -79,7 +79,7 @@ def _tiles(result: Validation, slice: int) -> html.Div | None:
         _tile("Calibration slope", own.slope, two_decimals, "1 is right"),
         _tile("Mean error, in points", own.ici, in_points, "0 is right"),
     ]
-    return html.Div(tiles, id="calibration-tiles", className="tiles across")
+    return html.Div(tiles, id="headline", className="tiles across")
 
 
 def _tile(label: str, estimate: Estimate, write: Callable[[float], str], ideal: str) -> html.Div:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import median_high
 from typing import Self
 
 import numpy as np
@@ -117,7 +118,7 @@ def _distinct_predictions(trials: Sequence[Trial], model: str, entries: Ints) ->
     ]
     if np.mean([each.var() for each in by_fit]) <= np.var([each.mean() for each in by_fit]):
         return 1
-    return math.ceil(np.median([len(np.unique(each)) for each in by_fit]))
+    return median_high(len(np.unique(each)) for each in by_fit)
 
 
 def _slope(values: Floats) -> Estimate:

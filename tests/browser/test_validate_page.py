@@ -121,6 +121,6 @@ def test_subgroups_are_chosen_and_calibration_leads_with_its_figures(page, serve
     expect(page.locator("#exhibit-slice-horizon")).to_be_visible()
 
     page.get_by_role("button", name="Calibration", exact=True).click()
-    expect(page.locator("#calibration-tiles")).to_contain_text(f"{expected.smooth_of().ratio.value:.2f}")
+    expect(page.locator("#headline")).to_contain_text(f"{expected.smooth_of().ratio.value:.2f}")
     for key in ("smooth-calibration", "decision-curves"):
         expect(page.locator(f"#exhibit-{key} .js-line").last).to_be_attached()

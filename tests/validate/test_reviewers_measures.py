@@ -71,12 +71,13 @@ def right(slices):
 
 
 def test_intervals_cover_a_right_model_though_each_patient_comes_three_times():
-    found = [scored(each, column(each, "x")).smooth_of() for each in (sliced(500, seed) for seed in range(30))]
+    results = [scored(each, column(each, "x")) for each in (sliced(500, seed) for seed in range(30))]
+    found, first = ([result.smooth_of(slice=number) for result in results] for number in (0, 1))
     for measure, truth in (("slope", 1), ("ratio", 1), ("ici", 0)):
         assert sum(covers(getattr(each, measure), truth) for each in found) >= 26
-    # Intervals that took the visits for independent would be 1.7 times too narrow.
-    widths, ratios = zip(*((each.ratio.upper - each.ratio.lower, each.ratio.value) for each in found), strict=True)
-    assert np.mean(widths) / (3.92 * np.std(ratios, ddof=1)) == pytest.approx(1, abs=0.3)
+    # Later visits repeat the first one's outcome. Taken for independent, they would narrow the interval to 0.6 of its.
+    pooled, alone = (np.mean([each.ratio.upper - each.ratio.lower for each in own]) for own in (found, first))
+    assert pooled / alone == pytest.approx(1, abs=0.1)
 
 
 def test_a_known_miscalibration_is_recovered(slices):
