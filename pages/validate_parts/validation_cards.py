@@ -36,9 +36,10 @@ def cards(result: Validation, found: Exhibits, view: str, slice: int) -> list[An
 
 def subgroup_choice(cohort: Cohort) -> Any:
     columns = column_options(cohort, lambda name: name not in cohort.extras or cohort.extras[name].dtype.kind != "M")
-    chosen = bound("subgroups", usual_subgroups(cohort))
+    usual = [cohort.label(name).text for name in usual_subgroups(cohort)]
+    hint = f"By default {formatting.listing(usual)}" if usual else "A column, such as hospital"
     return controls.several(
-        "Subgroups", columns, chosen, searchable=True, maxValues=MOST_SUBGROUP_COLUMNS, placeholder="Add a column"
+        "Subgroups", columns, bound("subgroups", []), searchable=True, maxValues=MOST_SUBGROUP_COLUMNS, placeholder=hint
     )
 
 

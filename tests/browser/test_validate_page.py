@@ -112,11 +112,11 @@ def test_the_prognosis_is_saved_and_tested_on_another_cohort(page, server, simul
 
 def test_subgroups_are_chosen_and_calibration_leads_with_its_figures(page, server, pbc):
     model = sp.SurvivalPath(period=365, slices=2, horizon=1826).fit(pbc)
-    expected = sp.cross_validate(model, 2, 1, subgroups=["sex", "age", "ascites"])
+    expected = sp.cross_validate(model, 2, 1, subgroups="ascites")
     page.goto(f"{server}/validate?study=pbc&gaps=stop&slices=2&folds=2&repeats=1")
     expect(page.locator("#exhibit-subgroups-chart")).to_contain_text("Sex: Female (276 patients)")
     choose(page, "Subgroups", "Ascites")
-    expect(page.locator("#exhibit-subgroups-chart")).to_contain_text(figures(expected.subgroups[-2].c["path"]))
+    expect(page.locator("#exhibit-subgroups-chart")).to_contain_text(figures(expected.subgroups[0].c["path"]))
     page.get_by_text("Scores by visit and horizon").click()
     expect(page.locator("#exhibit-slice-horizon")).to_be_visible()
 
