@@ -100,7 +100,7 @@ class Model:
         is_own = np.isin(self.kept, columns)
         if is_own.all() or not is_own.any():
             return 0.0
-        r = np.corrcoef(self._kept_x, rowvar=False)
+        r = np.atleast_2d(np.corrcoef(self._kept_x, rowvar=False))
         across = r[np.ix_(~is_own, is_own)]
         weights = np.linalg.lstsq(r[np.ix_(~is_own, ~is_own)], across)[0]
         return float((weights * across).sum(axis=0).max())

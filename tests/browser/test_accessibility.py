@@ -16,13 +16,13 @@ CHECKS = {
 PANELS = [{"panel": name} for name in ("settings", "personalise", "highlight", "paths", "download", "about")]
 VIEWS = {
     "/": [*PANELS, {"layout": "survival"}, {"model": "risk"}, {"node": "1A,1B"}, {"present": 2}, {"alpha": 7}],
-    "/compare": ["survival", "ratios", "incidence", "baseline", "distribution"],
+    "/compare": ["survival", "ratios", "incidence", "baseline", "distribution", "cox"],
     "/treatments": ["followed", "arms", "balance", "overview"],
     "/patient": ["summary", "handout", "similar", "weights"],
     "/clinic": [{}],
     "/profiles": ["explore", "survival", "patients", "ranking", "rules", "whole"],
     "/validate": ["accuracy", "calibration", "stability", "outside"],
-    "/data": ["visits", "columns", "derived", "restrict", "notes"],
+    "/data": ["visits", "flow", "completeness", "columns", "derived", "restrict", "notes"],
     "/nowhere": [{}],
 }
 

@@ -22,7 +22,7 @@ def test_a_cox_table_is_chosen_saved_and_takes_the_usual_ones_place(page, server
     press(page, "Cox table")
     expect(page.locator("#finding")).to_have_text(sp.cox_table(liver_map).finding)
     choose(page, "Visit", "Month 6")
-    page.get_by_text("Cut as the map does").click()
+    page.get_by_role("switch", name="Cut as the map does").click()
     settled(page)
     question = sp.CoxQuestion(slice=3, cut=True)
     expected = sp.cox_exhibits(question.answer(liver_map))["cox-table"]()

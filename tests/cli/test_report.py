@@ -16,7 +16,8 @@ def test_a_report_of_a_file_reproduces_beside_that_file(survpath, tmp_path, monk
     assert survpath("report", path, *ROLES, *options, "--questions", "more.json").status == 0
     report = (tmp_path / "survpath-report.html").read_text(encoding="utf-8")
     again = run_recipe(report)
-    assert len(again["questions"]) == 2 and str(tmp_path) not in report
+    assert [each.kind for each in again["questions"]] == ["cox", "compare", "compare"]
+    assert str(tmp_path) not in report
     assert all(question.answer(again["model"]).finding in html.unescape(report) for question in again["questions"])
     assert "Personalised map" in report
 
