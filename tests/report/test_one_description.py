@@ -8,6 +8,7 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 
 import survpath as sp
 from components.charts.exhibit import exhibit_panel
@@ -56,6 +57,7 @@ def every(exhibits, pbc, risk_map):
     sets = {
         "patient": sp.patient_exhibits(answer, answer.what_if({"bili": 9})),
         "checked": sp.validation_exhibits(sp.cross_validate(liver, folds=2, repeats=1, workers=1)),
+        "patients": sp.cohort_exhibits(liver),
         "data": data_exhibits(pbc, liver.settings),
         "profile": sp.profile_exhibits(next(iter(profiles.profile().narrower().values()))),
         "risk": sp.map_exhibits(risk_map),
@@ -73,7 +75,7 @@ def both(every):
 
 
 def test_no_kind_of_chart_is_left_out(every):
-    kinds = {type(every[name]().content) for name in [*CHARTS, "risk/points-card"]}
+    kinds = {type(every[name]().content) for name in [*CHARTS, "risk/points-card", "patients/flow-diagram"]}
     assert kinds | {MapChart} == set(get_args(Chart))
 
 
@@ -124,6 +126,13 @@ def test_the_dashed_line_stands_at_the_same_place(both, name):
     (on_screen,) = {share_of(line["style"]["left"]) for line in screen.of_class("reference")}
     (in_file,) = file.lines("reference")
     assert file.along("x", in_file.get_xdata()[0]) == pytest.approx(on_screen, abs=1e-4)
+
+
+def test_the_flow_diagrams_boxes_have_the_same_colours(both):
+    screen, file = both("patients/flow-diagram")
+    on_screen = [(box["style"]["background"], box["style"]["borderColor"]) for box in screen.of_class("flow-box")]
+    assert on_screen == [(to_hex(box.get_facecolor()), to_hex(box.get_edgecolor())) for box in file.shapes("card")]
+    assert len(set(on_screen)) == 2
 
 
 def test_the_points_cards_tiers_have_the_same_colours(every, risk_map):
