@@ -63,13 +63,14 @@ class Model:
         """The ratios, Harrell's C, and which program fitted them."""
         if not len(self.kept):
             return self.ratios, math.nan, "survpath"
+        concordance = harrell_c(self.time, self.event, self._kept_x @ self.fit.direction)
         if not self.fit.diverges and len(self.time) <= _MOST_FOR_LIFELINES:
             with suppress(ValueError):  # its ConvergenceError, as when an outlier overflows its sums
                 fitter = self.by_lifelines([f"x{j}" for j in range(self.x.shape[1])])
                 if np.allclose(fitter.standard_errors_, np.sqrt(np.diag(self.fit.covariance)), rtol=1e-3, atol=0):
                     ratios = list(map(wald_ratio, fitter.params_, fitter.standard_errors_))
-                    return self._for_every_column(ratios), float(fitter.concordance_index_), "lifelines"
-        return self.ratios, harrell_c(self.time, self.event, self._kept_x @ self.fit.direction), "survpath"
+                    return self._for_every_column(ratios), concordance, "lifelines"
+        return self.ratios, concordance, "survpath"
 
     def by_lifelines(self, names: Sequence[str]) -> "CoxPHFitter":
         """Under these names of the columns. No coefficient may diverge."""

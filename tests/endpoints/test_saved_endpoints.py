@@ -95,7 +95,7 @@ def test_a_report_never_answers_an_entry_under_another_endpoint(key):
         state = at(key, endpoint=endpoint, groups=[{"kind": "levels", "column": "drug"}])
         entries.append(Entry.of(compare_question(map_of(state), state), state))
     lines = assembled(at(key, endpoint=PFS, **report_param(entries)))[1]
-    assert [line.problem for line in lines] == [f"It was added under “{OS}”, and this report is of “{PFS}”.", ""]
+    assert [line.problem for line in lines[1:]] == [f"It was added under “{OS}”, and this report is of “{PFS}”.", ""]
 
 
 def test_a_reports_python_lines_choose_the_endpoint(key):

@@ -1,5 +1,6 @@
 """A Cox table, its forest plot, and its check of proportional hazards."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -58,10 +59,9 @@ def _table(result: CoxTable) -> Exhibit:
         table = table.without("multivariable", "multivariable_p")
         caption.append(result.withheld)
     else:
-        caption.append(
-            "The multivariable model holds every variable listed; on these patients its Harrell's C is "
-            f"{formatting.fixed(result.concordance, 3)}."
-        )
+        caption.append("The multivariable model holds every variable listed.")
+    if not math.isnan(result.concordance):
+        caption.append(f"On these patients its Harrell's C is {formatting.fixed(result.concordance, 3)}.")
     if any(each.univariable.df > 1 for each in result.variables):
         caption.append("A p beside a variable's name is the likelihood-ratio test of all its rows.")
     return Exhibit(result.title, table, " ".join([*caption, on_gaps(result)]))
