@@ -105,7 +105,7 @@ class _Entered:
         rows = [
             html.Div(
                 [controls.text_box(f"Name {place + 1}", self._tie(*self._name(place))), self._rule(place)],
-                className="fields",
+                className="stack" if self._way == "column" else "fields",
             )
             for place in range(self._count)
         ]
@@ -142,9 +142,11 @@ class _Entered:
         if self._way != "column":
             return []
         options = column_options(self._cohort, lambda name: not why_not_dividing(self._cohort, name))
-        column = controls.select("Column", options, self._tie("column", None), placeholder="Such as the hospital")
+        column = controls.select(
+            "Column", options, self._tie("column", None), placeholder="Such as the hospital", searchable=True
+        )
         own = controls.several(
-            "Derivation set", self._options(), self._tie(*self._levels(None)), placeholder="The rest"
+            "Derivation set", self._options(), self._tie(*self._levels(None)), placeholder="The rest", searchable=True
         )
         return [column, own]
 
@@ -161,7 +163,9 @@ class _Entered:
         if self._way == "date":
             return controls.text_box(f"Set {number} starts on", self._tie(*self._date(place)))
         if self._way == "column":
-            return controls.several(f"Levels of set {number}", self._options(), self._tie(*self._levels(place)))
+            return controls.several(
+                f"Levels of set {number}", self._options(), self._tie(*self._levels(place)), searchable=True
+            )
         return controls.number(f"Share of set {number} (%)", self._tie(*self._share(place)), **_PERCENT)
 
     def _options(self) -> dict[str, str]:

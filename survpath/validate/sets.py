@@ -29,6 +29,7 @@ from survpath.validate.prognosis import prognosis_from
 from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring
 from survpath.validate.sets_results import SetScores, SetsValidation, TestedSet
+from survpath.validate.shared_patients import overlap
 from survpath.validate.subgroups import check_subgroups
 
 _STEPS, _CROSS_STEPS = 100, 600  # of progress, for a test set and for the derivation set
@@ -120,6 +121,10 @@ def other_set(
     if problem := _why_unreadable(model, ready.cohort):
         return about(cohort=None, problem=problem)
     cautions = [*ready.cautions, *([ready.overlap.sentence] if ready.overlap.same_ids else [])]
+    for test_name, test in (own.sets.tests if own.sets else {}).items():
+        if twice := overlap(test, ready.cohort).count:
+            shared = formatting.count(twice, "patient")
+            cautions.append(f"It shares {shared} with {test_name}, so the two are not independent tests.")
     if cohort.simulated:
         cautions.append(SIMULATED)
     return about(

@@ -62,6 +62,7 @@ def test_another_study_loses_the_derivation_set_and_may_be_deleted(key):
     study_sets.divide(open_study(key), Division.checked(shares=0.5))
     study_sets.add_other(open_study(key), other)
     assert waiting(key).shared == {"Test set": 0, "Registry": 156}
+    assert any("shares 156 patients with Test set" in caution for caution in waiting(key).cautions)
     study_sets.match_column(open_study(key), other, "chol", None)
     assert waiting(key).cohorts["Registry"].variables["chol"].isna().all()
     store.delete(other)
