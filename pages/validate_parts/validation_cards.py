@@ -36,9 +36,10 @@ def cards(result: Validation, found: Exhibits, view: str, slice: int) -> list[An
 
 def subgroup_choice(cohort: Cohort) -> Any:
     columns = column_options(cohort, lambda name: name not in cohort.extras or cohort.extras[name].dtype.kind != "M")
-    chosen = bound("subgroups", usual_subgroups(cohort))
+    usual = [cohort.label(name).text for name in usual_subgroups(cohort)]
+    hint = f"By default {formatting.listing(usual)}" if usual else "A column, such as hospital"
     return controls.several(
-        "Subgroups", columns, chosen, searchable=True, maxValues=MOST_SUBGROUP_COLUMNS, placeholder="Add a column"
+        "Subgroups", columns, bound("subgroups", []), searchable=True, maxValues=MOST_SUBGROUP_COLUMNS, placeholder=hint
     )
 
 
@@ -79,7 +80,7 @@ def _tiles(result: Validation, slice: int) -> html.Div | None:
         _tile("Calibration slope", own.slope, two_decimals, "1 is right"),
         _tile("Mean error, in points", own.ici, in_points, "0 is right"),
     ]
-    return html.Div(tiles, id="calibration-tiles", className="tiles across")
+    return html.Div(tiles, id="headline", className="tiles across")
 
 
 def _tile(label: str, estimate: Estimate, write: Callable[[float], str], ideal: str) -> html.Div:
