@@ -9,9 +9,12 @@ from survpath.cohort.intake import Ambiguity, Contradictions
 from survpath.cohort.loading import load
 from survpath.cohort.patient import cohort_patient, out_of_range, typed_patient
 from survpath.cohort.restriction import restrict
+from survpath.cohort.sets import Sets, divide
 from survpath.compare.arms import treatment_options
 from survpath.compare.association import TreatmentAssociation, arm_association, treatment_association
 from survpath.compare.comparison import Comparison, compare
+from survpath.compare.cox_results import CoxTable
+from survpath.compare.cox_table import cox_table
 from survpath.compare.overview import TreatmentOverview, treatment_overview
 from survpath.compare.specs import EveryoneElse, FilterGroup, LevelGroups, ListedGroup, NodeGroup, groups_of
 from survpath.concepts.implications import profile_rules
@@ -34,29 +37,36 @@ from survpath.prognosis.model import LengthOfSurvival, load_prognosis
 from survpath.prognosis.outlook import Outlook
 from survpath.prognosis.representation import Representation
 from survpath.prognosis.study import regressor_study
-from survpath.report.document.html import html_report
+from survpath.report.document.reports import html_report, tripod_checklist, word_report
 from survpath.report.exhibits.base import Exhibit, map_exhibits
 from survpath.report.exhibits.cohort import cohort_exhibits
 from survpath.report.exhibits.comparison import comparison_exhibits
+from survpath.report.exhibits.cox import cox_exhibits
 from survpath.report.exhibits.patient import patient_exhibits
 from survpath.report.exhibits.profiles import profile_exhibits
+from survpath.report.exhibits.sensitivity import sensitivity_exhibits
+from survpath.report.exhibits.sets import sets_exhibits
 from survpath.report.exhibits.similar import similar_exhibits, weight_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.treatment import overview_exhibits, treatment_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
-from survpath.report.export import plot, save
+from survpath.report.export import legend_text, plot, save
 from survpath.report.files.context_files import write_context
-from survpath.report.questions import CompareQuestion, TreatmentQuestion
+from survpath.report.questions import CompareQuestion, CoxQuestion, TreatmentQuestion
 from survpath.report.results import exhibits
 from survpath.report.sharing.file import share
 from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours
 from survpath.similar.ranking import rank_measures
 from survpath.tables import Table
+from survpath.validate.column_matching import Match, match_columns
 from survpath.validate.cross import cross_validate
 from survpath.validate.external import validate_external
 from survpath.validate.later import validate_later
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity, fork_sensitivity
+from survpath.validate.sets import validate_sets
+from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability, fork_stability
 from survpath.version import __version__
 from survpath.workspace.studies import load_study
@@ -71,6 +81,8 @@ __all__ = [
     "ConceptLattice",
     "Condition",
     "Contradictions",
+    "CoxQuestion",
+    "CoxTable",
     "DataError",
     "EveryoneElse",
     "Exhibit",
@@ -82,6 +94,7 @@ __all__ = [
     "LevelGroups",
     "ListedGroup",
     "Map",
+    "Match",
     "Neighbours",
     "NodeGroup",
     "NotFittedError",
@@ -92,6 +105,9 @@ __all__ = [
     "Profiles",
     "Representation",
     "RiskMap",
+    "Sensitivity",
+    "Sets",
+    "SetsValidation",
     "SimilarPatients",
     "Stability",
     "SurvivalPath",
@@ -108,17 +124,23 @@ __all__ = [
     "cohort_patient",
     "compare",
     "comparison_exhibits",
+    "cox_exhibits",
+    "cox_table",
     "cross_validate",
     "derive",
+    "divide",
     "exhibits",
+    "fork_sensitivity",
     "fork_stability",
     "groups_of",
     "html_report",
+    "legend_text",
     "load",
     "load_map",
     "load_prognosis",
     "load_study",
     "map_exhibits",
+    "match_columns",
     "matching_profiles",
     "out_of_range",
     "overview_exhibits",
@@ -133,6 +155,8 @@ __all__ = [
     "regressor_study",
     "restrict",
     "save",
+    "sensitivity_exhibits",
+    "sets_exhibits",
     "share",
     "similar_exhibits",
     "stability_exhibits",
@@ -140,10 +164,13 @@ __all__ = [
     "treatment_exhibits",
     "treatment_options",
     "treatment_overview",
+    "tripod_checklist",
     "typed_patient",
     "validate_external",
     "validate_later",
+    "validate_sets",
     "validation_exhibits",
     "weight_exhibits",
+    "word_report",
     "write_context",
 ]

@@ -134,6 +134,11 @@ class State:
     across_slices: Unchecked = None
     column: Text = ""
     counts: Flag = False
+    cox_slice: Text = "1"
+    cox_variables: Texts = ()
+    cox_doubling: Texts = ()
+    cox_cut: Flag = False
+    cox_complete: Flag = False
 
     # Treatments.
     at: Unchecked = None
@@ -168,8 +173,12 @@ class State:
     refits: Unchecked = None
     forest: Unchecked = None
     staging: Unchecked = None
+    subgroups: Unchecked = None
+    in_full: Unchecked = None
     split: Unchecked = None
     test: Text = "later"
+    sets_part: Annotated[Text, Field(alias="part")] = ""
+    matching: Text = ""  # the key of the other study whose columns are on view
     saved_map: Text | None = None
     metric: Annotated[Metric, _one_of(get_args(Metric), "harrell")] = "harrell"
     calibrate: Text = "slice-0"

@@ -18,10 +18,12 @@ from survpath.report.document.check_answers import Check, check_kind, check_titl
 from survpath.similar.ranking import Ranking, RankingPlan
 from survpath.validate.edited import shaping_edits
 from survpath.validate.later import split_dates
-from survpath.validate.plans import BaselinesPlan, CrossPlan, LaterPlan, Plan, StabilityPlan
+from survpath.validate.plans import BaselinesPlan, CrossPlan, LaterPlan, Plan, ScoredPlan, StabilityPlan
 from survpath.validate.results import Validation
+from survpath.validate.sensitivity import Sensitivity, SensitivityPlan
+from survpath.validate.sets_results import SetScores, SetsValidation
 from survpath.validate.stability import Stability
-from survpath.workspace import jobs_validation
+from survpath.workspace import jobs_validation, study_sets
 from survpath.workspace.jobs import WORKERS, Job
 from survpath.workspace.jobs_similar import ranking_job
 from survpath.workspace.studies import open_study
@@ -32,7 +34,9 @@ JobAt = Callable[[State], Job[Any] | None]
 
 
 def cross_job(state: State) -> Job[Validation]:
-    plan = CrossPlan.checked(folds=state.folds, repeats=state.repeats, **_baseline_options(state))
+    plan = CrossPlan.checked(
+        folds=state.folds, repeats=state.repeats, in_full=state.in_full, **_baseline_options(state)
+    )
     return _listed(jobs_validation.cross_job(map_of(state), plan), "cross", state, plan)
 
 
@@ -41,7 +45,7 @@ def edits_job(state: State) -> Job[Validation] | None:
     model = map_of(state)
     if not shaping_edits(model):
         return None
-    plan = CrossPlan.checked(folds=state.folds, repeats=state.repeats, seed=state.seed)
+    plan = CrossPlan.checked(folds=state.folds, repeats=state.repeats, seed=state.seed, in_full=state.in_full)
     return replace(
         jobs_validation.edits_job(model, plan), title="Held-out C of the edits", studies=(study_of(state).key,)
     )
@@ -53,13 +57,35 @@ def stability_job(state: State) -> Job[Stability]:
     return _listed(jobs_validation.stability_job(paths_of(state), plan), "stability", state, plan)
 
 
+def sensitivity_job(state: State) -> Job[Sensitivity]:
+    """Of the survival path with these settings, even if the risk map is on view."""
+    return _listed(jobs_validation.sensitivity_job(paths_of(state)), "sensitivity", state)
+
+
 def outside_job(state: State) -> Job[Validation] | None:
     """The test on later years, on another study, or of a saved map or prognosis; None if none is chosen or possible."""
     if state.saved_map is None:
         return _other_study_job(state) or _later_job(state)
-    plan = Plan.checked(seed=state.seed)
+    plan = ScoredPlan.checked(seed=state.seed, subgroups=state.subgroups)
     job = jobs_validation.external_job(state.saved_map, study_of(state), plan)
     return _listed(job, "external", state, plan, state.saved_map)
+
+
+def sets_job(state: State) -> Job[SetScores] | None:
+    """The scores in every set; None if no test set can be read."""
+    waiting = sets_of(state, None)
+    if waiting is None or len(waiting.cohorts) < 2:
+        return None
+    others = [other.key for other in study_of(state).record.other_studies]
+    return _listed(study_sets.sets_job(waiting), "sets", state, waiting.plan, *others)
+
+
+def sets_of(state: State, scores: SetScores | None) -> SetsValidation | None:
+    """The study's test sets on the map, with any `scores` of `sets_job`; None if it has none."""
+    asked = {"seed": state.seed, "folds": state.folds, "repeats": state.repeats, "staging": state.staging}
+    plan = scores.plan if scores else CrossPlan.checked(**asked, subgroups=state.subgroups)
+    waiting = study_sets.unscored(study_of(state), map_of(state), plan)
+    return replace(waiting, found=scores) if waiting and scores else waiting
 
 
 def measures_job(state: State) -> Job[Ranking]:
@@ -98,12 +124,18 @@ def finished_checks(state: State) -> dict[str, Check]:
 
     Of each kind, the one that the address asks for; or else the last to be finished, with whatever seed or folds.
     """
-    wanted: list[tuple[JobAt, State]] = [(cross_job, state), (_later_job, state), (_other_study_job, state)]
+    wanted: list[tuple[JobAt, State]] = [
+        (sets_job, state),
+        (cross_job, state),
+        (_later_job, state),
+        (_other_study_job, state),
+    ]
     if isinstance(map_of(state), SurvivalPath):
-        wanted.append((stability_job, state))
+        wanted += [(stability_job, state), (sensitivity_job, state)]
     wanted.append((measures_job, state))
     wanted += [(length_job, replace(state, length_check=check)) for check in _LENGTH_KINDS]
     found = [_finished(job_at, asked) for job_at, asked in wanted]
+    found = [sets_of(state, each) if isinstance(each, SetScores) else each for each in found]
     return {check_kind(check): check for check in found if check}
 
 
@@ -112,9 +144,9 @@ def check_details(check: Check) -> str:
     return formatting.sentence_case(_details(Plan(seed=check.seed) if isinstance(check, Calibration) else check.plan))
 
 
-def _finished(job_at: JobAt, state: State) -> Check | None:
+def _finished(job_at: JobAt, state: State) -> Any:
     with suppress(DataError):  # a mistyped seed must not lose what is finished
-        result: Check | None = result_of(job_at, state)
+        result = result_of(job_at, state)
         if result:
             return result
     with suppress(DataError):
@@ -124,6 +156,7 @@ def _finished(job_at: JobAt, state: State) -> Check | None:
 
 
 def _with_default_plan(state: State) -> State:
+    state = replace(state, subgroups=None, in_full=None)
     return replace(
         state, seed=None, refits=None, neighbours=None, folds=None, repeats=None, forest=None, staging=None, split=None
     )
@@ -139,7 +172,7 @@ def _later_job(state: State) -> Job[Validation] | None:
 def _other_study_job(state: State) -> Job[Validation] | None:
     if not state.test.startswith(OTHER_STUDY):
         return None
-    plan = Plan.checked(seed=state.seed)
+    plan = ScoredPlan.checked(seed=state.seed, subgroups=state.subgroups)
     other = open_study(state.test.removeprefix(OTHER_STUDY))
     job = jobs_validation.other_study_job(map_of(state), other, plan)
     return _listed(job, "external", state, plan, other.key)
@@ -157,6 +190,8 @@ def _listed(job: Job[Any], kind: str, state: State, plan: Plan | None = None, *a
 
 
 def _details(plan: Plan) -> str:
+    if isinstance(plan, SensitivityPlan):
+        return f"periods of {formatting.listing(list(map(formatting.measurement, plan.periods)))} days"
     found = []
     if isinstance(plan, RankingPlan):
         found.append(formatting.count(plan.k, "neighbour"))
@@ -174,4 +209,4 @@ def _details(plan: Plan) -> str:
 
 
 def _baseline_options(state: State) -> Params:
-    return {"seed": state.seed, "forest": state.forest, "staging": state.staging}
+    return {"seed": state.seed, "forest": state.forest, "staging": state.staging, "subgroups": state.subgroups}

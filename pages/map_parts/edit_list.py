@@ -21,7 +21,7 @@ from survpath.paths.edits import EditResult
 from survpath.validate.results import Validation
 
 _POLL = 700  # milliseconds
-_HEAD_START = 0.2  # seconds
+_HEAD_START = 0.3  # seconds
 
 
 def _job_at(state: State) -> PageJob | None:

@@ -3,6 +3,7 @@
 import csv
 import functools
 import inspect
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -12,15 +13,18 @@ import pandas as pd
 from typer import Argument, Option
 
 from survpath.cli.conditions import columns_by_spelling, read_conditions
+from survpath.cli.divisions import division_for
 from survpath.cli.edits import edits_in, read_edit
 from survpath.cli.formulas import read_formulas
 from survpath.cli.number_options import number_option
 from survpath.cli.output import waiting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.derived import deriving
+from survpath.cohort.division import Division
 from survpath.cohort.examples import EXAMPLES, Example
 from survpath.cohort.loading import load
 from survpath.cohort.patient import typed_patient
+from survpath.cohort.sets import divided
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
@@ -31,7 +35,6 @@ from survpath.typed import NumberRule
 
 Source = Annotated[list[str], Argument(help=f"Files of tables, a folder, a ZIP, or an example: {', '.join(EXAMPLES)}.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-FigureWidth = Annotated[str | None, Option(help="Of figures: single (89 mm), medium (120 mm) or double (183 mm).")]
 Workers = Annotated[int | None, Option(help="Cores to use for the refits. Default: all.")]
 Scheduler = Annotated[str | None, Option(help="Refit on the Dask cluster at this address, which receives the data.")]
 Period = Annotated[
@@ -159,13 +162,16 @@ def request_for(
     return Request.among(locals())
 
 
+@supplied_by(division_for, "division")
 @supplied_by(request_for, "request")
 def read_cohort(
     request: Request,
+    division: Division | None,
     derive: Annotated[list[str] | None, Option(help="A new variable, such as 'Rise = change(AFP)'.")] = None,
 ) -> Cohort:
     formulas = read_formulas(derive or [])
-    return deriving.derive(request.load(), formulas)
+    cohort = deriving.derive(request.load(), formulas)
+    return divided(cohort, division).derivation if division else cohort
 
 
 def loading_line(given: Mapping[str, Any]) -> str:
@@ -173,7 +179,18 @@ def loading_line(given: Mapping[str, Any]) -> str:
     options = Request.among(given).options
     if "leave_out" in options:
         options["leave_out"] = [...]
-    return call("sp.load", _one_or_all([Path(path).name for path in given["source"]]), **options)
+    return call("sp.load", _one_or_all(_portable(given["source"])), **options)
+
+
+def _portable(source: Sequence[str]) -> list[str]:
+    """Each file's name, with only as much of its folder as tells it from the others."""
+    if example_named(source):
+        return list(source)
+    paths = [Path(os.path.abspath(path)) for path in source]  # noqa: PTH100 (a link keeps its own name)
+    names = [path.name for path in paths]
+    if len(set(names)) < len(names):
+        names = [path.relative_to(os.path.commonpath([each.parent for each in paths])).as_posix() for path in paths]
+    return [f"./{name}" if example_named([name]) else name for name in names]
 
 
 @supplied_by(read_cohort, "cohort")

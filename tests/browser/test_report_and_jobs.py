@@ -10,6 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.driver import downloaded, press, running, settled
+from tests.report.reading import Word
 
 STUDY = "study=hcc-simulated&slices=3"
 
@@ -56,22 +57,22 @@ def test_the_list_is_rearranged_by_keyboard_and_the_file_follows_it(page, server
     press(page, "Add to report")
     visit(page, "Data")
     open_contents(page)
-    _, _, comparison, treatment, overview, _, _ = listed(page)
+    _, _, _, comparison, treatment, overview, _, _, _ = listed(page)
 
     up = page.get_by_role("button", name=f"Move up: {treatment}")
     up.focus()
     page.keyboard.press("Enter")
-    expect(page.locator("#report-contents b").nth(2)).to_have_text(treatment)
+    expect(page.locator("#report-contents b").nth(3)).to_have_text(treatment)
     expect(up).to_be_focused()
-    assert listed(page)[2:5] == [treatment, overview, comparison]
+    assert listed(page)[3:6] == [treatment, overview, comparison]
     report_as_listed(page)
 
     press(page, f"Remove: {treatment}")
-    expect(page.locator("#report-contents b")).to_have_count(5)
+    expect(page.locator("#report-contents b")).to_have_count(7)
     page.reload()
     open_contents(page)
     page.get_by_role("button", name="Put back").click()
-    expect(page.locator("#report-contents b").nth(2)).to_have_text(treatment)
+    expect(page.locator("#report-contents b").nth(3)).to_have_text(treatment)
 
 
 def test_a_stale_comparison_is_left_out_and_can_be_mended(page, server):
@@ -87,7 +88,7 @@ def test_a_stale_comparison_is_left_out_and_can_be_mended(page, server):
     assert not re.search(r"n\d-[0-9a-f]{10}", report + page.get_by_role("dialog").inner_text())
     assert faults_of_access(page) == []
     press(page, "Go back to its settings")
-    expect(page.locator("#report-contents b").nth(2)).to_contain_text("2A")
+    expect(page.locator("#report-contents b").nth(3)).to_contain_text("2A")
 
 
 def test_a_bookmark_of_the_release_gives_what_still_fits(page, server):
@@ -112,7 +113,7 @@ def test_finished_checks_outlast_a_change_of_seed(page, server):
         expect(page.locator(".exhibit").first).to_be_visible(timeout=120_000)
     page.evaluate("survpath.go({draw: 7, folds: 3, path: '/data', view: null})")
     open_contents(page)
-    assert listed(page)[2:5] == ["Cross-validation", "Check of similar patients", "Check of length of survival"]
+    assert listed(page)[3:6] == ["Cross-validation", "Check of similar patients", "Check of length of survival"]
     expect(page.locator("#report-contents")).to_contain_text("2 folds, 1 repeat, seed 0")
     press(page, "Remove: Check of similar patients")
     expect(page.locator("#report-removed")).to_be_visible()
@@ -122,6 +123,7 @@ def test_finished_checks_outlast_a_change_of_seed(page, server):
 
 def test_abandoned_jobs_give_way_are_listed_and_can_be_cancelled(page, server):
     page.goto(f"{server}/validate?{STUDY}&view=stability&refits=10000")
+    expect(page.locator("#sensitivity-finding")).to_be_visible()  # the tab's other job
     for refits in (9000, 100):
         expect(page.locator("#validation-bar")).to_have_attribute("data-state", "running")
         page.evaluate(f"survpath.go({{refits: {refits}}})")
@@ -136,3 +138,23 @@ def test_abandoned_jobs_give_way_are_listed_and_can_be_cancelled(page, server):
     expect(page.get_by_role("dialog")).to_contain_text("Nothing is running.")
     page.keyboard.press("Escape")
     expect(page.locator("#job-list")).to_have_count(0)
+
+
+def test_the_word_button_works_out_what_is_missing_and_can_be_cancelled(page, server):
+    page.goto(f"{server}/compare?study=pbc&slices=1&folds=2&repeats=1&refits=10000")
+    assert Word(downloaded(page, "Download DOCX: Survival by group").read_bytes()).tables[0][0][0] == "Group"
+    press(page, "Word")
+    expect(page.locator("#paper li", has_text="Cross-validation")).to_contain_text("Done", timeout=120_000)
+    assert faults_of_access(page) == []
+    press(page, "Cancel")
+    expect(page.locator("#paper")).to_contain_text("Cancelled.")
+
+    page.evaluate("survpath.go({refits: 20})")
+    with page.expect_download(timeout=120_000) as saved:
+        press(page, "Start again")
+        expect(page.locator("#paper")).not_to_contain_text("Cross-validation")  # it was kept
+    paper = Word(saved.value.path().read_bytes())
+    assert "dealt into 2 folds" in paper.words and "20 bootstrap samples" in paper.words
+    press(page, "Close")
+    open_contents(page)
+    assert {"Cross-validation", "Stability of the forks"} <= set(listed(page)) & set(paper.styled("Heading 2"))

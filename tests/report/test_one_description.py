@@ -8,6 +8,7 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 
 import survpath as sp
 from components.charts.exhibit import exhibit_panel
@@ -30,6 +31,9 @@ CHARTS = {
     "checked/models": "x",
     "checked/by-slice": "xy",
     "checked/calibration": "xy",
+    "checked/smooth-calibration": "xy",
+    "checked/decision-curves": "xy",
+    "sets/sets-curves": "",
     "two/distribution": "y",
     "pbc/distribution": "y",
     "data/timing": "xy",
@@ -41,6 +45,7 @@ CHARTS = {
     "patient/patient-curve": "xy",
 }
 BANDED = ["two/curves", "two/hazard", "eight/curves", "pbc/incidence-2", "data/timing", "arms/flow", "patient/course"]
+BANDED += ["checked/smooth-calibration"]
 
 
 @pytest.fixture(scope="module")
@@ -53,12 +58,15 @@ def every(exhibits, pbc, risk_map):
     liver = sp.SurvivalPath(period=365, slices=3, horizon=1826).fit(pbc)
     profiles = sp.Profiles(liver, columns=["sex", "ascites", "stage"])
     answer = sp.PatientGuide(pbc, period=365, horizon=1826).answer(sp.cohort_patient(pbc, 2, 5))
+    on_half = sp.SurvivalPath(period=365, slices=1, horizon=1826).fit(sp.divide(pbc, shares=0.5).derivation)
     sets = {
         "patient": sp.patient_exhibits(answer, answer.what_if({"bili": 9})),
         "checked": sp.validation_exhibits(sp.cross_validate(liver, folds=2, repeats=1, workers=1)),
+        "patients": sp.cohort_exhibits(liver),
         "data": data_exhibits(pbc, liver.settings),
         "profile": sp.profile_exhibits(next(iter(profiles.profile().narrower().values()))),
         "risk": sp.map_exhibits(risk_map),
+        "sets": sp.sets_exhibits(sp.validate_sets(on_half, folds=2, repeats=1, workers=1)),
     }
     return exhibits | {f"{name}/{key}": build for name, found in sets.items() for key, build in found.items()}
 
@@ -73,7 +81,7 @@ def both(every):
 
 
 def test_no_kind_of_chart_is_left_out(every):
-    kinds = {type(every[name]().content) for name in [*CHARTS, "risk/points-card"]}
+    kinds = {type(every[name]().content) for name in [*CHARTS, "risk/points-card", "patients/flow-diagram"]}
     assert kinds | {MapChart} == set(get_args(Chart))
 
 
@@ -124,6 +132,13 @@ def test_the_dashed_line_stands_at_the_same_place(both, name):
     (on_screen,) = {share_of(line["style"]["left"]) for line in screen.of_class("reference")}
     (in_file,) = file.lines("reference")
     assert file.along("x", in_file.get_xdata()[0]) == pytest.approx(on_screen, abs=1e-4)
+
+
+def test_the_flow_diagrams_boxes_have_the_same_colours(both):
+    screen, file = both("patients/flow-diagram")
+    on_screen = [(box["style"]["background"], box["style"]["borderColor"]) for box in screen.of_class("flow-box")]
+    assert on_screen == [(to_hex(box.get_facecolor()), to_hex(box.get_edgecolor())) for box in file.shapes("card")]
+    assert len(set(on_screen)) == 2
 
 
 def test_the_points_cards_tiers_have_the_same_colours(every, risk_map):

@@ -10,12 +10,17 @@ from survpath.prognosis.cause import INNER_FOLDS
 from survpath.prognosis.directions import CLEARLY
 from survpath.prognosis.regressors import CONSTANT, NAMES
 from survpath.prognosis.study import RegressorStudy
+from survpath.report.document.accuracy_methods import accuracy_methods
 from survpath.report.document.check_answers import Check
+from survpath.report.document.reviewer_methods import sensitivity_methods
+from survpath.report.document.sets_answers import sets_methods
 from survpath.similar.ranking import Ranking
 from survpath.similar.settings import METHODS
-from survpath.validate.baselines import TREES
+from survpath.validate.baselines import MOST_COX_TERMS, TREES
 from survpath.validate.results import Validation
 from survpath.validate.scoring import FEWEST_DEATHS, FEWEST_PATIENTS, SAMPLES
+from survpath.validate.sensitivity import Sensitivity
+from survpath.validate.sets_results import SetsValidation
 from survpath.validate.stability import Stability
 
 _INTERVALS = (
@@ -23,7 +28,8 @@ _INTERVALS = (
     "held fixed."
 )
 _BASELINES = {
-    "cox": "The Cox model was fitted over all slices on the uncut values, with a baseline for each slice.",
+    "cox": "The Cox model was fitted over all slices on the uncut values, with a baseline for each slice. Of more than "
+    f"{MOST_COX_TERMS} terms it kept those most associated with the outcome in the training patients.",
     "forest": f"The survival forest had {TREES} trees, on each visit's values, the first's and the slice.",
 }
 _BASELINES_GAPS = (
@@ -35,14 +41,22 @@ _BASELINES_GAPS = (
 def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
     paragraphs = []
     validations = [result for result in results if isinstance(result, Validation)]
+    for result in results:
+        if isinstance(result, SetsValidation):
+            paragraphs.append(sets_methods(result))
+            validations += result.scores.values()
+    paragraphs += [_design(result) for result in results if isinstance(result, Validation)]
     if validations:
         paragraphs.append(_scoring(validations, endpoint))
+        paragraphs += accuracy_methods(validations, endpoint)
     if any(isinstance(each, Calibration) for each in results) or any("prognosis" in v.models for v in validations):
         paragraphs.append(_prognosis(endpoint))
     for result in results:
         match result:
             case Stability():
                 paragraphs.append(_resampling(result))
+            case Sensitivity():
+                paragraphs.append(sensitivity_methods(result))
             case Ranking():
                 paragraphs.append(f"{_ranking(result, endpoint)} {every_cause_note(endpoint)}".strip())
             case Calibration():
@@ -50,6 +64,15 @@ def check_methods(results: Sequence[Check], endpoint: Endpoint) -> list[str]:
             case RegressorStudy():
                 paragraphs.append(_regressors(result, endpoint))
     return list(dict.fromkeys(paragraphs))
+
+
+def _design(result: Validation) -> str:
+    if result.subject != "path" or "tiers" not in result.models:
+        return result.design
+    return (
+        f"{result.design} The map was set beside a risk map: a points card from an elastic-net Cox model of the same "
+        "variables, whose total was also cut into tiers."
+    )
 
 
 def _scoring(results: Sequence[Validation], endpoint: Endpoint) -> str:

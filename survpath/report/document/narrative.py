@@ -1,0 +1,142 @@
+"""The running text of a report's results, and which figures and tables belong to the paper and not its supplement."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from survpath import formatting
+from survpath.cohort.division import DERIVATION
+from survpath.compare.follow_up import follow_up
+from survpath.paths.base import Map
+from survpath.report.document.contents import Section
+from survpath.report.document.parts import general_key
+from survpath.report.exhibits.validation_words import RATIO_CI
+from survpath.validate.results import Validation
+from survpath.validate.sets_results import SetsValidation
+
+
+class Cite(NamedTuple):
+    """Stands for the labels of those of the exhibits that have something to show."""
+
+    keys: tuple[str, ...]
+
+
+Sentence = Sequence[str | Cite]
+
+# By kind of section. Of a tuple, the first that has something to show.
+_MAIN: dict[str, list[str | tuple[str, ...]]] = {
+    "patients": ["flow-diagram", ("sets-baseline", "cohort-baseline")],
+    "map": ["map", "points-card"],
+    "cox": ["cox-table"],
+    "compare": ["curves", "summary"],
+    "treatment": [("weighted", "crude"), "arm-survival"],
+    "cross": ["scores", ("smooth-calibration", "calibration"), "decision-curves"],
+    "later": ["scores"],
+    "external": ["scores"],
+    "sets": ["sets-curves", "sets-scores", "sets-differences"],
+}
+# What follows the finding: an exhibit's key, and the rest of a sentence that starts with its label.
+_SHOWS = {
+    "flow-diagram": "follows the patients from the data file to each slice.",
+    "exclusions": "counts those who were left out.",
+    "patient-flow": "tells where each slice's patients went.",
+    "cohort-baseline": "gives the patients' characteristics at the start.",
+    "sets-baseline": "sets them beside those of the test patients.",
+    "gaps": "counts the missing values of each variable.",
+    "map": "shows the map.",
+    "points-card": "is the points card.",
+    "nodes": "gives the rule, size and outcome of every node.",
+    "cox-table": "gives the hazard ratios of each variable alone and of all together.",
+    "cox-forest": "plots them.",
+    "proportional-hazards": "tests whether the ratios are constant over time.",
+    "curves": "shows the groups' curves.",
+    "summary": "gives their estimates.",
+    "crude": "shows the arms' crude curves.",
+    "weighted": "shows the curves after weighting.",
+    "arm-survival": "gives the estimates for each arm.",
+    "balance": "shows how alike the arms were.",
+    "overview": "shows the association at each node.",
+    "forks": "shows how often each fork came back.",
+    "fork-table": "names each fork's rivals.",
+    "cutoffs": "tells how far the cutoffs moved.",
+    "sensitivity": "gives the forks under each alternative.",
+}
+
+
+def main_keys(kind: str, shown: Collection[str]) -> set[str]:
+    choices = [(each,) if isinstance(each, str) else each for each in _MAIN.get(kind, [])]
+    return {next((key for key in keys if key in shown), "") for keys in choices}
+
+
+def narrative(section: Section, model: Map) -> list[list[Sentence]]:
+    """Paragraphs of sentences."""
+    if isinstance(result := section.result, Validation):  # its design is among the methods
+        return [[[result.finding], *_accuracy(result)], _calibration(result)]
+    if isinstance(result, SetsValidation):
+        return _sets(result, section.exhibits)
+    finding: Sentence = [section.answer.finding]
+    paragraphs = [[finding, *(_shows(key, _SHOWS[key]) for key in section.exhibits if key in _SHOWS)]]
+    if section.kind == "patients":
+        paragraphs.append([_backed(follow_up(model).finding, "follow-up", "follow-up-bounds")])
+    return paragraphs
+
+
+def _sets(result: SetsValidation, keys: Collection[str]) -> list[list[Sentence]]:
+    def of_each(*general: str) -> list[str]:
+        return [key for key in keys if general_key(key) in general]
+
+    sizes = [f"{cohort.n_patients:,} in “{name}”" for name, cohort in result.cohorts.items()]
+    scores = [
+        f"{formatting.score_interval(each.score())} in {'cross-validation' if name == DERIVATION else f'“{name}”'}"
+        for name, each in result.scores.items()
+    ]
+    described = [
+        _backed(f"The patients numbered {formatting.listing(sizes)}.", "sets-sizes"),
+        _backed("The test patients were placed on the derivation set's map.", *of_each("sets-map")),
+        _backed("In each node, their outcome was set beside that of the derivation set.", "sets-curves", "sets-nodes"),
+    ]
+    scored = [
+        [result.finding],
+        _backed(f"The map's Harrell's C (95% CI) was {formatting.listing(scores)}.", "sets-scores"),
+        _shows("sets-differences", "shows how each model differed from the staging systems."),
+        _shows("sets-staging", "gives the accuracy slice by slice."),
+        _backed("Calibration was checked in each test set.", *of_each("smooth-calibration", "calibration-measures")),
+        _backed("Decision curves were drawn for each test set.", *of_each("decision-curves")),
+    ]
+    return [described, scored]
+
+
+def _accuracy(result: Validation) -> list[Sentence]:
+    models = [key for key in dict.fromkeys([result.subject, *result.models]) if not math.isnan(result.score(key).value)]
+    scores = [f"{result.models[key]}, {formatting.score_interval(result.score(key))}" for key in models]
+    return [
+        _backed(f"Averaged over the visits, Harrell's C (95% CI) was as follows: {'; '.join(scores)}.", "scores"),
+        _shows("models", "plots these."),
+        _shows("differences", "gives the differences between models, each with its interval."),
+        _backed("Accuracy was also measured at each visit and horizon.", "by-slice", "slice-scores", "slice-horizon"),
+        _shows("subgroups", "gives the accuracy within subgroups."),
+    ]
+
+
+def _calibration(result: Validation) -> list[Sentence]:
+    found = [_shows("smooth-calibration", "sets the observed risks against the predicted.")]
+    if own := result.smooth_of():
+        ratio, slope = RATIO_CI.write(own.ratio), RATIO_CI.write(own.slope)
+        measures = (
+            f"For {result.subject_name} at {formatting.duration(result.horizon)}, the ratio of observed to expected "
+            f"{result.endpoint.events} was {ratio}, and the calibration slope {slope}."
+        )
+        found.append(_backed(measures, "calibration-measures"))
+    return [
+        *found,
+        _backed(result.calibration_finding(), "calibration", "calibration-table"),
+        _shows("decision-curves", "shows the net benefit of acting on the predictions."),
+    ]
+
+
+def _shows(key: str, rest: str) -> Sentence:
+    return [Cite((key,)), f" {rest}"]
+
+
+def _backed(sentence: str, *keys: str) -> Sentence:
+    return [f"{sentence.removesuffix('.')} (", Cite(keys), ")."]
