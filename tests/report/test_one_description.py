@@ -14,6 +14,7 @@ from components.charts.exhibit import exhibit_panel
 from pages.map_parts.points_card import points_card
 from survpath.report.charts.axis import Axis
 from survpath.report.charts.kinds import Chart, MapChart
+from survpath.report.charts.panel_chart import PanelChart
 from survpath.report.exhibits.data import data_exhibits
 from survpath.report.export import plot
 from tests.report.drawn import InFile, OnScreen, share_of
@@ -74,7 +75,7 @@ def both(every):
 
 def test_no_kind_of_chart_is_left_out(every):
     kinds = {type(every[name]().content) for name in [*CHARTS, "risk/points-card"]}
-    assert kinds | {MapChart} == set(get_args(Chart))
+    assert kinds | {MapChart} == set(get_args(Chart)) - {PanelChart}  # only in files
 
 
 @pytest.mark.parametrize("name", CHARTS)

@@ -135,3 +135,9 @@ def test_a_tour_marks_its_node_and_keeps_every_caution(exhibits):
     assert all(note in slide_words(second) for note in ["See", *curves.notes])
     assert all(caution in "".join(map(slide_words, rest)) for caution in many)
     assert all("Simulated data" in slide_words(slide) for slide in file.slides)
+
+
+def test_a_tall_figure_shrinks_to_one_slide(maps):
+    file = opened(export(sp.map_exhibits(maps["tiers"])["points-card"](), "pptx"))
+    assert len(file.slides) == 1
+    assert_readable(file)

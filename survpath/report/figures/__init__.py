@@ -1,7 +1,7 @@
 """Draw charts for print with matplotlib. Importing this package imports matplotlib, so do it where it is used."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from survpath.errors import DataError
 from survpath.report.charts.curve_chart import CurveChart
@@ -52,7 +52,7 @@ def draw_figure(exhibit: Exhibit, options: FigureOptions) -> PrintFigure:
     """The chart under its title, with the legend at its foot."""
     with print_style():
         if options.width == "slide":
-            sheet, scale = _enlarged(exhibit, options, SLIDE, _SLIDE_MARGIN)
+            sheet, scale = _enlarged(exhibit, options, SLIDE, _SLIDE_MARGIN) or _refuse_as_slide(exhibit)
             return sheet.finished(scale, SLIDE[1])
         sheet = Sheet(_page_width(exhibit.content, options))
         _fill(sheet, exhibit, options)
@@ -60,10 +60,14 @@ def draw_figure(exhibit: Exhibit, options: FigureOptions) -> PrintFigure:
 
 
 def draw_within(exhibit: Exhibit, options: FigureOptions, room: tuple[float, float]) -> PrintFigure:
-    """For a part of a slide: as wide as the `room`, and no taller."""
+    """For a part of a slide. One that large type would not fit is laid out as in print, and scaled to the `room`."""
+    options = options.model_copy(update={"width": "slide"})
     with print_style():
-        sheet, scale = _enlarged(exhibit, options.model_copy(update={"width": "slide"}), room, 4)
-        return sheet.finished(scale)
+        if enlarged := _enlarged(exhibit, options, room, 4):
+            return enlarged[0].finished(enlarged[1])
+        sheet = Sheet(_page_width(exhibit.content, options))
+        _fill(sheet, exhibit, options)
+        return sheet.finished(min(room[0] / sheet.width, room[1] / sheet.height))
 
 
 def legend_of(exhibit: Exhibit, options: FigureOptions) -> list[str]:
@@ -87,7 +91,7 @@ def _least_width(chart: Any) -> float:
 
 def _enlarged(
     exhibit: Exhibit, options: FigureOptions, room: tuple[float, float], margin: float
-) -> tuple[Sheet, float]:
+) -> tuple[Sheet, float] | None:
     """The filled page, and the largest scale at which it fits the room."""
     least_width = _least_width(exhibit.content)
     for scale in _SLIDE_SCALES:
@@ -100,6 +104,10 @@ def _enlarged(
             if (excess := sheet.height - room[1] / scale) <= 0:
                 return sheet, scale
             too_tall_by += excess + 0.5
+    return None
+
+
+def _refuse_as_slide(exhibit: Exhibit) -> NoReturn:
     is_map = isinstance(exhibit.content, MapChart)
     remedy = "Save it as PPTX, which goes over several slides" if is_map else "Show less of it or leave its legend off"
     raise DataError(f"This figure does not fit a slide in type that a room can read. {remedy}, or choose a width.")

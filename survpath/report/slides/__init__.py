@@ -96,15 +96,10 @@ def _add_step(deck: Deck, step: Step) -> None:
         _add_map_step(deck, step, exhibit.content, foot)
     elif exhibit:
         slide = _new_slide(deck, step.title, foot)
-        beside = foot.above._replace(width=_BESIDE - 20 if step.words else 0)
-        words = [_largest(step.words, beside, (18, 16, 14, 12, 10))] if step.words else []
-        try:
-            _add_picture(slide, exhibit, options, foot.above.without(left=_BESIDE if words else 0), with_title=True)
-        except DataError:
-            too_large = f"“{exhibit.title}” is too large for a slide. Download it from its page."
-            words, beside = [*words, Line(too_large, _REMARK)], foot.above
-        if words:
-            slide.text(beside, words, at_top=True)
+        beside = foot.above._replace(width=_BESIDE - 20)
+        if step.words:
+            slide.text(beside, [_largest(step.words, beside, (18, 16, 14, 12, 10))], at_top=True)
+        _add_picture(slide, exhibit, options, foot.above.without(left=_BESIDE if step.words else 0), with_title=True)
     else:
         slide = _new_slide(deck, step.title, foot)
         slide.text(foot.above, [_largest(step.words, foot.above, (22, 16)), Line(step.instead, _REMARK)], at_top=True)
@@ -151,7 +146,8 @@ def _add_picture(slide: Slide, exhibit: Exhibit, options: FigureOptions, area: A
     bare = options.model_copy(update={"legend": False, "title": None if with_title else ""})
     figure = draw_within(exhibit, bare, (area.width, area.height))
     png = file_bytes(figure, "png", "", options.dpi or _PICTURE_DPI)
-    slide.picture(area._replace(height=72 * figure.get_figheight()), png, f"Chart: {exhibit.title}")
+    width, height = 72 * figure.get_size_inches()
+    slide.picture(Area(area.left + (area.width - width) / 2, area.top, width, height), png, f"Chart: {exhibit.title}")
 
 
 def _new_slide(deck: Deck, title: str, foot: _Foot) -> Slide:
