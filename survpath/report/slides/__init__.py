@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from survpath.errors import DataError
 from survpath.report.charts.kinds import MapChart
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.figures import draw_within, legend_of, maps
