@@ -166,7 +166,8 @@ class SurvivalPath(Map):
 
     def with_edits(self, edits: Sequence[Mapping[str, Any]]) -> "SurvivalPath":
         """A new fitted map with these edits in place of its own. Only what they change is grown again."""
-        fit, model = self._fit, SurvivalPath(**self.settings.model_dump() | {"edits": edits})
+        settings: dict[str, Any] = self.settings.model_dump() | {"edits": edits}
+        fit, model = self._fit, SurvivalPath(**settings)
         phrases = Phrases(self.cohort, model._settings_for(self.cohort), self.start)
         nodes, phrases.edits = grow(fit.nodes[0].group, fit.screening, phrases, fit.nodes)
         model._fitted = replace(fit, nodes=nodes, phrases=phrases)
