@@ -9,11 +9,11 @@ import numpy as np
 from survpath.paths.rules import Rule
 from survpath.paths.screening import Screening
 from survpath.stats.arrays import Bools, Codes, Floats, Ints
-from survpath.stats.cox import CoxFit, cox_on_sorted
+from survpath.stats.cox_removal import Blocks, NarrowModel, WideModel
 from survpath.stats.logrank import Screen
 
 _TIE = 1e-6  # likelihoods closer than this are equal; diverging fits reach their limit only so far
-_CLEARLY = 0.01  # more than any run of such ties
+_WIDE_FROM = 20  # columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +83,12 @@ class _Models:
     """Cox models on subsets of the significant variables, each an indicator for every branch but its first."""
 
     def __init__(self, time: Floats, event: Bools, codes: Codes, variables: list[int], present: Bools) -> None:
-        self._time, self._event = time, event
         which, branch = present[variables].nonzero()
-        self._owner = np.array(variables)[which]
-        self._x = np.ascontiguousarray(codes[:, self._owner] == branch, dtype=np.float64)
-        owners = self._owner.tolist()
-        self.columns = {v: [c for c, owner in enumerate(owners) if owner == v][1:] for v in variables}
+        owner = np.array(variables)[which]
+        self._x = np.ascontiguousarray(codes[:, owner] == branch, dtype=np.float64)
+        self._blocks = Blocks(time, event, self._x, owner, _TIE / 2)
+        ends = np.bincount(which).cumsum().tolist()
+        self.columns = {v: range(start + 1, end) for v, (start, end) in zip(variables, pairwise([0, *ends]), strict=True)}
 
     def correlations(self) -> Floats:
         """|r| for each pair of the variables; between multiway ones, the largest over their branches."""
@@ -98,20 +98,9 @@ class _Models:
         starts = [columns[0] - 1 for columns in self.columns.values()]
         return np.asarray(np.maximum.reduceat(np.maximum.reduceat(r, starts, axis=0), starts, axis=1).round(10))
 
-    def fit(self, variables: list[int]) -> CoxFit:
-        return self._fit(self._columns_of(variables), None)
-
-    def without(self, gone: int, variables: list[int], full: CoxFit) -> CoxFit:
-        """The model that leaves one variable out of `full`."""
-        columns = self._columns_of(variables)
-        keep = self._owner[columns] != gone
-        return self._fit(columns[keep], full.start_for(keep))
-
-    def _fit(self, columns: Ints, start: Floats | None) -> CoxFit:
-        return cox_on_sorted(self._time, self._event, self._x, columns, start, tolerance=_TIE / 2)
-
-    def _columns_of(self, variables: list[int]) -> Ints:
-        return np.array([column for v in variables for column in self.columns[v]], dtype=np.int64)
+    def fit(self, variables: list[int]) -> NarrowModel | WideModel:
+        columns = np.array([column for v in variables for column in self.columns[v]], dtype=np.int64)
+        return NarrowModel(self._blocks, columns) if len(columns) < _WIDE_FROM else WideModel.fit(self._blocks, columns)
 
 
 def _prune(models: _Models, variables: list[int], limit: float, split: Split) -> list[int]:
@@ -132,24 +121,29 @@ def _prune(models: _Models, variables: list[int], limit: float, split: Split) ->
 
 def _eliminate(models: _Models, left: list[int], split: Split) -> None:
     full = models.fit(left)
+    size = {v: len(models.columns[v]) for v in left}
+    clearly = _TIE * (100 + len(left))  # more than any run of ties
     # Dropping others never raises a likelihood, so the latest without a variable bounds the next from above.
     ceiling = dict.fromkeys(left, np.inf)
-
-    def surplus(v: int) -> float:
-        """AIC falls when a variable goes that earns less than one unit of log-likelihood a coefficient."""
-        return max(full.loglik - ceiling[v], 0.0) - len(models.columns[v])
-
     while left:
-        without, lowest = {}, np.inf
-        for v in sorted(left, key=surplus):
-            if lowest < -_CLEARLY and surplus(v) > lowest + _CLEARLY:
+        # AIC falls when a variable goes that earns less than one unit of log-likelihood a coefficient. Its surplus is
+        # only a lower bound until the model without it has been fitted.
+        least = full.least_costs()
+        surplus = {v: max(full.loglik - ceiling[v], least.get(v, 0.0), 0.0) - size[v] for v in left}
+        first_to_go = max(left, key=lambda v: (size[v], v))  # in a tie
+        without, cost, lowest = {}, {}, np.inf
+        for v in sorted(left, key=lambda v: (surplus[v] // clearly, -v)):
+            if lowest < -clearly and surplus[v] > lowest + 2 * clearly:
                 break  # one will go, and it is none of the rest
-            without[v] = models.without(v, left, full)
+            without[v] = full.without(v)
             ceiling[v] = without[v].loglik
-            lowest = min(lowest, surplus(v))
-        cost = {v: max(full.loglik - fit.loglik, 0.0) for v, fit in without.items()}
-        weakest = _best_first(list(without), surplus)[-1]
-        if surplus(weakest) >= 0:
+            cost[v] = max(full.loglik - ceiling[v], 0.0)
+            surplus[v] = cost[v] - size[v]
+            lowest = min(lowest, surplus[v])
+            if v == first_to_go and cost[v] < _TIE:
+                break  # none can cost less
+        weakest = _best_first(list(without), surplus.__getitem__)[-1]
+        if surplus[weakest] >= 0:
             split.finalists.extend((v, cost[v]) for v in _best_first(left, cost.__getitem__))
             return
         split.eliminated.append((weakest, cost[weakest]))

@@ -104,6 +104,19 @@ def cox_on_sorted(
     return CoxFit(*_newton(time, event, x, None, columns, start, tolerance))
 
 
+def likelihood(
+    time: Floats, event: Bools, x: Floats, weights: Floats | None, beta: Floats
+) -> tuple[float, Floats, Floats]:
+    """The partial log-likelihood, its gradient, and the lower triangle of the information. Rows are sorted by time."""
+    return _derivatives(time, event, x, weights, beta)[:3]
+
+
+def likelihood_of_score(time: Floats, event: Bools, score: Floats) -> tuple[float, Floats]:
+    """The partial log-likelihood of these log risks, and its gradient by each. Rows are sorted by time."""
+    loglik, _, _, residuals = _derivatives(time, event, score.reshape(-1, 1), None, np.ones(1))
+    return loglik, residuals
+
+
 @kernel
 def _restricted_peak(factors: Floats, scale: Floats, beta: Floats, kept: Ints) -> Floats:
     """The peak of the likelihood's quadratic approximation at `beta`, with all but the kept coefficients at 0."""
@@ -166,10 +179,10 @@ def _log_risks(time: Floats, x: Floats, beta: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def likelihood(
+def _derivatives(
     time: Floats, event: Bools, x: Floats, weights: Floats | None, beta: Floats
-) -> tuple[float, Floats, Floats]:
-    """The partial log-likelihood, its gradient, and the lower triangle of the information.
+) -> tuple[float, Floats, Floats, Floats]:
+    """What `likelihood` gives, and then each patient's observed less expected deaths.
 
     Without weights, the compiler drops every branch on them.
     """
@@ -240,7 +253,7 @@ def likelihood(
             dying, deaths, weighted_deaths = 0.0, 0, 0.0
 
     # The second moments regroup by patient, each weighted by their expected deaths.
-    cumulative, spared = 0.0, 0.0
+    cumulative, spared, residuals = 0.0, 0.0, np.empty(n)
     for i in range(n):
         if i == 0 or time[i - 1] != time[i]:
             if i and shift[i] != shift[i - 1]:
@@ -248,16 +261,16 @@ def likelihood(
             cumulative += hazard[i]
             spared = own_hazard[i]
         expected = risk[i] * (cumulative - spared * event[i])
-        observed = event[i] * (1.0 if weights is None else weights[i])
+        residual = residuals[i] = event[i] * (1.0 if weights is None else weights[i]) - expected
         for j in range(p):
-            gradient[j] += (observed - expected) * x[i, j]
+            gradient[j] += residual * x[i, j]
             left[waiting, j], right[waiting, j] = expected * x[i, j], x[i, j]
         waiting = (waiting + 1) % 4
         if not waiting:
             _add_products(information, left, right)
     left[waiting:] = 0.0
     _add_products(information, left, right)
-    return loglik + math.log(product), gradient, information
+    return loglik + math.log(product), gradient, information, residuals
 
 
 @kernel
@@ -281,7 +294,7 @@ def _newton(
     beta, trial, floor, status = np.empty(p), np.empty(p), np.empty(p), np.zeros(p, np.int64)
     for j in range(p):
         beta[j] = start[j] * scale[j]
-    loglik, gradient, factors = likelihood(time, event, x, weights, beta)
+    loglik, gradient, factors, _ = _derivatives(time, event, x, weights, beta)
     for j in range(p):
         floor[j] = 1e-9 * factors[j, j] + 1e-14 * len(time)
     factorise(factors, floor)
@@ -305,7 +318,7 @@ def _newton(
             length = min(length, max(_LONGEST_STEP, abs(beta[j])) / abs(step[j]))
         for j in range(p):
             trial[j] = beta[j] + length * step[j]
-        trial_loglik, gradient, information = likelihood(time, event, x, weights, trial)
+        trial_loglik, gradient, information, _ = _derivatives(time, event, x, weights, trial)
         if not (loglik - 1e-12 * abs(loglik) <= trial_loglik < math.inf):
             length /= 2
             continue
