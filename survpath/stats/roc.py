@@ -27,28 +27,40 @@ class Roc:
     def best(self) -> float:
         """The smallest cutoff that maximises |TP − FP|."""
         distance = np.abs(self.true_positive - self.false_positive)
-        return float(self.cutoffs[np.argmax(distance >= distance.max() - _TIE)])
+        return float(self.cutoffs[(distance >= distance.max() - _TIE).argmax()])
 
 
 def time_dependent_roc(time: Floats, event: Bools, x: Floats, horizon: float) -> Roc:
     """Try each distinct value of `x` but the largest. Survival at the horizon must lie strictly between 0 and 1."""
-    order = np.lexsort((~event, time))
-    time, event, x = time[order], event[order], x[order]
-    # Between two censorings the Kaplan-Meier product telescopes, so a run of deaths is one step.
-    step = np.cumsum(event & ~np.append(True, event[:-1]))
-    step = np.where(time <= horizon, step, -1)
+    return ExactRoc(x).roc(steps_until(time, event, horizon), event)
 
-    descending = np.argsort(-x)
-    x = x[descending]
-    above = _counts_above(x)
-    survival = _survival_of_first(step[descending], event[descending], np.append(above, len(x)), int(step.max()) + 1)
-    overall = survival[-1]
-    # From here on, by rising cutoff.
-    survival_above = survival[:-1][::-1]
-    share = above[::-1] / len(x)
-    true_positive = (1 - survival_above) * share / (1 - overall)
-    false_positive = survival_above * share / overall
-    return Roc(x[above][::-1], true_positive, false_positive, share)
+
+def steps_until(time: Floats, event: Bools, horizon: float) -> Ints:
+    """Each patient's step of the Kaplan-Meier product, or -1 past the horizon. The steps serve any subset too.
+
+    Between two censorings the product telescopes, so a run of deaths is one step.
+    """
+    order = np.lexsort((~event, time))
+    died, step = event[order], np.empty(len(time), np.int64)
+    step[order] = np.cumsum(died & ~np.append(True, died[:-1]))
+    return np.where(time <= horizon, step, -1)
+
+
+class ExactRoc:
+    """The curve of one `x` under many outcomes."""
+
+    def __init__(self, x: Floats) -> None:
+        self._descending = np.argsort(-x)
+        above = _counts_above(x[self._descending])
+        self._counts = np.append(above, len(x))
+        self._cutoffs, self._share = x[self._descending[above]][::-1], above[::-1] / len(x)
+
+    def roc(self, step: Ints, event: Bools) -> Roc:
+        """`step` is from `steps_until`."""
+        order, share = self._descending, self._share
+        survival = _survival_of_first(step[order], event[order], self._counts, int(step.max()) + 1)
+        overall, above = survival[-1], survival[:-1][::-1]
+        return Roc(self._cutoffs, (1 - above) * share / (1 - overall), above * share / overall, share)
 
 
 def pull_on_survival(time: Floats, event: Bools, horizon: float) -> Floats:
