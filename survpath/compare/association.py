@@ -45,8 +45,6 @@ from survpath.paths.tree import Node
 from survpath.stats.cox import HazardRatio
 from survpath.stats.weighted_curve import WeightedCurve
 
-_USUAL_TERMS = 30
-
 
 @dataclass(frozen=True)
 class OtherTreatment:
@@ -125,11 +123,9 @@ class ArmAssociation(Displayable):
             return too_few_events(self.phrases.cohort.endpoint)
         if any(arm.is_small or arm.event.sum() < FEWEST_DEATHS for arm in self.weighted_arms):
             return TOO_MANY_GAPS
-        if self._weighting.overlaps:
-            return ""
-        # So many terms tell any two arms apart, however alike they are.
-        terms = len(self._weighting.characteristics)
-        return TOO_MANY_TERMS if terms > max(_USUAL_TERMS, min(map(len, self.arms)) / 2) else NO_OVERLAP
+        if self._weighting is None:
+            return TOO_MANY_TERMS
+        return "" if self._weighting.overlaps else NO_OVERLAP
 
     @cached_property
     def crude_ratio(self) -> HazardRatio | None:
@@ -224,7 +220,7 @@ class ArmAssociation(Displayable):
         return treatment_tables.other_treatments_table(self).to_text()
 
     @cached_property
-    def _weighting(self) -> Weighting:
+    def _weighting(self) -> Weighting | None:
         return weigh(*self.weighted_arms)
 
 

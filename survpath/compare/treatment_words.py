@@ -113,6 +113,11 @@ def cautions(result: "ArmAssociation") -> list[str]:
             found.append("Nothing recorded varies among these patients, so weighting changes nothing.")
         elif not result.is_randomised:
             found.append(WHOM)
+        if weighting.n_chosen is not None:
+            found.append(
+                f"The {len(weighting.characteristics):,} characteristics are too many to balance one by one. The "
+                f"weights use their main patterns, and the {weighting.n_chosen:,} that tell the treatment or the outcome."
+            )
         if result.required:
             without = sum(map(len, result.arms)) - sum(map(len, result.weighted_arms))
             found.append(
@@ -171,6 +176,11 @@ def methods(result: "ArmAssociation") -> list[str]:
             "The weighted hazard ratio has a robust error that allows for fitting the weights. Proportional hazards "
             "were tested on its Schoenfeld residuals. Balance is given as standardised differences.",
         ]
+        if result.weighting.n_chosen is not None:
+            found.append(
+                "Where the variables were too many for the patients, that model took their leading principal components "
+                "and those that predicted the treatment or, within the arms, the outcome (double selection)."
+            )
         if result.required:
             found.append(f"{named} was weighted among patients with {_required(result)} on record.")
     if result.all_causes:

@@ -1,6 +1,7 @@
 """Make two arms alike with overlap weights, and compare their survival."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,21 +16,27 @@ from survpath.stats.cox import CoxFit, HazardRatio, cox
 from survpath.stats.cox_residuals import Residuals, residuals, weighted_drift_test
 from survpath.stats.propensity import Propensity
 from survpath.stats.weighted_curve import WeightedCurve, weighted_kaplan_meier
+from survpath.stats.wide_balancing import FEWEST_TO_CHOOSE, can_fit_all, shortlist
 
 FEWEST_DEATHS = 5
 LEAST_OVERLAP = 5.0  # an arm's total weight, which is about the number of alike pairs that could be formed
 _LARGEST_Z = 3.1  # over the thresholds between the 5th and 95th centiles
 _NEGLIGIBLE = 0.01  # of the arm's mean weight
+_USUAL_TERMS = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Weighting:
-    """The treated and then their comparators, in every array."""
+    """The treated and then their comparators, in every array.
+
+    Where the characteristics were too many for one model, `n_chosen` counts those that it took.
+    """
 
     time: Floats
     event: Bools
     characteristics: tuple[Characteristic, ...]
     propensity: Propensity
+    n_chosen: int | None = None
 
     @property
     def _arms(self) -> tuple[Bools, Bools]:
@@ -96,11 +103,29 @@ class Weighting:
         return residuals(self.time, self.event, self._x, self._fit.direction, self._weights)
 
 
-def weigh(treated: Group, comparators: Group) -> Weighting:
-    """Model the choice of treatment on the visit's uncut variables and on earlier treatments."""
+def weigh(treated: Group, comparators: Group) -> Weighting | None:
+    """Model the choice of treatment on the visit's uncut variables and on earlier treatments.
+
+    None if the arms are too small to be made alike in so many.
+    """
     found = characteristics(treated, comparators)
-    amounts = [each.values for each in found if not each.is_share]
-    flags = [each.values == 1 for each in found if each.is_share]
     is_treated = np.repeat([True, False], [len(treated), len(comparators)])
     time, event = np.append(treated.time, comparators.time), np.append(treated.event, comparators.event)
-    return Weighting(time, event, found, balance_arms(amounts, flags, is_treated))
+    smaller_arm = min(len(treated), len(comparators))
+    if can_fit_all(len(found), len(time)):
+        on_all = Weighting(time, event, found, _balanced(found, [], is_treated))
+        # Many terms tell any two arms apart, however alike they are.
+        if on_all.overlaps or len(found) <= max(_USUAL_TERMS, smaller_arm / 2):
+            return on_all
+    if smaller_arm < FEWEST_TO_CHOOSE:
+        return None
+    short = shortlist([each.values for each in found], is_treated, time, event)
+    propensity = _balanced([found[j] for j in short.chosen], short.components, is_treated)
+    on_some = Weighting(time, event, found, propensity, len(short.chosen))
+    return on_some if not on_some.overlaps or short.evens_out(propensity) else None
+
+
+def _balanced(found: Sequence[Characteristic], further_amounts: list[Floats], is_treated: Bools) -> Propensity:
+    amounts = [each.values for each in found if not each.is_share]
+    flags = [each.values == 1 for each in found if each.is_share]
+    return balance_arms(amounts + further_amounts, flags, is_treated)

@@ -7,11 +7,13 @@ import numpy as np
 from survpath import formatting
 from survpath.cohort.column_values import Values, typical_value
 from survpath.compare.covariates import Covariate
+from survpath.similar.baselines import plain_terms
 from survpath.similar.measure import Gradual, Measure, Tabled, Term
 from survpath.similar.sample import Sample
 from survpath.stats.arrays import Bools, Floats
 from survpath.stats.cox import cox
 from survpath.stats.design import indicators, levels_by_size
+from survpath.stats.selection import Target, cox_terms
 
 _ENOUGH_COMPLETE = 0.8
 _LARGEST_RATIO = 20  # stands in for a hazard ratio that diverges
@@ -25,7 +27,15 @@ def cox_measure(sample: Sample) -> Measure:
     rows = complete if complete.mean() >= _ENOUGH_COMPLETE else np.ones(len(sample), np.bool_)
     blocks = [_block(column, values) for column, values in zip(sample.columns, sample.x[rows].T, strict=True)]
     design = np.column_stack([*(block for _, block in blocks), is_gap[rows][:, sample.gaps_apart]])
-    coef, beta = _coefficients(sample.group.time[rows], sample.group.event[rows], design)
+    time, event = sample.group.time[rows], sample.group.event[rows]
+    kept = cox_terms(list(design.T), Target.survival(time, event, np.zeros(len(time), np.int64)), int(event.sum()))
+    too_many = f"{design.shape[1]:,} terms are too many for one Cox model of these patients"
+    if design.size and not kept:
+        note = f"{too_many}, and none clearly tells the outcome. So every variable counts alike."
+        alike = np.ones(len(sample.names))
+        return Measure(plain_terms(sample), "sum", alike, apart=sample.gaps_apart.astype(float), notes=(note,))
+    coef, beta = np.zeros((2, design.shape[1]))
+    coef[kept], beta[kept] = _coefficients(time, event, design[:, kept])
 
     terms: list[Term] = []
     coefficients: dict[tuple[str, float | None], float] = {}
@@ -51,6 +61,8 @@ def cox_measure(sample: Sample) -> Measure:
     apart = np.zeros(len(terms))
     apart[sample.gaps_apart] = np.abs(beta[start:])
     notes = _notes(sample, rows, complete, diverging)
+    if len(kept) < design.shape[1]:
+        notes += (f"{too_many}. It has the {len(kept):,} that most clearly tell the outcome; the rest count for 0.",)
     return Measure(tuple(terms), "sum", np.array(learned), apart=apart, notes=notes, coefficients=coefficients)
 
 

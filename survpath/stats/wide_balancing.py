@@ -1,0 +1,59 @@
+"""Overlap weights where the characteristics are so many that together they would tell any two arms apart."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from survpath.stats.arrays import Bools, Floats
+from survpath.stats.propensity import Propensity
+from survpath.stats.selection import Target, ranked, telling
+
+FEWEST_TO_CHOOSE = 50  # patients in the smaller arm; among fewer, even a strong confounder would be missed
+_ALWAYS_FITTED, _MOST_FITTED, _PATIENTS_A_TERM = 60, 400, 3
+_PATIENTS_A_CHOSEN_TERM, _MOST_CHOSEN = 10, 40  # for the treatment, and as many again for the outcome
+_LENIENT = 0.25  # a needless term costs little, and a missed one biases
+_COMPONENTS = 5
+_CLEAR_Z = 3.0
+
+
+def can_fit_all(terms: int, patients: int) -> bool:
+    return terms <= np.clip(patients // _PATIENTS_A_TERM, _ALWAYS_FITTED, _MOST_FITTED)
+
+
+class Shortlist(NamedTuple):
+    """What stands in for all the characteristics.
+
+    Attributes
+    ----------
+    chosen
+        The positions of those that tell the treatment or the outcome: Belloni's double selection.
+    components
+        The leading principal components of all, since what a panel shares may confound though no one member stands out.
+    outlook
+        What all the others together say of each patient's outcome, going by the other patients.
+    """
+
+    chosen: list[int]
+    components: list[Floats]
+    outlook: Floats
+
+    def evens_out(self, propensity: Propensity) -> bool:
+        """Whether the weighted arms are alike in that outlook. Many weak confounders can add up, and none be chosen."""
+        x, spread = propensity.design, propensity.spread
+        beyond = self.outlook - x @ (propensity.covariance @ (x.T @ (spread * self.outlook)))
+        return bool((propensity.residuals @ beyond) ** 2 <= _CLEAR_Z**2 * (spread @ beyond**2))
+
+
+def shortlist(columns: list[Floats], treated: Bools, time: Floats, event: Bools) -> Shortlist:
+    """The outcome is compared only within an arm, so the difference between the arms plays no part."""
+    from sklearn.utils.extmath import randomized_svd
+
+    x, outcome = ranked(columns), Target.survival(time, event, treated.astype(np.int64))
+    room = min(int(min(treated.sum(), (~treated).sum())) // _PATIENTS_A_CHOSEN_TERM, _MOST_CHOSEN)
+    chosen = sorted({j for target in (Target.choice(treated), outcome) for j in telling(x, target, room, _LENIENT)})
+    components = randomized_svd(x, _COMPONENTS, random_state=0)[0]
+    basis, _ = np.linalg.qr(np.column_stack([x[:, chosen], components]))
+    x -= basis @ (basis.T @ x)
+    residual = outcome.residual
+    outlook = x @ (residual @ x) - np.einsum("pt,pt->p", x, x) * residual
+    return Shortlist(chosen, list(components.T), outlook)
