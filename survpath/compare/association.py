@@ -221,7 +221,7 @@ class ArmAssociation(Displayable):
 
     @cached_property
     def _weighting(self) -> Weighting | None:
-        return weigh(*self.weighted_arms)
+        return weigh(*self.weighted_arms, randomised=self.is_randomised)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,7 +29,8 @@ _USUAL_TERMS = 30
 class Weighting:
     """The treated and then their comparators, in every array.
 
-    Where the characteristics were too many for one model, `n_chosen` counts those that it took.
+    Where the characteristics were too many for one model, `n_chosen` counts those that it took, and `widening` is the
+    factor on the ratio's variance for the others.
     """
 
     time: Floats
@@ -37,6 +38,7 @@ class Weighting:
     characteristics: tuple[Characteristic, ...]
     propensity: Propensity
     n_chosen: int | None = None
+    widening: float = 1.0
 
     @property
     def _arms(self) -> tuple[Bools, Bools]:
@@ -74,7 +76,7 @@ class Weighting:
         """The weighted hazard ratio, with a robust interval that allows for fitting the weights."""
         by_weight = self._residuals.score[:, 0] * self._fit.covariance[0, 0]
         influence = self.propensity.influence(by_weight / self.propensity.weights.mean())
-        return with_variance(self._fit.hazard_ratio(), float(influence @ influence))
+        return with_variance(self._fit.hazard_ratio(), self.widening * float(influence @ influence))
 
     @cached_property
     def steady_p(self) -> float:
@@ -103,7 +105,7 @@ class Weighting:
         return residuals(self.time, self.event, self._x, self._fit.direction, self._weights)
 
 
-def weigh(treated: Group, comparators: Group) -> Weighting | None:
+def weigh(treated: Group, comparators: Group, *, randomised: bool = False) -> Weighting | None:
     """Model the choice of treatment on the visit's uncut variables and on earlier treatments.
 
     None if the arms are too small to be made alike in so many.
@@ -122,7 +124,10 @@ def weigh(treated: Group, comparators: Group) -> Weighting | None:
     short = shortlist([each.values for each in found], is_treated, time, event)
     propensity = _balanced([found[j] for j in short.chosen], short.components, is_treated)
     on_some = Weighting(time, event, found, propensity, len(short.chosen))
-    return on_some if not on_some.overlaps or short.evens_out(propensity) else None
+    if randomised or not on_some.overlaps:
+        return on_some
+    widening = short.widening(propensity)
+    return None if widening is None else replace(on_some, widening=widening)
 
 
 def _balanced(found: Sequence[Characteristic], further_amounts: list[Floats], is_treated: Bools) -> Propensity:

@@ -151,7 +151,10 @@ def _own_verdicts(split: Split, phrases: Phrases, settings: Settings) -> dict[in
         else:
             found[j] = "finalist", f"Kept in the Cox model, but adds less ({cost:.1f})"
     for j, cost in reversed(split.eliminated):
-        found[j] = "eliminated", f"Eliminated: adds too little to the others ({cost:.1f})"
+        why = "the Cox model had room only for stronger variables"
+        if not math.isnan(cost):
+            why = f"adds too little to the others ({cost:.1f})"
+        found[j] = "eliminated", f"Eliminated: {why}"
     for j, kept, r in reversed(split.pruned):
         found[j] = "pruned", f"Pruned: overlaps with {phrases.variable(split.rules[kept])} (|r| = {r:.2f})"
     for j in np.lexsort((split.tests.p, split.adjusted_p)).tolist():

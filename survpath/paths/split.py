@@ -13,7 +13,8 @@ from survpath.stats.cox_removal import Blocks, NarrowModel, WideModel
 from survpath.stats.logrank import Screen
 
 _TIE = 1e-6  # likelihoods closer than this are equal; diverging fits reach their limit only so far
-_WIDE_FROM = 20  # columns
+_WIDE_FROM, _ALWAYS_FITTED = 20, 40  # columns
+_DEATHS_A_COLUMN = 5  # where the variables are too many for one model
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Split:
     pruned
         In order: a dropped variable, the one that displaced it, and their |r|.
     eliminated
-        In order: a variable, and the log-likelihood that its removal cost.
+        In order: a variable, and the log-likelihood that its removal cost (NaN if the model had no room for it).
     finalists
         The variables left, the winner first, each with the cost of its removal (NaN if it was the only one).
     forbidden
@@ -102,6 +103,18 @@ class _Models:
         columns = np.array([column for v in variables for column in self.columns[v]], dtype=np.int64)
         return NarrowModel(self._blocks, columns) if len(columns) < _WIDE_FROM else WideModel.fit(self._blocks, columns)
 
+    def fit_unless_saturated(self, variables: list[int]) -> NarrowModel | WideModel | None:
+        """So many that they order the deaths perfectly are all free to remove, and column order would pick the fork."""
+        size = sum(len(self.columns[v]) for v in variables)
+        if size > _ALWAYS_FITTED and size >= len(self._x):
+            return None
+        model = self.fit(variables)
+        return None if size > _ALWAYS_FITTED and isinstance(model, WideModel) and model.diverging > size / 2 else model
+
+    def as_many_as_fit(self, ranked: list[int]) -> int:
+        ends = np.cumsum([len(self.columns[v]) for v in ranked])
+        return max(int(np.count_nonzero(ends * _DEATHS_A_COLUMN <= self._blocks.event.sum())), 1)
+
 
 def _prune(models: _Models, variables: list[int], limit: float, split: Split) -> list[int]:
     r = np.triu(models.correlations(), 1)
@@ -120,7 +133,13 @@ def _prune(models: _Models, variables: list[int], limit: float, split: Split) ->
 
 
 def _eliminate(models: _Models, left: list[int], split: Split) -> None:
-    full = models.fit(left)
+    full = models.fit_unless_saturated(left)
+    if full is None:
+        ranked = sorted(left, key=lambda v: (split.adjusted_p[v], split.tests.p[v]))
+        room = models.as_many_as_fit(ranked)
+        split.eliminated.extend((v, np.nan) for v in reversed(ranked[room:]))
+        left = sorted(ranked[:room])
+        full = models.fit(left)
     size = {v: len(models.columns[v]) for v in left}
     clearly = _TIE * (100 + len(left))  # more than any run of ties
     # Dropping others never raises a likelihood, so the latest without a variable bounds the next from above.

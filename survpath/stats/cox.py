@@ -52,6 +52,11 @@ class CoxFit:
         return _DIVERGES in self.status.tolist()
 
     @property
+    def diverging(self) -> int:
+        """How many do."""
+        return int(np.count_nonzero(self.status == _DIVERGES))
+
+    @property
     def covariance(self) -> Floats:
         """The inverse of the information; shape (columns, columns)."""
         inverse = np.array([solve(self._factors, unit)[0] for unit in np.eye(len(self.status))])

@@ -11,7 +11,7 @@ from survpath.stats.cox import CoxFit, cox_on_sorted, likelihood, likelihood_of_
 
 _RIDGE = 1e-9  # a redundant or diverging column then has a huge variance, and so seems free to remove
 _CONVERGED = 1e-10  # twice the log-likelihood that one more step could gain
-_AT_PEAK = 1e-7
+_AT_PEAK = 1e-8
 _MOST_STEPS = 30
 
 
@@ -54,12 +54,12 @@ class WideModel:
     columns: Ints
     beta: Floats
     loglik: float
-    may_diverge: bool
+    diverging: int  # coefficients, at most
 
     @classmethod
     def fit(cls, blocks: Blocks, columns: Ints, start: Floats | None = None) -> Self:
         fit = blocks.fit(columns, start)
-        return cls(blocks, columns, fit.direction, fit.loglik, fit.diverges)
+        return cls(blocks, columns, fit.direction, fit.loglik, fit.diverging)
 
     def least_costs(self) -> dict[int, float]:
         """For each block, a log-likelihood that its removal is sure to cost.
@@ -77,7 +77,10 @@ class WideModel:
             own = starts[sizes == size, None] + np.arange(size)
             pull[own] = np.linalg.solve(inverse[own[:, :, None], own[:, None, :]], self.beta[own, None])[..., 0]
         wald = np.add.reduceat(pull * self.beta, starts) / 2
-        reach = np.ptp(self._x @ np.add.reduceat(inverse * pull, starts, axis=1), axis=0)
+        steps = inverse * pull
+        if len(names) < len(pull):
+            steps = np.add.reduceat(steps, starts, axis=1)
+        reach = np.ptp(self._x.astype(np.float32) @ steps.astype(np.float32), axis=0)
         least = wald / (1 + np.minimum(reach, (reach + 2 * reach**2) / 3))
         return dict(zip(names.tolist(), least.tolist(), strict=True))
 
@@ -99,7 +102,7 @@ class WideModel:
             if abs(step @ gradient) < _CONVERGED:
                 return replace(self, columns=self.columns[keep], beta=start, loglik=loglik)
             beta = beta + step
-        return WideModel.fit(self.blocks, self.columns[keep], None if self.may_diverge else start)
+        return WideModel.fit(self.blocks, self.columns[keep], None if self.diverging else start)
 
     @cached_property
     def _owner(self) -> Ints:
@@ -113,5 +116,6 @@ class WideModel:
     def _derivatives(self) -> tuple[Floats, Floats]:
         """The gradient, and the inverse of the information."""
         _, gradient, lower = likelihood(self.blocks.time, self.blocks.event, self._x, None, self.beta)
-        information = lower + np.tril(lower, -1).T + _RIDGE * np.eye(len(lower))
+        information = lower + lower.T
+        np.fill_diagonal(information, lower.diagonal() + _RIDGE)
         return gradient, np.asarray(np.linalg.inv(information), np.float64)

@@ -31,17 +31,25 @@ class Shortlist(NamedTuple):
         The leading principal components of all, since what a panel shares may confound though no one member stands out.
     outlook
         What all the others together say of each patient's outcome, going by the other patients.
+    dimensions
+        How many independent variables those others are worth.
     """
 
     chosen: list[int]
     components: list[Floats]
     outlook: Floats
+    dimensions: float
 
-    def evens_out(self, propensity: Propensity) -> bool:
-        """Whether the weighted arms are alike in that outlook. Many weak confounders can add up, and none be chosen."""
+    def widening(self, propensity: Propensity) -> float | None:
+        """The factor on a weighted estimate's variance for what was left out; None if that clearly still confounds.
+
+        Many weak confounders can add up, and none be chosen. If the weighted arms differ in outlook by z standard
+        errors, the bias is about z·√(dimensions / patients) of the estimate's, give or take that root.
+        """
         x, spread = propensity.design, propensity.spread
         beyond = self.outlook - x @ (propensity.covariance @ (x.T @ (spread * self.outlook)))
-        return bool((propensity.residuals @ beyond) ** 2 <= _CLEAR_Z**2 * (spread @ beyond**2))
+        chi2 = float((propensity.residuals @ beyond) ** 2 / (spread @ beyond**2 + 1e-9))
+        return None if chi2 > _CLEAR_Z**2 else 1 + (1 + chi2) * self.dimensions / len(x)
 
 
 def shortlist(columns: list[Floats], treated: Bools, time: Floats, event: Bools) -> Shortlist:
@@ -54,6 +62,8 @@ def shortlist(columns: list[Floats], treated: Bools, time: Floats, event: Bools)
     components = randomized_svd(x, _COMPONENTS, random_state=0)[0]
     basis, _ = np.linalg.qr(np.column_stack([x[:, chosen], components]))
     x -= basis @ (basis.T @ x)
-    residual = outcome.residual
-    outlook = x @ (residual @ x) - np.einsum("pt,pt->p", x, x) * residual
-    return Shortlist(chosen, list(components.T), outlook)
+    residual, squares = outcome.residual, np.einsum("pt,pt->p", x, x)
+    outlook = x @ (residual @ x) - squares * residual
+    # The squared trace of their covariance, over the trace of its square, which is how the outlook comes to spread.
+    dimensions = squares.mean() ** 2 * (residual @ residual) / (np.mean(outlook**2) + 1e-9)
+    return Shortlist(chosen, list(components.T), outlook, min(float(dimensions), len(columns) - len(chosen)))
