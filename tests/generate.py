@@ -50,6 +50,25 @@ def visits(seed, patients=150, gaps=0.1, grain=5):
     return pd.DataFrame(rows, columns=["id", "day", "left", "died", *findings])
 
 
+def panel(seed, patients, variables, loading=0.7, n_visits=4):
+    """Measurements that follow one prognostic factor by `loading`, as in a gene panel, and a useless `drug`."""
+    rng = np.random.default_rng(seed)
+    factor = rng.normal(size=patients)
+    death, end = rng.exponential(1053 * np.exp(-0.8 * factor)), rng.uniform(700, 2500, patients)
+    last = np.minimum(death, end)
+    patient, visit = np.nonzero(90 * np.arange(n_visits) < last[:, None])
+    values = (loading * factor[patient, None] + rng.normal(size=(len(patient), variables))).round(2)
+    outcome = {
+        "id": patient,
+        "day": 90 * visit,
+        "left": last[patient] - 90 * visit,
+        "died": (death <= end)[patient] * 1,
+    }
+    return pd.DataFrame(outcome | {"drug": rng.integers(2, size=len(patient))}).join(
+        pd.DataFrame(values).add_prefix("x")
+    )
+
+
 def load(table, **options):
     """Read a table laid out as `visits` lays it out."""
     clock = {"time_from": "visit", "unit": "days", "visit_unit": "days"}

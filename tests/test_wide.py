@@ -25,7 +25,14 @@ def test_the_gaps_are_summed_in_one_note(wide):
 
 
 def test_a_treatment_is_refused_for_the_true_reason(wide):
-    assert "so many variables" in sp.treatment_association(sp.SurvivalPath().fit(wide), "root", "drug").finding
+    few = wide.keep(np.arange(wide.n_patients) < 80, "Left out")
+    assert "so many variables" in sp.treatment_association(sp.SurvivalPath().fit(few), "root", "drug").finding
+
+
+def test_larger_arms_are_weighted_on_a_shortlist(wide):
+    result = sp.treatment_association(sp.SurvivalPath().fit(wide), "root", "drug")
+    assert result.weighted_ratio.lower < 1 < result.weighted_ratio.upper
+    assert "too many to balance" in " ".join(result.cautions)
 
 
 def test_a_patient_with_one_value_gets_short_cautions(wide):

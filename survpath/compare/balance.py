@@ -17,7 +17,7 @@ from survpath.stats.balancing import choice_p, widest_gap
 from survpath.stats.design import indicators, normal_scores, recorded_levels
 from survpath.stats.differences import standardised, variance
 from survpath.stats.propensity import Propensity
-from survpath.stats.selection import Target, one_by_one, ranked
+from survpath.stats.selection import Choice, one_by_one, ranked
 from survpath.stats.wide_balancing import can_fit_all
 
 FEWEST_UNKNOWN = 5  # fewer gaps than this count as the median, or as none of the levels
@@ -82,7 +82,7 @@ def deciding_with_gaps(treated: Group, comparators: Group) -> list[str]:
     owners = [name for name, own in terms.items() for _ in own]
     if owners and not can_fit_all(len(owners) + len(gaps), len(is_treated)):
         x = ranked([term for own in terms.values() for term in own])
-        deciding = {owners[j] for j in one_by_one(x, Target.choice(is_treated), _MOST_DECIDING)}
+        deciding = {owners[j] for j in one_by_one(x, Choice(is_treated), _MOST_DECIDING)}
         return [name for name in with_gaps if name in deciding]
     p = dict(zip(terms, choice_p([*terms.values(), gaps], is_treated), strict=False))
     return [name for name in with_gaps if p[name] < _DECIDING_P]

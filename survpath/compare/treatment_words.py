@@ -116,8 +116,8 @@ def cautions(result: "ArmAssociation") -> list[str]:
         if weighting.n_chosen is not None:
             widened = " The ratio's interval is widened for the rest." if weighting.widening > 1 else ""
             found.append(
-                f"The {len(weighting.characteristics):,} characteristics are too many to balance. The weights use their "
-                f"main patterns, and the {weighting.n_chosen:,} most tied to the treatment or the outcome.{widened}"
+                f"The {len(weighting.characteristics):,} characteristics are too many to balance. The weights use "
+                f"their main patterns, and the {weighting.n_chosen:,} most tied to treatment or outcome.{widened}"
             )
         if result.required:
             without = sum(map(len, result.arms)) - sum(map(len, result.weighted_arms))
@@ -179,9 +179,9 @@ def methods(result: "ArmAssociation") -> list[str]:
         ]
         if result.weighting.n_chosen is not None:
             found.append(
-                "Where the variables were too many for the patients, that model took their leading principal components "
-                "and those that predicted the treatment or, within the arms, the outcome (double selection). Unless "
-                "the arms were randomised, the ratio's interval was widened for confounding by the rest."
+                "Where the variables were too many for the patients, that model took their leading principal "
+                "components and those that predicted the treatment or, within the arms, the outcome (double "
+                "selection). Unless the arms were randomised, the ratio's interval was widened for the rest."
             )
         if result.required:
             found.append(f"{named} was weighted among patients with {_required(result)} on record.")

@@ -79,7 +79,10 @@ class Scores:
         columns = self._profiles.table.T.copy()
         for (low, values, _), cut in zip(self._cut_columns, self._cutoffs(shuffle), strict=True):
             columns[low], columns[low + 1] = values <= cut, values > cut
-        if self._extremes and (largest := self._extremes.largest(columns, shuffle, least, MOST_IN_A_SHUFFLE)) is not None:
+        if (
+            self._extremes
+            and (largest := self._extremes.largest(columns, shuffle, least, MOST_IN_A_SHUFFLE)) is not None
+        ):
             return largest
         # A finding that is too rare is in no profile, and would only slow the search.
         packed = Packed.of(columns[[np.count_nonzero(column) >= least for column in columns]].T)

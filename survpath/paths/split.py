@@ -89,7 +89,9 @@ class _Models:
         self._x = np.ascontiguousarray(codes[:, owner] == branch, dtype=np.float64)
         self._blocks = Blocks(time, event, self._x, owner, _TIE / 2)
         ends = np.bincount(which).cumsum().tolist()
-        self.columns = {v: range(start + 1, end) for v, (start, end) in zip(variables, pairwise([0, *ends]), strict=True)}
+        self.columns = {
+            v: range(start + 1, end) for v, (start, end) in zip(variables, pairwise([0, *ends]), strict=True)
+        }
 
     def correlations(self) -> Floats:
         """|r| for each pair of the variables; between multiway ones, the largest over their branches."""

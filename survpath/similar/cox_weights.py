@@ -13,7 +13,7 @@ from survpath.similar.sample import Sample
 from survpath.stats.arrays import Bools, Floats
 from survpath.stats.cox import cox
 from survpath.stats.design import indicators, levels_by_size
-from survpath.stats.selection import Target, cox_terms
+from survpath.stats.selection import Survival, cox_terms
 
 _ENOUGH_COMPLETE = 0.8
 _LARGEST_RATIO = 20  # stands in for a hazard ratio that diverges
@@ -28,7 +28,7 @@ def cox_measure(sample: Sample) -> Measure:
     blocks = [_block(column, values) for column, values in zip(sample.columns, sample.x[rows].T, strict=True)]
     design = np.column_stack([*(block for _, block in blocks), is_gap[rows][:, sample.gaps_apart]])
     time, event = sample.group.time[rows], sample.group.event[rows]
-    kept = cox_terms(list(design.T), Target.survival(time, event, np.zeros(len(time), np.int64)), int(event.sum()))
+    kept = cox_terms(list(design.T), Survival(time, event, np.zeros(len(time), np.int64)))
     too_many = f"{design.shape[1]:,} terms are too many for one Cox model of these patients"
     if design.size and not kept:
         note = f"{too_many}, and none clearly tells the outcome. So every variable counts alike."

@@ -6,7 +6,7 @@ import numpy as np
 
 from survpath.stats.arrays import Bools, Floats
 from survpath.stats.propensity import Propensity
-from survpath.stats.selection import Target, ranked, telling
+from survpath.stats.selection import Choice, Survival, ranked, telling
 
 FEWEST_TO_CHOOSE = 50  # patients in the smaller arm; among fewer, even a strong confounder would be missed
 _ALWAYS_FITTED, _MOST_FITTED, _PATIENTS_A_TERM = 60, 400, 3
@@ -56,13 +56,13 @@ def shortlist(columns: list[Floats], treated: Bools, time: Floats, event: Bools)
     """The outcome is compared only within an arm, so the difference between the arms plays no part."""
     from sklearn.utils.extmath import randomized_svd
 
-    x, outcome = ranked(columns), Target.survival(time, event, treated.astype(np.int64))
+    x, outcome = ranked(columns), Survival(time, event, treated.astype(np.int64))
     room = min(int(min(treated.sum(), (~treated).sum())) // _PATIENTS_A_CHOSEN_TERM, _MOST_CHOSEN)
-    chosen = sorted({j for target in (Target.choice(treated), outcome) for j in telling(x, target, room, _LENIENT)})
+    chosen = sorted({j for target in (Choice(treated), outcome) for j in telling(x, target, room, _LENIENT)})
     components = randomized_svd(x, _COMPONENTS, random_state=0)[0]
     basis, _ = np.linalg.qr(np.column_stack([x[:, chosen], components]))
     x -= basis @ (basis.T @ x)
-    residual, squares = outcome.residual, np.einsum("pt,pt->p", x, x)
+    residual, squares = outcome.beside(x[:, :0])[0], np.einsum("pt,pt->p", x, x)
     outlook = x @ (residual @ x) - squares * residual
     # The squared trace of their covariance, over the trace of its square, which is how the outlook comes to spread.
     dimensions = squares.mean() ** 2 * (residual @ residual) / (np.mean(outlook**2) + 1e-9)

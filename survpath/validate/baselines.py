@@ -12,7 +12,7 @@ from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.cox import cox
 from survpath.stats.design import indicators, log_offset
 from survpath.stats.gaps import gaps_stand_apart
-from survpath.stats.selection import Target, cox_terms
+from survpath.stats.selection import Survival, cox_terms
 
 TREES = 100
 _TIME_STEPS = 24  # the forest's cost grows with the number of distinct times
@@ -58,9 +58,9 @@ class Forecast:
 def landmark_cox(slices: Slices, train: Ints, test: Ints, horizon: float) -> Forecast:
     """One Cox model over all slices on the uncut values; a skewed variable, such as AFP, enters by its logarithm."""
     columns = [_unskewed(column, train) for column in _all_columns(slices, train)]
-    patient, event = slices.cohort.patient[slices.row[train]], slices.event[train]
-    outcome = Target.survival(slices.time[train], event, slices.number[train], patient)
-    kept = cox_terms([column[train] for column in columns], outcome, len(np.unique(patient[event])))
+    patient = slices.cohort.patient[slices.row[train]]
+    outcome = Survival(slices.time[train], slices.event[train], slices.number[train], patient)
+    kept = cox_terms([column[train] for column in columns], outcome)
     columns = [columns[j] for j in kept] or [np.zeros(len(slices.row))]
     return _cox_forecast(slices, columns, train, test, horizon)
 

@@ -8,7 +8,7 @@ import survpath as sp
 from survpath.concepts import ranking as ranking_module
 from survpath.concepts import scores
 from survpath.stats.logrank import logrank
-from tests.generate import load, one_visit_each
+from tests.generate import load, one_visit_each, visits
 
 
 def with_shuffled_outcomes(cohort, seed):
@@ -107,3 +107,18 @@ def test_first_order_cutoffs_raise_no_more_false_alarms(monkeypatch):
 def test_threads_change_no_p(ranking, monkeypatch):
     monkeypatch.setattr(ranking_module, "_THREADS_FROM", 0)
     assert (sp.rank_profiles(ranking.profiles).p == ranking.p).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_shuffle_has_the_same_extreme_with_and_without_its_lattice(seed, monkeypatch):
+    table = visits(seed, patients=[40, 64, 130, 300][seed % 4], gaps=0.2 * (seed % 2), grain=[5, 120][seed % 3 == 0])
+    profiles = sp.Profiles(sp.SurvivalPath(slices=1).fit(load(table)))
+    lattice, rng = profiles.lattice_within(10, 10_000), np.random.default_rng(seed)
+    shuffles = [rng.permutation(len(profiles.everyone)) for _ in range(30)]
+    as_bits = scores.Scores(profiles, lattice)
+    monkeypatch.setattr(scores, "MOST_AS_BITS", 0)
+    on_lattice = scores.Scores(profiles, lattice)
+    expected = [on_lattice.most_extreme(shuffle) for shuffle in shuffles]
+    assert [as_bits.most_extreme(shuffle) for shuffle in shuffles] == pytest.approx(expected, abs=1e-10)
+    monkeypatch.setattr(scores, "MOST_IN_A_SHUFFLE", 3)
+    assert as_bits.most_extreme(shuffles[0]) == np.inf
