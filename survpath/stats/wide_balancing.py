@@ -17,7 +17,7 @@ _CLEAR_Z = 3.0
 
 
 def can_fit_all(terms: int, patients: int) -> bool:
-    return terms <= np.clip(patients // _PATIENTS_A_TERM, _ALWAYS_FITTED, _MOST_FITTED)
+    return terms <= min(max(patients // _PATIENTS_A_TERM, _ALWAYS_FITTED), _MOST_FITTED)
 
 
 class Shortlist(NamedTuple):
