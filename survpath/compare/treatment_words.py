@@ -114,6 +114,12 @@ def cautions(result: "ArmAssociation") -> list[str]:
             found.append("Nothing recorded varies among these patients, so weighting changes nothing.")
         elif not result.is_randomised:
             found.append(WHOM)
+        if weighting.n_chosen is not None:
+            widened = " The intervals are widened for the rest." if weighting.widening > 1 else ""
+            found.append(
+                f"The {len(weighting.characteristics):,} characteristics are too many to balance. The weights use "
+                f"their main patterns, and the {weighting.n_chosen:,} most tied to treatment or outcome.{widened}"
+            )
         if result.required:
             without = sum(map(len, result.arms)) - sum(map(len, result.weighted_arms))
             found.append(
@@ -197,6 +203,12 @@ def methods(result: "ArmAssociation") -> list[str]:
             "The weighted hazard ratio has a robust error that allows for fitting the weights. Proportional hazards "
             "were tested on its Schoenfeld residuals. Balance is given as standardised differences.",
         ]
+        if result.weighting.n_chosen is not None:
+            found.append(
+                "Where the variables were too many for the patients, that model took their leading principal "
+                "components and those that predicted the treatment or, within the arms, the outcome (double "
+                "selection). Unless the arms were randomised, the intervals were widened for the rest."
+            )
         if result.required:
             found.append(f"{named} was weighted among patients with {_required(result)} on record.")
     if result.all_causes:

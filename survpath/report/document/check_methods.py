@@ -16,7 +16,7 @@ from survpath.report.document.reviewer_methods import sensitivity_methods
 from survpath.report.document.sets_answers import sets_methods
 from survpath.similar.ranking import Ranking
 from survpath.similar.settings import METHODS
-from survpath.validate.baselines import MOST_COX_TERMS, TREES
+from survpath.validate.baselines import TREES
 from survpath.validate.results import Validation
 from survpath.validate.scoring import FEWEST_DEATHS, FEWEST_PATIENTS, SAMPLES
 from survpath.validate.sensitivity import Sensitivity
@@ -28,8 +28,8 @@ _INTERVALS = (
     "held fixed."
 )
 _BASELINES = {
-    "cox": "The Cox model was fitted over all slices on the uncut values, with a baseline for each slice. Of more than "
-    f"{MOST_COX_TERMS} terms it kept those most associated with the outcome in the training patients.",
+    "cox": "The Cox model was fitted over all slices on the uncut values, with a baseline for each slice. Where "
+    "its terms were too many for the events, it kept those that predicted the outcome in the training patients.",
     "forest": f"The survival forest had {TREES} trees, on each visit's values, the first's and the slice.",
 }
 _BASELINES_GAPS = (

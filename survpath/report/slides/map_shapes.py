@@ -114,7 +114,7 @@ def _edges(slide: Slide, part: Part, cards: dict[Node, Any], events: dict[float,
     for edge in sorted(part.layout.edges, key=lambda edge: edge.width):
         target = cards[edge.target] if isinstance(edge.target, Node) else events[edge.ends[2]]
         if part.layout.rows:
-            colour, thickness = edge_colour(chart.model, edge), _down(part, edge.width)
+            colour, thickness = edge_colour(chart.cards, edge), _down(part, edge.width)
             slide.join(cards[edge.source], target, colour, max(0.5, thickness), RIBBON_OPACITY)
         else:
             thickness = 0.6 * min(_across(part, edge.width), _down(part, edge.width))
