@@ -34,10 +34,12 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/pip install --quiet -e .
+	$(BIN)/python -m survpath.workspace.first_run
 	touch $@
 
 .venv/.installed-dev: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/pip install --quiet -e '.[dev]'
+	$(BIN)/python -m survpath.workspace.first_run
 	touch $@ .venv/.installed
 
 $(BIOME): | $(BIN)/python

@@ -21,7 +21,7 @@ from components.shell import frame
 from survpath.errors import DataError
 from survpath.resampling.tasks import one_blas_thread
 from survpath.stats.arrays import COMPILING, on_compiling
-from survpath.workspace import store
+from survpath.workspace import first_run, store
 from survpath.workspace.studies import opening_study
 
 _UNTIL_EXIT = ExitStack()
@@ -72,7 +72,7 @@ def serve(host: str, port: int | None, *, open_browser: bool, public_url: str | 
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     gc.freeze()  # searching the libraries' objects for garbage would hold up one click in twenty
     # With other work on the cores, BLAS's own threads made a large fit twice as slow.
-    with one_blas_thread():
+    with one_blas_thread(), on_compiling(first_run.compile_elsewhere):
         threading.Thread(target=warming.warm, args=[page.registered(), first_study], daemon=True).start()
         listening.run(app, listener)
 

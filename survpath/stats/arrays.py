@@ -1,12 +1,16 @@
 """Array types, and the decorator that every compiled kernel uses."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import TypeVar, cast
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from filelock import FileLock, Timeout
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
 from survpath.stats.kernel_cache import KernelCache
@@ -17,7 +21,8 @@ Bools = NDArray[np.bool_]
 Codes = NDArray[np.int8]
 
 COMPILING = "Compiling the numerical code for this computer. This can take a minute; later runs skip it."
-_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_LONGEST_LOAD, _LONGEST_COMPILE = 1, 60  # seconds; after the second, the other process is taken to be stuck
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
@@ -26,8 +31,22 @@ def kernel(function: _Function) -> _Function:
     compiled = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder can be written, so each run compiles for itself
         compiled._cache = KernelCache(function, _OPTIONS)  # what `cache=True` does, with our own cache
+        compiled.compile = partial(_compile_in_turn, compiled.compile, compiled._cache.lock_file)
     _WATCH.kernels.add(compiled)
     return cast(_Function, compiled)
+
+
+def _compile_in_turn(load_or_compile: Callable[[Any], Any], lock_file: Path, signature: Any) -> Any:
+    """A kernel that another process is compiling is waited for, and then read from the cache."""
+    with global_compiler_lock, ExitStack() as held:  # numba's lock first, as when one kernel compiles another
+        lock = FileLock(lock_file, is_singleton=True, timeout=_LONGEST_COMPILE)
+        with suppress(OSError, NotImplementedError):  # the lock only saves work, and some drives have none
+            try:
+                held.enter_context(lock.acquire(timeout=_LONGEST_LOAD))
+            except Timeout:
+                with _WATCH.compiling():
+                    held.enter_context(lock.acquire())
+        return load_or_compile(signature)
 
 
 def is_compiling() -> bool:
@@ -36,7 +55,7 @@ def is_compiling() -> bool:
 
 
 @contextmanager
-def on_compiling(tell: Callable[[], None]) -> Iterator[None]:
+def on_compiling(tell: Callable[[], object]) -> Iterator[None]:
     """Within the block, call `tell` once, if a kernel has to be compiled."""
     _WATCH.waiting.append(tell)
     try:
@@ -50,18 +69,29 @@ class _Watch(event.Listener):  # type: ignore[misc]
 
     def __init__(self) -> None:
         self.kernels: set[object] = set()
-        self.waiting: list[Callable[[], None]] = []
+        self.waiting: list[Callable[[], object]] = []
         self.depth = 0  # a kernel compiles those that it calls
 
     def on_start(self, started: event.Event) -> None:
         if started.data["dispatcher"] in self.kernels:
-            self.depth += 1
-            while self.waiting:
-                self.waiting.pop()()
+            self._begin()
 
     def on_end(self, ended: event.Event) -> None:
         if ended.data["dispatcher"] in self.kernels:
             self.depth -= 1
+
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        self._begin()
+        try:
+            yield
+        finally:
+            self.depth -= 1
+
+    def _begin(self) -> None:
+        self.depth += 1
+        while self.waiting:
+            self.waiting.pop()()
 
 
 _WATCH = _Watch()

@@ -28,6 +28,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         self._function, self._options = function, options
         self._file = Path(inspect.getfile(function))
         self._current = ""
+        self.lock_file = Path(self.cache_path, f"{self._file.stem}.{function.__name__}.lock")
         _source_digest(str(self._file))  # now, since an upgrade may replace the file under a running server
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+import threading
 import types
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import pytest
+from filelock import FileLock
 
 from survpath.stats.arrays import is_compiling, on_compiling
 
@@ -76,7 +78,7 @@ def test_a_cached_kernel_follows_its_callees_and_constants_in_other_files(tmp_pa
     assert after("constants.py", "= 2", "= 4") == (28, False)
     (package / "caller.py").write_text("\n\n" + CALLER.replace("inner", "renamed"))
     assert after("callee.py", "inner", "renamed") == (28, False)
-    kept = sorted(file.name.partition("-")[0] for file in (package / "__pycache__").iterdir())
+    kept = sorted(file.name.partition("-")[0] for file in (package / "__pycache__").glob("*.nb?"))
     assert kept == ["callee.renamed"] * 2 + ["caller.outer"] * 2  # an index and the code, of today's kernels only
 
 
@@ -95,3 +97,14 @@ def test_a_failed_compilation_ends_and_other_programs_functions_do_not_count(fre
     assert not is_compiling()
     with on_compiling(pytest.fail):
         assert numba.njit(lambda x: x)(1) == 1
+
+
+def test_a_kernel_that_another_process_compiles_is_waited_for(fresh):
+    outer, told = fresh(), threading.Event()
+    with ThreadPoolExecutor(1) as thread, on_compiling(told.set):
+        with FileLock(outer._cache.lock_file):
+            answer = thread.submit(outer, 1)
+            assert told.wait(60)
+            assert is_compiling() and not answer.done() and not outer.signatures
+        assert answer.result() == 4
+    assert not is_compiling()
