@@ -114,3 +114,14 @@ def test_a_part_of_a_derivation_set_no_longer_claims_its_counts(cohort):
 def test_a_bad_rule_is_named(cohort, rule, words):
     with pytest.raises(sp.DataError, match=words):
         sp.divide(cohort, **rule)
+
+
+def test_the_cut_stops_every_endpoint():
+    table = table_of(120).assign(free=lambda rows: rows["left"] - 50, progressed=1)
+    further = {"Progression-free survival": {"time": "free", "event": "progressed"}}
+    cohort = sp.load(table, **COLUMNS, variables=["x"], endpoints=further)
+    derivation = sp.divide(cohort, dates="2017-01-01").derivation.with_endpoint("PFS")
+    first = table.iloc[:120].assign(to_cut=lambda rows: (pd.Timestamp("2017-01-01") - rows["date"]).dt.days)
+    first = first.query("to_cut > 0")
+    assert derivation.time[derivation.first_row[:-1]].sum() == first[["free", "to_cut"]].min(axis=1).sum()
+    assert derivation.n_events == (first["free"] < first["to_cut"]).sum() < len(first)
