@@ -81,7 +81,7 @@ def test_save_takes_the_format_from_the_path(exhibits, tmp_path):
     ("name", "file", "options", "message"),
     [
         ("two/curves", "a.csv", {}, "svg, pdf, png, tiff, eps or pptx, not 'csv'"),
-        ("two/summary", "a.pdf", {}, "csv or xlsx, not 'pdf'"),
+        ("two/summary", "a.pdf", {}, "csv, xlsx or docx, not 'pdf'"),
         ("two/summary", "no/folder/a.csv", {}, "cannot be written"),
         ("two/curves", "a.svg", {"width": "huge"}, "width cannot be 'huge'"),
         ("two/curves", "a.svg", {"x_max": float("nan")}, "end of the time axis"),
