@@ -20,12 +20,14 @@ def main() -> None:
     """Everything runs on one core, as the baseline does."""
     hcc = sp.load("hcc")
     compile_sources()
+    baseline = seconds(partial(PlainPath().fit, hcc), 1)
+    print(f"{'One fit of the baseline':<36}{in_words(baseline):>10}")
     with tempfile.TemporaryDirectory() as folder:
         command = [*COMMAND, "report", "hcc", "--workers", "1", "-o", Path(folder) / "paper.docx"]
-        whole = process(command, 3).seconds
-    baseline = seconds(partial(PlainPath().fit, hcc), 1)
-    print(f"`survpath report hcc -o paper.docx`, start to exit: {in_words(whole)}")
-    print(f"One fit of the baseline: {in_words(baseline)}. Ratio: {whole / baseline:.2f}; the target is under 1.\n")
+        for title, options in (("The command, start to exit", []), ("With two test sets", ["--test-share=20"] * 2)):
+            whole = process([*command, *options], 3).seconds
+            print(f"{title:<36}{in_words(whole):>10}{whole / baseline:>7.2f} of the baseline; the target is under 1")
+    print()
 
     contents = contents_of(sp.SurvivalPath().fit(hcc), [])
     for step in [*missing_steps(contents, usual_checks(contents.model, 1)), writing_step(contents, "docx", "")]:

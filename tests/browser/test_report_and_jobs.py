@@ -141,7 +141,7 @@ def test_abandoned_jobs_give_way_are_listed_and_can_be_cancelled(page, server):
 
 
 def test_the_word_button_works_out_what_is_missing_and_can_be_cancelled(page, server):
-    page.goto(f"{server}/compare?study=pbc&slices=1&folds=2&repeats=1&refits=10000")
+    page.goto(f"{server}/compare?{STUDY}&min_node=14&folds=2&repeats=1&refits=10000")
     assert Word(downloaded(page, "Download DOCX: Survival by group").read_bytes()).tables[0][0][0] == "Group"
     press(page, "Word")
     expect(page.locator("#paper li", has_text="Cross-validation")).to_contain_text("Done", timeout=120_000)

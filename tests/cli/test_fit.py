@@ -74,7 +74,7 @@ def test_never_overwrites_its_input(survpath, tmp_path):
         (["pbc", "--cutoffs", "bili"], "NAME=VALUE"),
         (["pbc", "--cutoffs", "bili=high"], "--cutoffs bili: “high” cannot be read"),
         (["pbc", "--horizon", 99999], "time unit"),
-        (["pbc", "-o", "out.pdf"], ".csv or .xlsx"),
+        (["pbc", "-o", "out.pdf"], ".csv, .xlsx or .docx"),
         (["pbc", "--figure", "map.gif"], ".svg, .pdf, .png, .tiff, .eps or .pptx"),
         (["pbc", "--start", "bili>1000"], "Bilirubin"),
         (["pbc", "-o", "no/such/folder/out.csv"], "cannot be written"),

@@ -92,7 +92,7 @@ def test_the_study(survpath, monkeypatch):
         ("--patient 2 --values bili=1", "only one of"),
         ("--patient 2 --workers 1", "Leave them out for a patient"),
         ("--list a.csv --patient 2", "only one of"),
-        ("--list a.csv -o a.pdf", ".csv or .xlsx"),
+        ("--list a.csv -o a.pdf", ".csv, .xlsx or .docx"),
         ("--list a.csv", "cannot be opened"),
         ("--visits 2", "--patient"),
         ("--reference last", "--study"),

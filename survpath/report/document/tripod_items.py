@@ -70,9 +70,7 @@ REQUIREMENTS = (
     Requirement("3c", "What is known of unequal health among social or demographic groups", authors=_WRITE),
     Requirement("4", "The aims: to build a model, to test one, or both", authors=_WRITE),
     Requirement("5a", "Where each data set came from", (_COHORT,), "Give the design, and whom the data stand for."),
-    Requirement(
-        "5b", "When patients entered, and when follow-up closed", (DATES,), "Give the protocol's own dates."
-    ),
+    Requirement("5b", "When patients entered, and when follow-up closed", (DATES,), "Give the protocol's own dates."),
     Requirement("6a", "The level of care, and the centres and their places", authors=_WRITE),
     Requirement("6b", "Who could take part", (_FLOW,), "Give the criteria that were applied before the data file."),
     Requirement("6c", "Treatments, and their part in the model", (_COHORT, _MAP), "Describe the treatments."),
