@@ -6,7 +6,7 @@ BIOME := $(BIOME_HOME)/node_modules/.bin/biome
 # Only Biome needs Node.js: the machine's own, or else one that pip puts in the virtual environment.
 WITH_NODE := PATH="$$PATH:$(CURDIR)/$(BIN)"
 
-.PHONY: run test lint format bench browser
+.PHONY: run test lint format bench browser reference screenshots
 
 run: .venv/.installed
 	$(BIN)/python app.py $(ARGS)
@@ -28,6 +28,12 @@ format: .venv/.installed-dev $(BIOME)
 bench: .venv/.installed-dev browser
 	$(BIN)/pip install --quiet -e '.[bench]'
 	$(BIN)/python -m benchmarks $(ARGS)
+
+reference: .venv/.installed
+	$(BIN)/python -m docs.tools.command_reference
+
+screenshots: .venv/.installed-dev browser
+	$(BIN)/python -m docs.tools.screenshots
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

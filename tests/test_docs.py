@@ -15,6 +15,7 @@ import pytest
 import typer.main
 
 import survpath as sp
+from docs.tools import command_reference
 from survpath.cli import app, main
 from survpath.workspace import edits
 from survpath.workspace.studies import open_study
@@ -25,7 +26,7 @@ PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs"
 CLEAN = ROOT / "tests" / "inputs" / "clean.csv"
 RUN_IN_A_BROWSER = ("adding-a-page.md",)  # by tests/browser/test_added_pages.py
 # Lines that install, benchmark or start other programs.
-SET_UP = ("make", "pip", "dask", "git", "cd", "python", "waitress-serve")
+SET_UP = ("make", "pip", "dask", "git", "cd", "python", "waitress-serve", "uv")
 OUTPUT = r"[\w-]+\.(?:pdf|svg|png|xlsx|docx|csv|json|html|cxt)"
 
 
@@ -99,13 +100,29 @@ def test_the_library_reference_has_every_name_and_only_real_arguments():
             assert [each for each in real if each in listed] == listed, name
 
 
+def test_the_command_reference_is_current():
+    assert read("command.md") == command_reference.current_page(), "Run `make reference`."
+
+
 @pytest.mark.parametrize("command", typer.main.get_command(app).commands.values(), ids=lambda command: command.name)
-def test_the_command_reference_has_every_option(command):
-    sections = {part.partition("\n")[0]: part for part in read("command.md").split("\n## ")}
-    shared = ["# The command", "The data and the map", *["compare"] * (command.name == "report")]
-    text = "".join(sections[title] for title in [command.name, *shared])
-    options = [each.opts for each in command.params if each.opts[0].startswith("-")]
-    assert [names for names in options if not any(re.search(rf"{name}(?![\w-])", text) for name in names)] == []
+def test_the_command_reference_has_every_option_with_its_help(command):
+    sections = {part.partition("\n")[0].lower(): part for part in read("command.md").split("\n### ")}
+    own = sections[command.name]
+    text = own + "".join(sections[title] for title in re.findall(r"\[([\w ]+)\]\(#", own))
+    rows = [re.sub(r"[`'\\]", "", row) for row in text.splitlines() if row.startswith("| `--")]
+    options = [each for each in command.params if each.opts[0].startswith("-")]
+    assert len(rows) == len(options)
+    for option in options:
+        (row,) = [row for row in rows if re.match(rf"\| {option.opts[0]}[ ,]", row)]
+        assert option.help.replace("'", "") in row
+
+
+def test_the_walk_throughs_show_every_picture_and_ship_their_spreadsheet():
+    shown = {name for page in PAGES for name in re.findall(r"pictures/([\w-]+\.png)", read(page))}
+    assert shown == {path.name for path in (ROOT / "docs" / "pictures").iterdir()}
+    columns = {"id": "Patient ID", "visit": "Visit date", "last_contact": "Last contact", "event": "Status"}
+    cohort = sp.load(ROOT / "docs" / "liver-unit.csv", **columns, event_value=2)
+    assert f"{cohort.n_patients} invented patients" in read("first-map.md")
 
 
 def test_every_dependency_has_its_licence_listed():

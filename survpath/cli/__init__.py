@@ -9,6 +9,7 @@ import typer
 from survpath.cli.check import check
 from survpath.cli.compare import compare
 from survpath.cli.describe import cox, describe
+from survpath.cli.examples import epilogue
 from survpath.cli.fit import fit
 from survpath.cli.output import announce_compiling, print_any_character, show
 from survpath.cli.profiles import profiles
@@ -29,10 +30,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, check, fit, compare, validate, similar, profiles, prognosis, report, share):
-    app.command()(command)
-app.command()(describe)
-app.command()(cox)
+for command in (serve, check, fit, compare, validate, similar, profiles, prognosis, report, share, describe, cox):
+    app.command(epilog=epilogue(command.__name__))(command)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -31,7 +31,11 @@ def check(
     ] = None,
     left_out: Annotated[Path | None, Option(help="Write every row that was left out, and why, to this CSV.")] = None,
 ) -> None:
-    """Read a table and say how it was understood. With no columns named, list them and propose their roles."""
+    """Read a table and say how it was understood.
+
+    With no columns named, it lists them and proposes their roles. Otherwise it prints the cohort, its variables, what
+    became of the rows, and the notes.
+    """
     source, options = request.source, Options.from_dict(request.options)
     for flag, path in (("--problems", problems), ("--left-out", left_out)):
         if path and path.suffix.lower() != ".csv":

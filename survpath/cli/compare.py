@@ -32,12 +32,23 @@ def compare(
     source: Source,
     as_json: AsJson = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the figures and tables in this folder.")] = None,
-    format: Annotated[list[str] | None, Option(help=f"Any of {', '.join(_FORMATS)}. Default: pdf,csv.")] = None,
+    format: Annotated[
+        list[str] | None, Option(help=f"The files' formats: any of {', '.join(_FORMATS)}. Default: pdf,csv.")
+    ] = None,
     panels: Annotated[
         list[str] | None, Option(help="Also save these figures as one, lettered A, B, C: such as curves,forest.")
     ] = None,
 ) -> None:
-    """Compare nodes, groups or treatment arms."""
+    """Compare nodes, groups or treatment arms.
+
+    Choose up to eight groups. They are listed in this order: --node, --where, --levels and --rest. A --treatment gets
+    its transitions, crude and weighted survival and balance at each node of --at, or else its hazard ratios at every
+    node.
+
+    Saved files are named by their keys, such as 'curves.pdf' and 'panels.pdf', after the result's number if there are
+    several. With --no-legend, each legend goes to a file such as 'curves-legend.txt'. With --json, each of the
+    'results' has a 'kind' (compare, treatment or overview), a 'finding', 'cautions' and unrounded numbers.
+    """
     model, wanted = asked.model, wanted_formats(format)
     if not asked.questions:
         raise DataError("Say what to compare: --node 1A,1B, --where 'AFP>400' --rest, --levels, or --treatment.")

@@ -12,13 +12,17 @@ from survpath.typed import NumberRule
 
 
 def division_for(
-    test_share: Annotated[list[str] | None, Option(help="Hold out a random test set of this many percent.")] = None,
+    test_share: Annotated[
+        list[str] | None, Option(help="Hold out this percentage of the patients at random, as a test set.")
+    ] = None,
     test_from: Annotated[list[str] | None, Option(help="Hold out those first seen from this date.")] = None,
     test_by: Annotated[str | None, Option(help="Hold out by this column, such as the hospital.")] = None,
     test_levels: Annotated[list[str] | None, Option(help="The levels of one test set, such as B,C.")] = None,
-    derivation_levels: Annotated[str | None, Option(help="Those of the derivation set. Default: the rest.")] = None,
-    test_name: Annotated[list[str] | None, Option(help="The name of a test set.")] = None,
-    test_seed: Annotated[int | None, number_option(help="For --test-share. Default: 0.", whole=True)] = None,
+    derivation_levels: Annotated[
+        str | None, Option(help="The levels of the derivation set. Default: the rest.")
+    ] = None,
+    test_name: Annotated[list[str] | None, Option(help="The name of each test set in turn.")] = None,
+    test_seed: Annotated[int | None, number_option(help="The seed for --test-share. Default: 0.", whole=True)] = None,
     whole_follow_up: Annotated[
         bool, Option("--whole-follow-up", help="Keep the derivation set's follow-up after --test-from.")
     ] = False,

@@ -17,12 +17,15 @@ ENDINGS = ", ".join(f".{kind}" for kind in FIGURE_FORMATS)
 
 def page_options(
     width: Annotated[
-        str | None, Option(help="Of figures: single (89 mm), medium (120 mm), double (183 mm) or slide (16:9).")
+        str | None,
+        Option(help="The width of figures: single (89 mm), medium (120 mm), double (183 mm) or slide (16:9)."),
     ] = None,
     no_legend: Annotated[
         bool, Option("--no-legend", help="Give the caption and cautions as text, and not on the picture.")
     ] = False,
-    dpi: Annotated[int | None, number_option(help="Default: 300 for PNG and 600 for TIFF.", whole=True)] = None,
+    dpi: Annotated[
+        int | None, number_option(help="The resolution. Default: 300 for PNG and 600 for TIFF.", whole=True)
+    ] = None,
 ) -> FigureOptions:
     return FigureOptions.checked(width=width, legend=not no_legend, dpi=dpi)
 
@@ -31,7 +34,7 @@ def page_options(
 def curve_options(
     page: FigureOptions,
     colours: Annotated[
-        str | None, Option(help=f"Of the groups: {', '.join(PALETTES)}, or your own, such as 'navy,#c44e00'.")
+        str | None, Option(help=f"The groups' colours: {', '.join(PALETTES)}, or your own, such as 'navy,#c44e00'.")
     ] = None,
     no_bands: Annotated[bool, Option("--no-bands", help="Leave the 95% bands off the curves.")] = False,
     at_risk: Annotated[str | None, Option(help="The table under the curves: compact or none.")] = None,

@@ -31,16 +31,21 @@ def fit(
     source: Source,
     as_json: AsJson = False,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Write visits with nodes: .csv, .xlsx or .docx.")
+        Path | None, Option("--output", "-o", help="Write every visit with its slice and node: .csv, .xlsx or .docx.")
     ] = None,
     figure: Annotated[Path | None, Option(help=f"Draw the map: {ENDINGS}.")] = None,
     by_survival: Annotated[bool, Option("--by-survival", help="Draw each node at the height of its survival.")] = False,
-    card_to: Annotated[Path | None, Option("--card", help="With --risk, draw the card, as for --figure.")] = None,
+    card_to: Annotated[
+        Path | None, Option("--card", help="With --risk, draw the points card, in the formats of --figure.")
+    ] = None,
     save_map: Annotated[Path | None, Option(help="Save the fitted map, without patient data: .json.")] = None,
     paths: Annotated[Path | None, Option(help="Write a table of every path: .csv, .xlsx or .docx.")] = None,
     graphml: Annotated[Path | None, Option(help="Write the map as a graph: .graphml.")] = None,
 ) -> None:
-    """Fit a survival-path map and print its tree; with --risk, print a points card and its tiers."""
+    """Fit a survival-path map and print its tree; with --risk, print a points card and its tiers.
+
+    With --json, it prints the settings, cautions, slice sizes, cutoffs, nodes and notes.
+    """
     if card_to and not isinstance(model, RiskMap):
         raise DataError("--card needs --risk.")
     if paths and isinstance(model, RiskMap):

@@ -34,17 +34,20 @@ from survpath.report.document.python_lines import call
 from survpath.typed import NumberRule
 
 Source = Annotated[list[str], Argument(help=f"Files of tables, a folder, a ZIP, or an example: {', '.join(EXAMPLES)}.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Workers = Annotated[int | None, Option(help="Cores to use for the refits. Default: all.")]
 Scheduler = Annotated[str | None, Option(help="Refit on the Dask cluster at this address, which receives the data.")]
 Period = Annotated[
     float | None,
-    number_option(help="Between slices: days, or such as '3 months'. Default: 90, or the example's.", duration="days"),
+    number_option(
+        help="The time between slices: days, or such as '3 months'. Default: 90, or the example's.", duration="days"
+    ),
 ]
 Horizon = Annotated[
     float | None,
     number_option(
-        help="When to read survival: days, or such as '5 years'. Default: 365, or the example's.", duration="days"
+        help="When to read survival and choose cutoffs: days, or such as '5 years'. Default: 365, or the example's.",
+        duration="days",
     ),
 ]
 COMMA_LISTS = ("variables", "treatments", "settled", "randomised", "leave_out", "trust", "known_at_visit")
@@ -127,36 +130,50 @@ def request_for(
     visit: Annotated[str | None, Option(help="The column of the visit's date or study day.")] = None,
     time: Annotated[str | None, Option(help="The column of survival time.")] = None,
     event: Annotated[str | None, Option(help="The column of status.")] = None,
-    variables: Annotated[list[str] | None, Option(help="Columns to split on. Default: every usable one.")] = None,
+    variables: Annotated[
+        list[str] | None, Option(help="The columns that a map may fork on. Default: every usable one.")
+    ] = None,
     treatments: Annotated[list[str] | None, Option(help="Columns that record treatment.")] = None,
     settled: Annotated[list[str] | None, Option(help="Treatments that were chosen by the first visit.")] = None,
-    randomised: Annotated[list[str] | None, Option(help="Treatments that were drawn by lot by then.")] = None,
+    randomised: Annotated[list[str] | None, Option(help="Treatments that were randomised by the first visit.")] = None,
     event_value: Annotated[list[str] | None, Option(help="The status that means death.")] = None,
     competing: Annotated[list[str] | None, Option(help="A status that means a competing cause.")] = None,
     unit: Annotated[str | None, Option(help="The unit of --time: days, weeks, months or years.")] = None,
-    visit_unit: Annotated[str | None, Option(help="The unit of a numeric --visit.")] = None,
-    time_from: Annotated[str | None, Option(help="Where --time starts: visit, first_visit or a date column.")] = None,
+    visit_unit: Annotated[str | None, Option(help="The unit of --visit, if it holds numbers and not dates.")] = None,
+    time_from: Annotated[
+        str | None, Option(help="Where --time starts: visit, first_visit, day_zero or a date column.")
+    ] = None,
     death_date: Annotated[str | None, Option(help="The column of the date of death.")] = None,
     last_contact: Annotated[str | None, Option(help="The column of the date of last contact.")] = None,
-    date_format: Annotated[str | None, Option(help="Such as day-first or %d/%m/%Y.")] = None,
-    decimal: Annotated[str | None, Option(help="The decimal mark, . or ,")] = None,
-    encoding: Annotated[str | None, Option(help="Such as cp1252.")] = None,
-    sheet: Annotated[list[str] | None, Option(help="A sheet or file to read; may be repeated.")] = None,
+    date_format: Annotated[str | None, Option(help="How dates are written, such as day-first or %d/%m/%Y.")] = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark: '.' or ','.")] = None,
+    encoding: Annotated[str | None, Option(help="The text's encoding, such as cp1252.")] = None,
+    sheet: Annotated[list[str] | None, Option(help="A sheet or file to read. Default: all.")] = None,
     missing: Annotated[list[str] | None, Option(help="A text or code that means a gap, such as -99.")] = None,
     leave_out: Annotated[list[str] | None, Option(help="Ids of patients to leave out.")] = None,
-    contradictions: Annotated[str | None, Option(help="stop (default), or leave-out those patients.")] = None,
-    late_rows: Annotated[str | None, Option(help="stop (default), or leave-out rows after the end.")] = None,
+    contradictions: Annotated[
+        str | None, Option(help="On contradictory cells: stop (default), or leave-out those patients.")
+    ] = None,
+    late_rows: Annotated[
+        str | None, Option(help="On rows after the end of follow-up: stop (default), or leave-out those rows.")
+    ] = None,
     tables: Annotated[list[str] | None, Option(help="A table's layout, such as Labs.holds=tests.")] = None,
     test_units: Annotated[list[str] | None, Option(help="A test's unit, such as AFP=ng/mL.")] = None,
-    tolerance: Annotated[str | None, Option(help="Rows so many days apart are one visit.")] = None,
-    origin: Annotated[str | None, Option(help="Where paths start: first_treatment, or a date column.")] = None,
-    look_back: Annotated[str | None, Option(help="Days before the origin that give baseline values.")] = None,
+    tolerance: Annotated[str | None, Option(help="Rows up to this many days apart are one visit.")] = None,
+    origin: Annotated[str | None, Option(help="Where paths start: first_treatment, day_zero or a date column.")] = None,
+    look_back: Annotated[
+        str | None, Option(help="Days before the origin that may give baseline values. Default: 90.")
+    ] = None,
     trust: Annotated[list[str] | None, Option(help="The column to go by where outcomes disagree.")] = None,
-    known_at_visit: Annotated[list[str] | None, Option(help="Columns that only seem to look ahead.")] = None,
-    endpoint_kind: Annotated[str | None, Option(help="What --event is, such as progression-free.")] = None,
+    known_at_visit: Annotated[
+        list[str] | None, Option(help="Columns that seem to look ahead, but were known at the visit.")
+    ] = None,
+    endpoint_kind: Annotated[
+        str | None, Option(help="The kind of endpoint that --event records, such as progression-free.")
+    ] = None,
     endpoints: Annotated[list[str] | None, Option(help="A further endpoint: PFS.time=t2, PFS.event=e2.")] = None,
     endpoint: Annotated[
-        str | None, Option(help="By name or kind, such as progression-free. Default: the first.")
+        str | None, Option(help="The endpoint to analyse, by name or kind. Default: the first.")
     ] = None,
 ) -> Request:
     return Request.among(locals())
@@ -202,11 +219,13 @@ def fit_map(
     published: Annotated[bool, Option("--published", help="Start from the paper's settings, with no guards.")] = False,
     period: Period = None,
     slices: Annotated[
-        int | None, number_option(help="Slices to fit. Default: 8, or the example's.", whole=True)
+        int | None, number_option(help="How many slices to fit. Default: 8, or the example's.", whole=True)
     ] = None,
     horizon: Horizon = None,
     alpha: Annotated[float | None, number_option(help="Significance level. Default: 0.05.")] = None,
-    max_correlation: Annotated[float | None, number_option(help="Prune a pair from this |r| on. Default: 0.7.")] = None,
+    max_correlation: Annotated[
+        float | None, number_option(help="Of two variables this correlated, only the better competes. Default: 0.7.")
+    ] = None,
     min_split: Annotated[
         int | None, number_option(help="Fewest patients for a path to go on. Default: 15.", whole=True)
     ] = None,
@@ -214,15 +233,27 @@ def fit_map(
         int | None, number_option(help="Fewest patients on each side of a fork. Default: 10.", whole=True)
     ] = None,
     adjust: Annotated[bool | None, Option(help="Correct for multiple testing. Default: on.")] = None,
-    window: Annotated[tuple[float, float] | None, Option(help="Periods before and after. Default: 0.5 0.5.")] = None,
-    gaps: Annotated[str | None, Option(help="After an empty window: stop (default), rejoin or carry.")] = None,
-    cutoffs: Annotated[list[str] | None, Option(help="Fixed cutoffs, such as AFP=400.")] = None,
+    window: Annotated[
+        tuple[float, float] | None,
+        Option(help="How many periods early and late a visit may be, as two numbers. Default: 0.5 0.5."),
+    ] = None,
+    gaps: Annotated[
+        str | None, Option(help="After a missed visit: stop (default), rejoin at the next, or carry the latest values.")
+    ] = None,
+    cutoffs: Annotated[
+        list[str] | None, Option(help="Fixed cutoffs, by name or label, such as 'AFP=1,804,Largest lesion=70 mm'.")
+    ] = None,
     max_branches: Annotated[
         int | None, number_option(help="Most branches of a category. Default: 2.", whole=True)
     ] = None,
     start: Annotated[list[str] | None, Option(help="Personalise the map: start where 'AFP>400' is first met.")] = None,
-    edits: Annotated[Path | None, Option(help="Edits of the map: a JSON list, or a saved map that has them.")] = None,
-    edit: Annotated[list[str] | None, Option(help="One more edit, such as 'merge nodes=2B,2C'.")] = None,
+    edits: Annotated[
+        Path | None, Option(help="Edits to apply first: a JSON list, or a saved map that has them.")
+    ] = None,
+    edit: Annotated[
+        list[str] | None,
+        Option(help="An edit, such as 'merge nodes=2B,2C', by the names on the map before it. Join levels with |."),
+    ] = None,
 ) -> Map:
     given = {**locals(), "cutoffs": _fixed_cutoffs(cutoffs, cohort), "edits": edits_in(edits) if edits else None}
     example = example_named(source)

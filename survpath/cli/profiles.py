@@ -67,7 +67,10 @@ def profiles(
     encoding: Annotated[str | None, Option()] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the combinations of findings that occur together, and how their patients fared."""
+    """List the combinations of findings that occur together, and how their patients fared.
+
+    It ranks the profiles, unless --finding, --rules or --patient asks for something else.
+    """
     is_context = context or source[0].lower().endswith(".cxt")
     if is_context and len(source) > 1:
         raise DataError("A formal context is one file. Give only that.")

@@ -52,21 +52,31 @@ def prognosis(
     values: Annotated[list[str] | None, Option(help="A new patient's first visit, such as AFP=400,Age=61.")] = None,
     new: Annotated[Path | None, Option(help="A table of a new patient's visits.")] = None,
     clinic: Annotated[
-        Path | None, Option("--list", help="A table of many patients' visits, with a column of ids or names.")
+        Path | None, Option("--list", help="A table of up to 500 patients' visits, with a column of ids or names.")
     ] = None,
     horizon: Horizon = None,
     study: Annotated[bool, Option("--study", help="Compare five regressors of the time to death.")] = False,
     reference: Annotated[str | None, Option(help="The study's visit: random (default) or last.")] = None,
     no_log_time: Annotated[bool, Option("--no-log-time", help="Regress the days, not their logarithm.")] = False,
     every: Annotated[bool, Option("--every-representation", help="Study all 60 representations, not 11.")] = False,
-    seed: Annotated[int | None, number_option(help="For the folds and the resampling. Default: 0.", whole=True)] = None,
+    seed: Annotated[
+        int | None, number_option(help="The seed for the folds and the resampling. Default: 0.", whole=True)
+    ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Save the figures and tables in this folder; a list, in this file.")
+        Path | None,
+        Option(
+            "--output", "-o", help="The folder for the figures and tables; for --list, a .csv, .xlsx or .docx file."
+        ),
     ] = None,
 ) -> None:
-    """Give the prognosis of a patient or a list of them, or check such figures on unseen patients."""
+    """Give the prognosis of a patient or a list of them, or check such figures on unseen patients.
+
+    Give at most one of --patient, --values, --new, --list and --study. With none, it checks the ranges on unseen
+    patients. A list names each patient who was left out, and still exits with status 0; its JSON has 'list' and
+    'left_out'.
+    """
     if sum([patient is not None, bool(values), new is not None, clinic is not None, study]) > 1:
         raise DataError("Give only one of --patient, --values, --new, --list and --study.")
     needs("--patient", patient, visits=visits)

@@ -36,21 +36,34 @@ def ask(
         int | None, number_option(help="The slice of --where and --levels. Default: 1.", whole=True, min=1)
     ] = None,
     first_met: Annotated[bool, Option("--first-met", help="Start --where at the first slice that meets it.")] = False,
-    rest: Annotated[bool, Option("--rest", help="Everyone else in the slice, as a group.")] = False,
+    rest: Annotated[
+        bool, Option("--rest", help="Add a group of everyone else in the earliest slice that is used.")
+    ] = False,
     times: Annotated[
         _Texts, Option(help="When to read survival: days, or such as '6 months, 2 years'. Default: 1, 3 and 5 years.")
     ] = None,
     restricted_to: Annotated[
         float | None,
-        number_option(help="The limit of mean survival: days, or such as '3 years'.", duration="days", above=0),
+        number_option(
+            help="Take mean survival up to this time. Default: a round time that every group reaches.",
+            duration="days",
+            above=0,
+        ),
     ] = None,
-    reference: Annotated[str | None, Option(help="The reference group's name, or its position from 0.")] = None,
+    reference: Annotated[
+        str | None, Option(help="The reference group's name, or position from 0. Default: the largest with a death.")
+    ] = None,
     adjust_for: Annotated[_Texts, Option(help="Columns to adjust the hazard ratios for.")] = None,
-    shared: Annotated[str | None, Option(help="Shared patients: count (default), cluster or exclude.")] = None,
-    across_slices: Annotated[bool, Option("--across-slices", help="Test groups from different slices.")] = False,
+    shared: Annotated[
+        str | None,
+        Option(help="For patients in several groups: count them and give no test (default), cluster or exclude."),
+    ] = None,
+    across_slices: Annotated[
+        bool, Option("--across-slices", help="Test groups even if their clocks start at different slices.")
+    ] = False,
     distribution: Annotated[str | None, Option(help="Also show how this column is spread in each group.")] = None,
     treatment: Annotated[
-        _Texts, Option(help="Such as Resection or rx=Levamisole. Repeat it for a combination.")
+        _Texts, Option(help="A treatment to study, such as Resection or rx=Levamisole. Repeat it for a combination.")
     ] = None,
     against: Annotated[_Texts, Option(help="The comparators' treatment. Default: not that treatment.")] = None,
     at: Annotated[_Texts, Option(help="The nodes at which to study --treatment. Default: across all.")] = None,

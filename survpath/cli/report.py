@@ -23,13 +23,17 @@ def report(
     output: Annotated[Path, Option("--output", "-o", help="A .html or .docx file.")] = Path("survpath-report.html"),
     questions: Annotated[Path | None, Option(help="A JSON file with a list of more questions.")] = None,
     complete: Annotated[
-        bool | None, Option(help="Validate the map and test its forks. Default: for a .docx file.")
+        bool | None, Option(help="First validate the map and test its forks. Default: only for a .docx file.")
     ] = None,
-    staging: Annotated[list[str] | None, Option(help="A staging column to score beside the maps.")] = None,
+    staging: Annotated[list[str] | None, Option(help="A staging column to score beside the maps; up to three.")] = None,
     workers: Workers = None,
     no_cox: Annotated[bool, Option("--no-cox", help="Leave out the usual Cox table of the first slice.")] = False,
 ) -> None:
-    """Write a report of the map and any comparisons: one HTML page, or a paper in Word."""
+    """Write a report of the map and any comparisons: one HTML page, or a paper in Word.
+
+    With no groups or treatment, it holds the patients, the map, a Cox table and the methods. A treatment without --at
+    is studied in all patients.
+    """
     file_format = ending(output, "--output", REPORT_FORMATS)
     chosen = [*asked.questions, *(_read_questions(questions) if questions else [])]
     if not output.parent.is_dir():  # found out now, and not after the validation

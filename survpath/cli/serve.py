@@ -10,8 +10,12 @@ from survpath.folders import bundle_folder
 
 
 def serve(
-    host: Annotated[str, Option(help="The address to listen on. Any but loopback needs the key.")] = "127.0.0.1",
-    port: Annotated[int | None, Option(min=0, max=65535, help="Default: 8050, or a free one if that is taken.")] = None,
+    host: Annotated[
+        str, Option(help="The address to listen on. On any but loopback, even the examples need the key.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help="The port. Default: 8050, or a free one if that is taken.")
+    ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
     public_url: Annotated[
         str | None, Option(help="The address at which a reverse proxy serves it. The key is then always needed.")

@@ -18,7 +18,9 @@ def share(
     model: Map,
     source: Source,
     output: Annotated[Path, Option("--output", "-o", help="The file to write.")] = Path("survpath-map.html"),
-    title: Annotated[str | None, Option(help="What the file calls the cohort. Default: Study cohort.")] = None,
+    title: Annotated[
+        str | None, Option(help="What the file calls the cohort. Default: Study cohort, never your file's name.")
+    ] = None,
     alone: Annotated[bool, Option("--alone", help="Leave out the other kind of map.")] = False,
 ) -> None:
     """Write the clickable map and its calculator as one HTML file, which holds no patient's data."""

@@ -62,15 +62,24 @@ def search(
         int | None, number_option(help="The latest slice to search. Default: any that is well filled.", whole=True)
     ] = None,
     horizon: Horizon = None,
-    window: Annotated[tuple[float, float] | None, Option(help="Periods before and after. Default: 0.5 0.5.")] = None,
-    gaps: Annotated[str | None, Option(help="After an empty window: stop (default), rejoin or carry.")] = None,
+    window: Annotated[
+        tuple[float, float] | None,
+        Option(help="How many periods early and late a visit may be, as two numbers. Default: 0.5 0.5."),
+    ] = None,
+    gaps: Annotated[
+        str | None, Option(help="After a missed visit: stop (default), rejoin at the next, or carry the latest values.")
+    ] = None,
     weights: Annotated[list[str] | None, Option(help="Factors on the learned weights, such as AFP=2,Age=0.")] = None,
     skip_unknown: Annotated[bool, Option(help="Leave out what the patient lacks, or use the paper's rule.")] = True,
     until: Annotated[
-        float | None, number_option(help="Day up to which kernel and stsm measure survival.", duration="days")
+        float | None, number_option(help="The day up to which kernel and stsm measure survival.", duration="days")
     ] = None,
-    smoothing: Annotated[float | None, number_option(help="Draws STSM's cutoffs to the median. Default: 2.")] = None,
-    survival_weights: Annotated[bool, Option("--survival-weights", help="Weigh by STSM's weights.")] = False,
+    smoothing: Annotated[
+        float | None, number_option(help="How strongly STSM's cutoffs are drawn to the median. Default: 2.")
+    ] = None,
+    survival_weights: Annotated[
+        bool, Option("--survival-weights", help="Multiply the factors by the survival weights.")
+    ] = False,
     min_weight: Annotated[
         float | None, number_option(help="Keep the variables of at least this survival weight.")
     ] = None,
@@ -118,14 +127,18 @@ def similar(
         int | None, number_option(help="With --rank, how often to deal them. Default: 2.", whole=True)
     ] = None,
     seed: Annotated[
-        int | None, number_option(help="With --rank, for the folds and the resampling. Default: 0.", whole=True)
+        int | None,
+        number_option(help="With --rank, the seed for the folds and the resampling. Default: 0.", whole=True),
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write the main table: .csv, .xlsx or .docx.")] = None,
     figure: Annotated[Path | None, Option(help=f"Draw the main figure: {ENDINGS}.")] = None,
 ) -> None:
-    """Find the patients most like a given one. With no patient, show the weights."""
+    """Find the patients most like a given one.
+
+    Give at most one of --patient, --values, --new, --queries and --rank. With none, it prints the weights.
+    """
     one = [patient is not None, bool(values), new is not None]
     if sum(one) + (queries is not None) + rank > 1:
         raise DataError("Give only one of --patient, --values, --new, --queries and --rank.")

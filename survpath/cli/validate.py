@@ -53,11 +53,13 @@ def validate(
     as_json: AsJson = False,
     folds: Annotated[int | None, number_option(help="Folds of patients. Default: 5.", whole=True)] = None,
     repeats: Annotated[int | None, number_option(help="How often to deal the folds. Default: 2.", whole=True)] = None,
-    seed: Annotated[int | None, number_option(help="For the folds and the resampling. Default: 0.", whole=True)] = None,
+    seed: Annotated[
+        int | None, number_option(help="The seed for the folds and the resampling. Default: 0.", whole=True)
+    ] = None,
     forest: Annotated[bool, Option("--forest", help="Add a random survival forest, which is slow.")] = False,
-    staging: Annotated[list[str] | None, Option(help="A staging column to score beside the maps.")] = None,
+    staging: Annotated[list[str] | None, Option(help="A staging column to score beside the maps; up to three.")] = None,
     subgroups: Annotated[
-        list[str] | None, Option(help="A column within whose groups to score too. Default: sex and age.")
+        list[str] | None, Option(help="Also score within this column's groups; up to six. Default: sex and age.")
     ] = None,
     in_full: Annotated[
         bool, Option("--in-full", help="Test every patient of a large cohort, in every repeat.")
@@ -81,16 +83,25 @@ def validate(
     save_prognosis: Annotated[
         Path | None, Option(help="Also save the prognosis of all the patients as JSON, which holds none of them.")
     ] = None,
-    test_on: Annotated[list[str] | None, Option(help="A further test cohort: a file, a study or an example.")] = None,
-    match: Annotated[
-        list[str] | None, Option(help="The test cohort's name for a column, such as AFP=afp or Size=size_cm*10.")
+    test_on: Annotated[
+        list[str] | None,
+        Option(help="A further test cohort: a study, an example, or a file that takes the same options."),
     ] = None,
-    match_level: Annotated[list[str] | None, Option(help="What one of its levels means, such as Sex:F=Female.")] = None,
+    match: Annotated[
+        list[str] | None,
+        Option(help="A column's name in every test cohort, such as 'Size=size_cm*10'; 'AFP=' if it has none."),
+    ] = None,
+    match_level: Annotated[
+        list[str] | None, Option(help="What a test cohort's level means, such as Sex:F=Female.")
+    ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Also write a report: .html or .docx.")] = None,
 ) -> None:
-    """Measure how well the maps and the prognosis predict patients that they have not seen."""
+    """Measure how well the maps and the prognosis predict patients that they have not seen.
+
+    It cross-validates, unless --map or --prognosis is given. With test sets or --test-on, it scores every set.
+    """
     file_format = ending(output, "--output", REPORT_FORMATS) if output else ""
     if save_prognosis:
         ending(save_prognosis, "--save-prognosis", ("json",))
