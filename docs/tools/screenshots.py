@@ -18,7 +18,7 @@ from tests.browser import driver
 DOCS = Path(__file__).parents[1]
 SPREADSHEET = DOCS / "liver-unit.csv"
 WINDOW = {"width": 1280, "height": 760}
-PATIENCE = 300_000  # milliseconds: a first run compiles
+PATIENCE = 90_000  # milliseconds: a first run compiles
 
 
 class Reader:

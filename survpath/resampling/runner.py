@@ -1,7 +1,7 @@
 """Run independent tasks on this computer's cores or on a cluster, with progress.
 
 On this computer they run in joblib's threads, which start at once and share the data, so nothing is copied, written to
-a file or left running. The kernels release the GIL; docs/validating.md has the measurements.
+a file or left running. The kernels release the GIL; docs/validating.md says how far threads help.
 """
 
 import threading
