@@ -37,21 +37,20 @@ def current_page() -> str:
 def reference() -> str:
     commands = typer.main.get_command(app).commands
     groups = _shared_names()
-    takers = {title: [name for name in commands if _takes(commands[name], SHARED[title])] for title in groups}
     summaries = [(f"[`survpath {name}`](#{name})", _paragraphs(each)[0]) for name, each in commands.items()]
     parts = ["## Commands", _table(("Command", "What it does"), summaries)]
     for name, command in commands.items():
-        shared = [title for title in groups if name in takers[title]]
+        shared = [title for title in groups if _takes(command, SHARED[title])]
         elsewhere = {key for title in shared for key in groups[title]}
-        parts += [f"### {name}", *_paragraphs(command), "\n".join(["```sh", *example_lines(name), "```"])]
+        parts += [f"### {name}", *_paragraphs(command)[1:], "\n".join(["```sh", *example_lines(name), "```"])]
         parts.append(_options(each for each in command.params if each.name not in elsewhere))
         if shared:
             links = [f"[{title.lower()}](#{title.lower().replace(' ', '-')})" for title in shared]
             parts.append(f"It also takes the options for {listing(links)}.")
     parts.append("## Shared options")
     for title, names in groups.items():
-        parts += [f"### {title}", f"These are for {listing([f'`{name}`' for name in takers[title]])}."]
-        parts.append(_options(each for each in commands[takers[title][0]].params if each.name in names))
+        first = next(command for command in commands.values() if _takes(command, SHARED[title]))
+        parts += [f"### {title}", _options(each for each in first.params if each.name in names)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -78,7 +77,7 @@ def _spelling(option: Any) -> str:
     if not option.opts[0].startswith("-"):
         return f"`{option.name.upper()}`"
     names = ", ".join(f"`{name}`" for name in [*option.opts, *option.secondary_opts])
-    return names if option.is_flag else f"{names} VALUE{'…' * option.multiple}"
+    return names + "…" * option.multiple
 
 
 def _meaning(option: Any) -> str:

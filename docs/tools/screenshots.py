@@ -9,16 +9,18 @@ import re
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import Locator, Page, expect
+from scipy.spatial import KDTree
 
 from docs.tools.liver_unit import liver_unit
 from tests.browser import driver
 
 DOCS = Path(__file__).parents[1]
 SPREADSHEET = DOCS / "liver-unit.csv"
-WINDOW = {"width": 1280, "height": 760}
-PATIENCE = 90_000  # milliseconds: a first run compiles
+WINDOW = {"width": 1366, "height": 800}
+PATIENCE = 40_000  # milliseconds: a first run compiles
 
 
 class Reader:
@@ -66,9 +68,20 @@ class Reader:
             shot = self.page.screenshot(animations="disabled", clip={"x": 0, "y": 0, **WINDOW, "height": height})
         else:
             shot = at.screenshot(animations="disabled")
-        picture = Image.open(io.BytesIO(shot)).convert("RGB")
-        palette = picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-        palette.save(DOCS / "pictures" / f"{name}.png", optimize=True)
+        with_palette(Image.open(io.BytesIO(shot)).convert("RGB")).save(DOCS / "pictures" / f"{name}.png", optimize=True)
+
+
+def with_palette(picture: Image.Image) -> Image.Image:
+    """The commonest colours stay exact, since Pillow's own methods would tint the pale backgrounds."""
+    pixels = np.asarray(picture, np.int32)
+    codes, places, counts = np.unique(pixels @ [65536, 256, 1], return_inverse=True, return_counts=True)
+    colours = codes[:, None] >> [16, 8, 0] & 255
+    spread = np.reshape(picture.quantize(128, Image.Quantize.MAXCOVERAGE).getpalette(), (-1, 3))[:128]
+    palette = np.vstack([colours[np.argsort(-counts)[:128]], spread])
+    nearest = KDTree(palette).query(colours)[1].astype(np.uint8)
+    result = Image.fromarray(nearest[places].reshape(pixels.shape[:2]))
+    result.putpalette(palette.astype(np.uint8).tobytes())
+    return result
 
 
 def front_page(reader: Reader) -> None:
@@ -87,7 +100,7 @@ def first_map(reader: Reader) -> None:
     reader.looks("columns", height=680)
     reader.press("Continue")
     reader.finds("400 patients")
-    reader.looks("cohort", height=560)
+    reader.looks("cohort", height=600)
     reader.press("Draw the map")
     driver.card(page, reader.named("1B")).click()
     reader.finds("Why this split?")
@@ -110,8 +123,10 @@ def tumour_board(reader: Reader) -> None:
     expect(page.locator("#what-if-answer")).to_be_visible()
     page.locator("#exhibit-course").evaluate("course => course.scrollIntoView()")
     reader.looks("what-if")
+    expect(page.get_by_role("button", name=reader.named("Print for the clinician"))).to_be_attached()
     reader.press("For the patient")
-    reader.looks("handout", page.locator("#handout"))
+    expect(page.get_by_role("button", name=reader.named("Print for the patient"))).to_be_visible()
+    reader.looks("handout")
 
 
 def map_to_paper(reader: Reader) -> None:
@@ -130,7 +145,8 @@ def map_to_paper(reader: Reader) -> None:
     page.keyboard.press("Escape")
     reader.open("Validate")
     reader.choose("Your own staging", "Stage")
-    expect(page.locator("#finding")).to_contain_text("Stage")
+    reader.finds("Do not quote")
+    expect(page.locator(".results svg").get_by_text("Stage").first).to_be_visible()
     reader.looks("validate")
     with page.expect_download():
         reader.press("Word")
