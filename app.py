@@ -54,6 +54,7 @@ def create_app(keeper: launch.Keeper, *, networked: bool = False, public: Public
 
 def serve(host: str, port: int | None, *, open_browser: bool, public_url: str | None = None) -> None:
     """Serve the dashboard until it is stopped."""
+    listening.share_freed_memory()
     first_study = opening_study()
     store.sweep()
     public = PublicAddress.parse(public_url) if public_url else None

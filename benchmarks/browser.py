@@ -10,6 +10,7 @@ import psutil
 
 from benchmarks import _cohorts
 from survpath.cohort.examples import EXAMPLES
+from survpath.paths.settings import Settings, opening_settings
 from survpath.workspace import store
 from survpath.workspace.record import Record
 from tests.browser.driver import chromium, running
@@ -40,7 +41,9 @@ def study_key(name, home):
         return name
     cohort = _cohorts.cohort(name)
     with mock.patch.dict(os.environ, SURVPATH_HOME=home):
-        return store.create(Record(name=cohort.name, labels=dict(cohort.labels)), cohort)
+        return store.create(
+            Record(name=cohort.name, labels=dict(cohort.labels), settings=opening_settings(Settings(), cohort)), cohort
+        )
 
 
 def wait_for_warming():

@@ -1,9 +1,11 @@
 """The two servers: waitress for use, and Dash's own, which reloads, for development."""
 
+import ctypes
 import logging
 import os
 import socket
 import sys
+from contextlib import suppress
 
 import waitress
 from dash import Dash
@@ -16,6 +18,7 @@ DEFAULT_PORT = 8050
 _THREADS = 32  # a slow request holds one, and twenty users' must leave some for the quick ones
 _CONNECTIONS = 400  # a browser keeps six open; select() on Windows can watch 512
 _OPEN_FILES = 1024
+_MOST_HEAPS_OPTION = -8  # M_ARENA_MAX
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -54,6 +57,13 @@ def run(app: Dash, listener: socket.socket) -> None:
         max_request_body_size=MAX_BYTES + 1,
     )
     server.run()
+
+
+def share_freed_memory() -> None:
+    """Linux's C library gives each thread a heap of its own, so what one request frees is of no use to the next."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # another C library
+            ctypes.CDLL(None).mallopt(_MOST_HEAPS_OPTION, 1)
 
 
 def connection_limit() -> int:

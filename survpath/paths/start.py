@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Sequence
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from survpath.paths.settings import MapSettings
 from survpath.paths.tree import ROOT
 
 _MOST_ENTRIES = 100_000_000
+_IN_USE: WeakValueDictionary[tuple[object, ...], Slices] = WeakValueDictionary()  # maps that slice alike share them
 
 
 def as_cohort(given: object) -> Cohort:
@@ -27,7 +29,9 @@ def slices_for(cohort: Cohort, settings: MapSettings, count: int, start: Sequenc
     cohort = as_cohort(cohort)
     if start:
         return restarted_slices(cohort, settings, start, count)
-    return slice_visits(cohort, settings.period, count, settings.window, settings.gaps)
+    slicing = (settings.period, count, settings.window, settings.gaps)
+    key = (id(cohort), *slicing)  # its slices keep the cohort alive, so no other can take its id
+    return _IN_USE.get(key) or _IN_USE.setdefault(key, slice_visits(cohort, *slicing))
 
 
 def restarted_slices(cohort: Cohort, settings: MapSettings, start: Sequence[Condition], count: int) -> Slices:

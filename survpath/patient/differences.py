@@ -1,5 +1,6 @@
 """Why a group that a patient belongs to fared otherwise than the patient's own prognosis says."""
 
+import math
 from dataclasses import dataclass
 
 from survpath import formatting
@@ -13,6 +14,7 @@ from survpath.prognosis.reasons import Reason, Reasons
 
 FAR = 0.1  # between two shares alive
 _MOST_NAMED, _WORTH_NAMING = 3, 2  # parts, and points
+_MOST_AVERAGED = 5_000  # of a larger group, patients evenly spread over its times stand for the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,8 @@ def differences(cohort: Cohort, model: LengthOfSurvival, outlook: Outlook, group
     found = []
     for each in groups:
         if each.group is not None and abs(each.estimate.value - outlook.survival) > FAR:
-            reasons = outlook.forecast.against(model.cohort_scores[each.group.rows], outlook.horizon)
+            rows = each.group.rows[:: math.ceil(len(each.group) / _MOST_AVERAGED)]
+            reasons = outlook.forecast.against(model.scores_at(rows), outlook.horizon)
             if reasons is not None:
                 found.append(Difference(each, treatments_together(reasons, cohort)))
     return found

@@ -24,11 +24,12 @@ from survpath.prognosis.saved import SavedPrognosis
 from survpath.prognosis.unseen import fold_members, marked, patient_ids
 from survpath.prognosis.years import first_dates
 from survpath.resampling.tasks import one_blas_thread
-from survpath.stats.arrays import Bools, Floats
+from survpath.stats.arrays import Bools, Floats, Ints
 
 FEWEST_PATIENTS = 50
 FEWEST_DEATHS = 25
 MOST_DEATHS = 20_000  # of a cohort with more, patients are drawn at random until about this many are among them
+_MOST_KEPT_SCORES = 50_000  # visits; each fold's fit would keep its own
 USUAL_PERIOD = 90  # days between undated visits, where the cohort suggests no period
 
 
@@ -62,9 +63,19 @@ class Fit:
             raise DataError("A saved prognosis holds no patients. Fit a LengthOfSurvival on their cohort for this.")
         return self.source
 
+    def scores_at(self, rows: Ints) -> Scored:
+        cohort = self.cohort
+        if len(cohort.day) <= _MOST_KEPT_SCORES:
+            return self._every_score[rows]
+        is_asked = np.isin(cohort.patient, cohort.patient[rows])
+        return self._scores_of(cohort.at_rows(is_asked))[is_asked.cumsum()[rows] - 1]
+
     @cached_property
-    def cohort_scores(self) -> Scored:
-        return self.formula.score(Readings(self.cohort, entry_days(self.cohort)), variances=False)
+    def _every_score(self) -> Scored:
+        return self._scores_of(self.cohort)
+
+    def _scores_of(self, cohort: Cohort) -> Scored:
+        return self.formula.score(Readings(cohort, entry_days(cohort)), variances=False)
 
     def without_fold(self, fold: int) -> "Fit":
         if fold not in self._by_fold:

@@ -27,6 +27,7 @@ from survpath.prognosis.representation import Representation
 from survpath.prognosis.saved import SavedPrognosis
 from survpath.prognosis.unseen import FOLDS, fold_members, fold_of, marked
 from survpath.prognosis.years import Date, day_number
+from survpath.stats.arrays import Ints
 
 VISITS_AT_ONCE = 50_000  # when predicting, to bound the memory
 DEFAULT = Representation(clock=True)
@@ -97,10 +98,9 @@ class LengthOfSurvival(Estimator[Fit]):
         studied = self.formula.causes[self.formula.endpoint.cause]
         return pd.Series(studied.beta[0], [term.name for term in studied.design.terms], copy=True)
 
-    @property
-    def cohort_scores(self) -> Scored:
-        """Of every visit of the cohort. `Forecast.against` sets a patient against some of its rows."""
-        return self._fit.cohort_scores
+    def scores_at(self, rows: Ints) -> Scored:
+        """Of some rows of the cohort, for `Forecast.against` to set a patient against."""
+        return self._fit.scores_at(rows)
 
     def readings(self, cohort: Cohort | pd.DataFrame) -> Readings:
         """The visits that `predict` lists, with their derived variables and dates, as the `formula` scores them."""

@@ -15,7 +15,7 @@ def table_of(patients):
     first = pd.DataFrame({"id": np.arange(patients), "date": start, "left": rng.integers(200, 2000, patients)})
     first = first.assign(died=rng.integers(0, 2, patients), x=rng.normal(size=patients))
     first["site"] = np.resize(["A", "A", "B", "C"], patients)
-    second = first.assign(date=first["date"] + pd.Timedelta(days=100), left=first["left"] - 100, x=first["x"] + 1)
+    second = first.assign(date=first["date"] + pd.Timedelta(100, "D"), left=first["left"] - 100, x=first["x"] + 1)
     return pd.concat([first, second], ignore_index=True)
 
 

@@ -203,7 +203,7 @@ def test_a_patient_passes_through_a_merged_node(steered):
 
 def test_every_file_and_the_report_state_the_edits(steered):
     exhibits = {key: build() for key, build in sp.exhibits(steered).items()}
-    files = {key: export(each, formats(each)[0]).decode() for key, each in exhibits.items()}
+    files = {key: export(each, formats(each)[0]).decode() for key, each in exhibits.items() if formats(each)}
     assert "2B*" in files["map"]
     assert f',"{NOTE[:4]}' not in files["nodes"]  # no cell starts a formula
     graph = nx.read_graphml(io.BytesIO(export(exhibits["nodes"], "graphml")))

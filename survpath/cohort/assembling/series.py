@@ -68,7 +68,7 @@ def recorded(columns: list[pd.Series]) -> list[Bools]:
     words = {text for text in texts if not any(map(str.isdigit, text))}
     holds_figures = len(words) * 4 < len(texts) or not all(map(is_text, columns))
     gaps = [text for text in words if holds_figures or text.casefold() in NO_VALUE - {"none"}]
-    return [np.asarray(column.notna() & ~(column.isin(gaps) if is_text(column) else False)) for column in columns]
+    return [np.asarray(each.notna() & ~each.isin(gaps) if is_text(each) else each.notna()) for each in columns]
 
 
 def thins_out(table: Table, names: list[str]) -> bool:
