@@ -6,8 +6,7 @@ from dash import html, register_page
 
 from components.charts.exhibit import exhibit_panel
 from components.layout.job_bar import JobBar, PageJob
-from components.layout.workbench import current_view, finding, own_cautions, problem, view_tabs, workbench
-from components.runtime.address import link
+from components.layout.workbench import current_view, lead, own_cautions, problem, view_tabs, workbench
 from components.runtime.page import FastLayout
 from components.runtime.parts import part
 from components.runtime.state import State
@@ -19,23 +18,26 @@ from components.state.validations import (
     measures_job,
     outside_job,
     result_of,
+    sensitivity_job,
     stability_job,
 )
-from pages.validate_parts import length_checks, sensitivity, sets_view, validate_form, validation_cards
+from pages.validate_parts import headline, length_checks, sets_view, stability_view, validate_form, validation_cards
+from pages.validate_parts.reading import reading
 from survpath.errors import DataError
 from survpath.paths.base import Map
-from survpath.paths.model import SurvivalPath
 from survpath.prognosis.calibration import Calibration
 from survpath.prognosis.study import RegressorStudy
 from survpath.report.exhibits.base import Exhibits
+from survpath.report.exhibits.sensitivity import sensitivity_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
 from survpath.similar.ranking import Ranking
 from survpath.validate.results import ALL_SLICES, Validation
+from survpath.validate.sensitivity import Sensitivity
 from survpath.validate.sets_results import SetScores
 from survpath.validate.stability import Stability
 
-_Result = Validation | SetScores | Stability | Ranking | Calibration | RegressorStudy
+_Result = Validation | SetScores | Stability | Sensitivity | Ranking | Calibration | RegressorStudy
 _PLAN_PARAMS = (
     "refits",
     "draw",
@@ -67,20 +69,21 @@ _JOBS: dict[str, tuple[str, JobAt]] = {
     "similar": ("Matching each fold of patients by each measure", measures_job),
     length_checks.VIEW: ("Refitting without each fold of patients", length_job),
 }
-_CARDS = {
-    "similar": ("measures", "measure-scores", "measures-by-slice"),
-    "stability": ("forks", "cutoffs", "fork-table"),
-}
 _NOTHING_CHOSEN = (
     "This cohort's visits have no calendar dates, so it has no later years to test on. Choose another cohort with the "
     "same variables, or test a saved map or prognosis on this one."
 )
 _WHOLE_COHORT = "Similar patients are sought in the whole cohort, from the first visit, whatever the map's start."
-_NO_FORKS = "A risk map has no forks; this is the survival path of the same visits."
+
+
+def _work(state: State) -> tuple[str, JobAt]:
+    if stability_view.tries_choices(state):
+        return "Trying the forks under other choices", sensitivity_job
+    return _JOBS[current_view(_VIEWS, state)]
 
 
 def _job_at(state: State) -> PageJob | None:
-    doing, job_at = _JOBS[current_view(_VIEWS, state)]
+    doing, job_at = _work(state)
     job = job_at(state)
     return PageJob(doing, job) if job else None
 
@@ -90,32 +93,29 @@ _BAR = JobBar("validation", _job_at)
 
 def view(state: State) -> html.Div:
     bar = _BAR.view(state)
+    answer: Any
     try:
         result = _result(state)
     except DataError as error:
-        head, cards = problem(str(error), dict.fromkeys(_OWN_PARAMS)), None
+        answer = problem(str(error), dict.fromkeys(_OWN_PARAMS))
     else:
-        head, cards = _validation(state, result)
+        answer = _validation(state, result)
     views = _VIEWS if study_of(state).cohort.endpoint.counts_deaths else _VIEWS | {length_checks.VIEW: "Time to event"}
     if state.view != "outside":  # a test that leaves the study as it is; Test sets and a saved file lead to it
         views = {view: name for view, name in views.items() if view != "outside"}
-    results = [head, view_tabs(views, current_view(_VIEWS, state)), bar, html.Div(cards, className="exhibits")]
-    results.append(sensitivity.section(state))
-    return workbench("Validation", [_choices(state), *validate_form.map_files()], results)
+    tabs = html.Div(view_tabs(views, current_view(_VIEWS, state)), className="answer-head")
+    return workbench("Validation", [_choices(state), *validate_form.map_files()], [tabs, bar, answer])
 
 
 def exhibits(state: State) -> Exhibits:
     if state.view == sets_view.VIEW:
         return sets_view.exhibits(state, result_of(sets_view.job, state))
-    return _exhibits(_result(state), state) | sensitivity.exhibits(state)
+    return _exhibits(_result(state), state)
 
 
-def _attend(state: State) -> None:
-    sensitivity.attend(state)
-    _BAR.attend(state)
-
-
-register_page(__name__, path="/validate", name="Validate", order=6, layout=FastLayout(view, exhibits, attend=_attend))
+register_page(
+    __name__, path="/validate", name="Validate", order=6, layout=FastLayout(view, exhibits, attend=_BAR.attend)
+)
 
 
 @part
@@ -128,48 +128,37 @@ def _choices(state: State) -> html.Div | None:
 
 
 @part
-def _validation(state: State, result: _Result | None) -> tuple[Any, ...]:
-    """The finding, and the cards."""
+def _validation(state: State, result: _Result | None) -> Any:
     view = current_view(_VIEWS, state)
     if view == sets_view.VIEW or isinstance(result, SetScores):
         return sets_view.results(state, result if isinstance(result, SetScores) else None)
     if isinstance(result, Calibration | RegressorStudy):
         return length_checks.results(result, study_of(state).cohort)
     if view == length_checks.VIEW:
-        survival = study_of(state).cohort.endpoint.survival
-        return finding(f"How well can length of {survival} be told?", [], None), []
+        return lead([], reading(f"How well can length of {study_of(state).cohort.endpoint.survival} be told?"), [])
     try:
         model = map_of(state)
     except DataError as error:
-        return problem(str(error), dict.fromkeys(_OWN_PARAMS)), None
-    if result is None:
-        return finding("How far can this map be trusted?" if _job_at(state) else _NOTHING_CHOSEN, [], None), None
-    return _finding(result, model, state), _cards(result, state, view)
-
-
-def _finding(result: Validation | Stability | Ranking, model: Map, state: State) -> list[Any]:
-    cautions = own_cautions(result.cautions, model.phrases)
-    if isinstance(result, Stability):
-        if not isinstance(model, SurvivalPath):
-            cautions.append(_NO_FORKS)
-        return finding(result.finding, cautions, link("See on the map", "/", {"view": None, "model": None}, "button"))
-    if isinstance(result, Ranking) and model.start:
-        cautions.insert(0, _WHOLE_COHORT)
-    sentence = result.finding
-    if isinstance(result, Validation) and state.view == "calibration":
-        sentence = result.calibration_finding(_slice(result, state))
-    return finding(sentence, [result.design, *cautions], None)
-
-
-def _cards(result: _Result, state: State, view: str) -> list[Any]:
+        return problem(str(error), dict.fromkeys(_OWN_PARAMS))
     found = _exhibits(result, state)
+    if view == stability_view.VIEW and isinstance(result, Stability | Sensitivity | None):
+        return stability_view.results(result, found, model, state)
     if isinstance(result, Validation):
-        return validation_cards.cards(result, found, view, _slice(result, state))
-    return [exhibit_panel(found, key) for key in _CARDS[view]]
+        cautions = own_cautions(result.cautions, model.phrases)
+        return validation_cards.results(result, found, cautions, _slice(result, state), state)
+    if isinstance(result, Ranking):
+        return _ranking(result, found, model)
+    return lead([], reading("How far can this map be trusted?" if _job_at(state) else _NOTHING_CHOSEN), [])
+
+
+def _ranking(result: Ranking, found: Exhibits, model: Map) -> list[Any]:
+    cautions = own_cautions(result.cautions, model.phrases)
+    words = reading(result.finding, [_WHOLE_COHORT, *cautions] if model.start else cautions, [result.design])
+    return lead(headline.of_ranking(result), words, [exhibit_panel(found, key) for key in found])
 
 
 def _result(state: State) -> _Result | None:
-    _, job_at = _JOBS[current_view(_VIEWS, state)]
+    _, job_at = _work(state)
     found: _Result | None = result_of(job_at, state)
     return found
 
@@ -180,6 +169,8 @@ def _exhibits(result: _Result | None, state: State) -> Exhibits:
             return validation_exhibits(result, state.metric, _slice(result, state))
         case Stability():
             return stability_exhibits(result)
+        case Sensitivity():
+            return sensitivity_exhibits(result)
         case Ranking():
             return ranking_exhibits(result)
         case Calibration() | RegressorStudy():

@@ -72,8 +72,7 @@ def point_figure(chart: PointChart) -> Figure:
     return figure(
         traces,
         300 if chart.square else 280,
-        xaxis=_axis(chart.x, showline=True, showgrid=chart.square),
-        yaxis=_axis(chart.y, showline=True),
+        **_plane(chart),
     )
 
 
@@ -92,8 +91,7 @@ def line_figure(chart: LineChart) -> Figure:
     return figure(
         traces,
         320,
-        xaxis=_axis(chart.x, showline=True, showgrid=chart.square),
-        yaxis=_axis(chart.y, showline=True),
+        **_plane(chart),
         margin={"l": 60, "r": 20, "t": 8, "b": 40},  # Plotly drops a last tick that has no room
     )
 
@@ -116,6 +114,14 @@ def flow_figure(chart: FlowChart) -> Figure:
         annotations=labels,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
     )
+
+
+def _plane(chart: PointChart | LineChart) -> dict[str, Any]:
+    """Both axes. A square chart has one scale on both, so that perfect calibration runs at 45 degrees."""
+    x, y = _axis(chart.x, showline=True, showgrid=chart.square), _axis(chart.y, showline=True)
+    if chart.square:
+        x, y = x | {"constrain": "domain"}, y | {"constrain": "domain", "scaleanchor": "x"}
+    return {"xaxis": x, "yaxis": y}
 
 
 def _axis(axis: Axis, **look: Any) -> dict[str, Any]:

@@ -26,13 +26,17 @@ def finding(sentence: str, cautions: Sequence[str], action: Any, offers: Sequenc
 
 def answer(tabs: html.Div, action: Any, tiles: Sequence[Any], reading: list[Any], cards: Sequence[Any]) -> list[Any]:
     """Large figures and the first exhibit, with a `finding` beside them; then the other exhibits."""
-    first, *others = [card for card in cards if card is not None] or [None]
-    lead = [html.Div(reading, className="reading"), html.Div(first, className="exhibits")]
+    return [html.Div([tabs, action], className="answer-head"), *lead(tiles, reading, cards)]
+
+
+def lead(tiles: Sequence[Any], reading: list[Any], cards: Sequence[Any], beside: int = 1) -> list[Any]:
+    """An `answer` without its tabs. `beside` is the number of exhibits that stand beside the sentence."""
+    shown = [card for card in cards if card is not None]
+    first = [html.Div(reading, className="reading"), html.Div(shown[:beside], className="exhibits")]
     return [
-        html.Div([tabs, action], className="answer-head"),
         html.Div(list(tiles), id="headline", className="tiles") if tiles else None,
-        html.Div(lead, className="lead"),
-        html.Div(others, className="exhibits"),
+        html.Div(first, className="lead"),
+        html.Div(shown[beside:], className="exhibits"),
     ]
 
 

@@ -177,7 +177,7 @@ class State:
     in_full: Unchecked = None
     split: Unchecked = None
     test: Text = "later"
-    sets_part: Annotated[Text, Field(alias="part")] = ""
+    part: Text = ""  # of the open tab
     matching: Text = ""  # the key of the other study whose columns are on view
     saved_map: Text | None = None
     metric: Annotated[Metric, _one_of(get_args(Metric), "harrell")] = "harrell"

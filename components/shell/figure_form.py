@@ -10,9 +10,11 @@ from components.runtime.actions import Action
 from components.runtime.address import Form, Params
 from survpath.errors import DataError
 from survpath.report.charts.curve_chart import CurveChart
+from survpath.report.charts.curve_grid import CurveGrid
 from survpath.report.charts.estimate_charts import PointChart, RowChart
 from survpath.report.charts.figure_colours import PALETTES, group_colours
 from survpath.report.charts.kinds import BalanceChart, BarChart, ForestChart, group_names
+from survpath.report.charts.line_chart import LineChart
 from survpath.report.charts.panel_chart import charts_in, curves_in
 from survpath.report.exhibits.base import Exhibit
 from survpath.report.export import FigureOptions
@@ -25,6 +27,7 @@ _WIDTHS = {
     "slide": "Slide (16:9)",
 }
 _LIMITS = {"x_max": "Time axis ends at", "y_min": "Lowest value", "y_max": "Highest value"}
+_WithTwoAxes = CurveChart | CurveGrid | BarChart | PointChart | LineChart
 _OWN = "own"
 _COLOURS = {name: name.capitalize() for name in PALETTES} | {"greyscale": "Greyscale, with dashes", _OWN: "Your own"}
 
@@ -55,13 +58,14 @@ class Fields:
 
     def all(self) -> list[Any]:
         names = enumerate(group_names(self._exhibit.content))
+        marks = self._marks()
         return [
             self._select("Width", "width", _WIDTHS),
             self._words("Title", "title", self._exhibit.title, "None"),
             self._time_axis() if self._curves else None,
             *(self._words(f"Group {i + 1}", f"name-{i}", name) for i, name in names),
             self._switch("Legend on the picture", "legend", is_on=True),
-            folded("Colours and marks" if self._curves else "Colours", [*self._colours(), *self._marks()]),
+            folded("Colours and marks" if marks else "Colours", [*self._colours(), *marks]),
             folded("Axes", self._axes()),
         ]
 
@@ -81,7 +85,7 @@ class Fields:
 
     def _marks(self) -> list[Any]:
         curves, fields = self._curves, []
-        if any(chart.bands_are_intervals and series.band for chart in curves for series in chart.series):
+        if any(map(_has_bands, self._charts)):
             fields.append(self._switch("95% bands", "bands", is_on=True))
         if any(chart.medians for chart in curves):
             fields.append(self._switch("Lines to the medians", "medians", is_on=False))
@@ -97,9 +101,9 @@ class Fields:
 
     def _axes(self) -> list[Any]:
         first, fields = self._charts[0], []
-        if isinstance(first, CurveChart | BarChart | PointChart | ForestChart | BalanceChart | RowChart):
+        if isinstance(first, _WithTwoAxes | ForestChart | BalanceChart | RowChart):
             fields.append(self._words("Horizontal axis label", "x_label"))
-        if isinstance(first, CurveChart | BarChart | PointChart):
+        if isinstance(first, _WithTwoAxes):
             fields.append(self._words("Vertical axis label", "y_label"))
         if isinstance(first, CurveChart):
             fields.append(html.Div([self._limit("y_min"), self._limit("y_max")], className="fields"))
@@ -122,6 +126,15 @@ class Fields:
         unit = rule.duration or rule.unit
         label = f"{_LIMITS[option]} ({unit})" if unit else _LIMITS[option]
         return controls.number(label, self._field(option), reader=self._reader, placeholder="Automatic", **asdict(rule))
+
+
+def _has_bands(chart: object) -> bool:
+    match chart:
+        case CurveChart():
+            return chart.bands_are_intervals and any(series.band for series in chart.series)
+        case LineChart():
+            return any(line.band for line in chart.lines)
+    return isinstance(chart, CurveGrid)
 
 
 def _rules(chart: CurveChart, values: Params) -> dict[str, NumberRule]:

@@ -33,6 +33,20 @@ _LENGTH_KINDS: dict[LengthCheck, str] = {"ranges": "ranges", "random": "regresso
 JobAt = Callable[[State], Job[Any] | None]
 
 
+def chosen_columns(state: State) -> Params:
+    """The `staging` and the `subgroups`: the address's, or else those of the study that it still has."""
+    study = study_of(state)
+    columns = {*study.cohort.variables, *study.cohort.treatments, *study.cohort.extras}
+
+    def in_force(asked: object, kept: tuple[str, ...]) -> object:
+        return asked if asked is not None else [name for name in kept if name in columns] or None
+
+    return {
+        "staging": in_force(state.staging, study.record.staging),
+        "subgroups": in_force(state.subgroups, study.record.subgroups),
+    }
+
+
 def cross_job(state: State) -> Job[Validation]:
     plan = CrossPlan.checked(
         folds=state.folds, repeats=state.repeats, in_full=state.in_full, **_baseline_options(state)
@@ -66,7 +80,7 @@ def outside_job(state: State) -> Job[Validation] | None:
     """The test on later years, on another study, or of a saved map or prognosis; None if none is chosen or possible."""
     if state.saved_map is None:
         return _other_study_job(state) or _later_job(state)
-    plan = ScoredPlan.checked(seed=state.seed, subgroups=state.subgroups)
+    plan = ScoredPlan.checked(seed=state.seed, subgroups=chosen_columns(state)["subgroups"])
     job = jobs_validation.external_job(state.saved_map, study_of(state), plan)
     return _listed(job, "external", state, plan, state.saved_map)
 
@@ -82,8 +96,8 @@ def sets_job(state: State) -> Job[SetScores] | None:
 
 def sets_of(state: State, scores: SetScores | None) -> SetsValidation | None:
     """The study's test sets on the map, with any `scores` of `sets_job`; None if it has none."""
-    asked = {"seed": state.seed, "folds": state.folds, "repeats": state.repeats, "staging": state.staging}
-    plan = scores.plan if scores else CrossPlan.checked(**asked, subgroups=state.subgroups)
+    asked = {"seed": state.seed, "folds": state.folds, "repeats": state.repeats}
+    plan = scores.plan if scores else CrossPlan.checked(**asked, **chosen_columns(state))
     waiting = study_sets.unscored(study_of(state), map_of(state), plan)
     return replace(waiting, found=scores) if waiting and scores else waiting
 
@@ -172,7 +186,7 @@ def _later_job(state: State) -> Job[Validation] | None:
 def _other_study_job(state: State) -> Job[Validation] | None:
     if not state.test.startswith(OTHER_STUDY):
         return None
-    plan = ScoredPlan.checked(seed=state.seed, subgroups=state.subgroups)
+    plan = ScoredPlan.checked(seed=state.seed, subgroups=chosen_columns(state)["subgroups"])
     other = open_study(state.test.removeprefix(OTHER_STUDY))
     job = jobs_validation.other_study_job(map_of(state), other, plan)
     return _listed(job, "external", state, plan, other.key)
@@ -209,4 +223,4 @@ def _details(plan: Plan) -> str:
 
 
 def _baseline_options(state: State) -> Params:
-    return {"seed": state.seed, "forest": state.forest, "staging": state.staging, "subgroups": state.subgroups}
+    return {"seed": state.seed, "forest": state.forest, **chosen_columns(state)}

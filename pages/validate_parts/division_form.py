@@ -12,6 +12,7 @@ from components.runtime.actions import Done, Outcome, action, message_slot
 from components.runtime.address import Form, Params, go_button
 from components.runtime.state import State
 from components.state.maps import NO_NODES, column_options, study_of
+from pages.validate_parts.column_choices import moved_into
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import values_of
@@ -74,7 +75,7 @@ def put_division(state: State, division: Params | None) -> Outcome:
 def _changed(state: State, division: Division | None) -> Outcome:
     study = study_of(state)
     before = study.record.division
-    changes = {"study": study_sets.divide(study, division)} | NO_NODES | CLOSED
+    changes = moved_into(study_sets.divide(study, division), state) | NO_NODES | CLOSED
     if division and isinstance(state.cutoffs, dict) and division.column in state.cutoffs:
         changes["cutoffs"] = {name: at for name, at in state.cutoffs.items() if name != division.column} or None
     if division == before:

@@ -6,9 +6,11 @@ from dash import html
 
 from components.charts.exhibit import exhibit_panel
 from components.forms.controls import select
-from components.layout.workbench import finding
+from components.layout.workbench import lead
 from components.runtime.address import bound
 from components.runtime.state import State
+from pages.validate_parts import headline
+from pages.validate_parts.reading import reading
 from survpath.cohort.cohort import Cohort
 from survpath.prognosis.calibration import Calibration
 from survpath.prognosis.study import RegressorStudy
@@ -36,11 +38,11 @@ def exhibits(result: Calibration | RegressorStudy, cohort: Cohort) -> Exhibits:
     return _answer(result, cohort).exhibits
 
 
-def results(result: Calibration | RegressorStudy, cohort: Cohort) -> tuple[list[Any], list[Any]]:
-    """The finding, and the cards."""
+def results(result: Calibration | RegressorStudy, cohort: Cohort) -> list[Any]:
     answer = _answer(result, cohort)
-    cards = [exhibit_panel(answer.exhibits, key) for key in answer.exhibits]
-    return finding(answer.finding, answer.cautions, None), cards
+    chart_first = sorted(answer.exhibits, key=lambda key: key != "ranges-chart")
+    cards = [exhibit_panel(answer.exhibits, key) for key in chart_first]
+    return lead(headline.of_length(result), reading(answer.finding, answer.cautions), cards)
 
 
 def _answer(result: Calibration | RegressorStudy, cohort: Cohort) -> Answer:

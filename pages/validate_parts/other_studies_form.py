@@ -12,6 +12,7 @@ from components.runtime.address import Params, go_button
 from components.runtime.state import State
 from components.state.maps import saved_studies, study_of
 from pages.validate_parts import division_form
+from pages.validate_parts.column_choices import moved_into
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import Values, values_of
@@ -85,7 +86,7 @@ def add(state: State, value: str) -> Params:
     key = study_sets.add_other(study_of(state), value)
     study, theirs = open_study(key), open_study(value).everyone
     is_alike = not study.record.other_studies[-1].columns and set(study.cohort.measured) <= set(theirs.variables)
-    return {"study": key, "matching": None if is_alike else value} | division_form.CLOSED
+    return moved_into(key, state) | {"matching": None if is_alike else value} | division_form.CLOSED
 
 
 @action(_PROBLEM)

@@ -1,20 +1,19 @@
 """The Validate page's view of the test sets."""
 
+import re
 from typing import Any
 
 from dash import html
 
 from components.charts.exhibit import exhibit_panel
-from components.forms import controls
-from components.layout.widgets import figure_tile, notice, swatch
-from components.layout.workbench import finding, own_cautions
+from components.layout.widgets import notice
+from components.layout.workbench import finding, lead, own_cautions
 from components.runtime.address import go_button
 from components.runtime.state import State
 from components.state.maps import study_of
 from components.state.validations import sets_job, sets_of
-from pages.validate_parts import division_form, other_studies_form
-from survpath import formatting
-from survpath.cohort.division import DERIVATION
+from pages.validate_parts import division_form, headline, other_studies_form
+from pages.validate_parts.reading import current_part, part_buttons, reading
 from survpath.cohort.sets import Sets
 from survpath.errors import DataError
 from survpath.report.exhibits.base import Exhibits
@@ -32,8 +31,10 @@ _PARTS = {
     "curves": "Curves by node",
 }
 _CARDS = {
-    "scores": ("sets-differences", "sets-scores", "sets-staging"),
-    "baseline": ("sets-sizes", "sets-baseline"),
+    "scores": ("sets-scores", "sets-differences", "sets-staging"),
+    "calibration": (r"set-\d+-.*",),
+    "baseline": ("sets-sizes", "sets-baseline", r"sets-flow.*"),
+    "map": (r"sets-map.*",),
     "curves": ("sets-curves", "sets-nodes"),
 }
 _INVITATION = "Hold some patients out. The map is then made from the rest, and tested on them."
@@ -66,56 +67,38 @@ def exhibits(state: State, scores: SetScores | None) -> Exhibits:
     return sets_exhibits(result, state.metric) if result else {}
 
 
-def results(state: State, scores: SetScores | None) -> tuple[list[Any], list[Any]]:
-    """The finding, and the cards."""
+def results(state: State, scores: SetScores | None) -> list[Any]:
     state.watch_files()
     other = other_studies_form.on_view(state)
     if division_form.is_open(state) and other is None:
-        return finding(_INVITATION, [], None), _preview(state)
+        return [*finding(_INVITATION, [], None), html.Div(_preview(state), className="exhibits")]
     result = sets_of(state, scores)
     assert result is not None
-    head = _finding(result)
     if other:
-        return head, [other_studies_form.matching(state, other, result.plan.staging)]
-    part = state.sets_part if state.sets_part in _PARTS else next(iter(_PARTS))
-    buttons = [go_button(words, {"part": key}, pressed=key == part) for key, words in _PARTS.items()]
-    parts = html.Div(buttons, className="segments", role="group", **controls.named("What to show of the sets"))
-    top = [html.Div(_tiles(result), id="set-tiles", className="tiles across"), html.Div(parts, className="across")]
-    return head, [*top, *_cards(result, part, state)]
+        return lead([], _reading(result), [other_studies_form.matching(state, other, result.plan.staging)], beside=0)
+    part = current_part(_PARTS, state)
+    cards = _cards(sets_exhibits(result, state.metric), part)
+    if part != "scores":  # the large figures are scores, and these exhibits need the whole width
+        return [part_buttons(_PARTS, state), *lead([], _reading(result), cards, beside=0)]
+    hint = html.P(_ASK_FOR_STAGING, className="hint") if result.scores and not result.plan.staging else None
+    return [
+        part_buttons(_PARTS, state),
+        *lead(headline.of_sets(result, state.metric), [*_reading(result), hint], cards),
+    ]
 
 
-def _finding(result: SetsValidation) -> list[Any]:
-    """What changes the reading stands in view, and the rest is a click away."""
+def _reading(result: SetsValidation) -> list[Any]:
     cautions = own_cautions(result.cautions, result.model.phrases)
     pressing = [*result.problems.values(), *(words for each in result.sets for words in each.cautions)]
     shown = [caution for caution in cautions if caution.endswith(tuple(pressing))]
     rest = [result.design, *(caution for caution in cautions if caution not in shown)]
-    more = html.Details([html.Summary("How this was done"), html.Ul(list(map(html.Li, rest)))], id="sets-notes")
     is_scored = result.scores or result.found.problems
-    return [*finding(result.finding if is_scored else "How does the map do on the test patients?", shown, None), more]
+    return reading(result.finding if is_scored else "How does the map do on the test patients?", shown, rest)
 
 
-def _tiles(result: SetsValidation) -> list[Any]:
-    tiles = []
-    for (name, colour), cohort in zip(set_legend(list(result.cohorts)), result.cohorts.values(), strict=True):
-        scores, detail = result.scores.get(name), formatting.count(cohort.n_patients, "patient")
-        figure = f"C {formatting.fixed(scores.score().value, 2)}" if scores else formatting.BLANK
-        tiles.append(
-            figure_tile([swatch(colour), name], figure, f"{detail}, cross-validated" if name == DERIVATION else detail)
-        )
-    return tiles
-
-
-def _cards(result: SetsValidation, part: str, state: State) -> list[Any]:
-    found = sets_exhibits(result, state.metric)
-    if part == "calibration":
-        keys = [key for key in found if key.startswith("set-")]
-        return [exhibit_panel(found, key, half=key.endswith(("calibration", "curves"))) for key in keys]
-    keys = [key for key in found if key.startswith("sets-map")] if part == "map" else list(_CARDS[part])
-    cards: list[Any] = [exhibit_panel(found, key) for key in keys]
-    if part == "scores" and result.scores and not result.plan.staging:
-        cards.insert(0, html.P(_ASK_FOR_STAGING, className="hint across"))
-    return cards
+def _cards(found: Exhibits, part: str) -> list[Any]:
+    keys = [key for pattern in _CARDS[part] for key in found if re.fullmatch(pattern, key)]
+    return [exhibit_panel(found, key, half=key.endswith(("smooth-calibration", "decision-curves"))) for key in keys]
 
 
 def _preview(state: State) -> list[Any]:

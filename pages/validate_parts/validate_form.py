@@ -10,15 +10,16 @@ from components.runtime.actions import File, action, message_slot
 from components.runtime.address import Params, bound, go_button
 from components.runtime.markup import element
 from components.runtime.state import State
-from components.state.maps import column_options, map_of, saved_studies, study_of
+from components.state.maps import map_of, saved_studies, study_of
 from components.state.validations import LATER, OTHER_STUDY
-from pages.validate_parts import length_checks, sets_view, validation_cards
+from pages.validate_parts import column_choices, length_checks, sets_view, stability_view
 from survpath.cohort.cohort import Cohort
 from survpath.paths.base import Map
 from survpath.paths.saved_files import LARGEST_FILE
 from survpath.prognosis.model import LengthOfSurvival
 from survpath.report.exhibits.validation_words import METRICS
 from survpath.similar.ranking import RankingPlan
+from survpath.validate.cross import patients_tested
 from survpath.validate.later import split_dates, usual_split
 from survpath.validate.plans import CrossPlan, StabilityPlan
 from survpath.workspace.jobs_validation import keep_map, kept_map
@@ -31,8 +32,10 @@ _PAUSE = 1500  # milliseconds: each number entered starts a long job
 
 def choices(view: str, state: State) -> list[Any]:
     if view == sets_view.VIEW:  # it needs no map, since a division may be what stands in the way of one
-        return sets_view.choices(state, [_staging(study_of(state).cohort), _score()])
+        return sets_view.choices(state, [column_choices.staging(state), _score()])
     model, seed = map_of(state), _number("Seed", "draw", _CROSS.seed, 0, 2**32 - 1)
+    if stability_view.tries_choices(state):
+        return []
     if view == "stability":
         return [html.Div([_number("Refits", "refits", _STABILITY.refits, 20, 10_000), seed], className="fields")]
     if view == length_checks.VIEW:
@@ -47,9 +50,9 @@ def choices(view: str, state: State) -> list[Any]:
     if view == "similar":
         neighbours = _number("Neighbours", "neighbours", RankingPlan().k, 5, 1000)
         return [neighbours, html.H2("Cross-validation"), html.Div(numbers, className="fields three")]
-    shown = [_score(), validation_cards.subgroup_choice(model.cohort)] if view == "accuracy" else [_visit(model)]
-    folds = [html.Div(numbers, className="fields three"), validation_cards.in_full_choice(model.cohort)]
-    return [*shown, *_baselines(model), html.H2("Cross-validation"), *folds]
+    shown = [_score(), column_choices.subgroups(state)] if view == "accuracy" else [_visit(model)]
+    folds = [html.Div(numbers, className="fields three"), _in_full(model.cohort)]
+    return [*shown, *_baselines(state), html.H2("Cross-validation"), *folds]
 
 
 def map_files() -> list[Any]:
@@ -93,20 +96,16 @@ def _visit(model: Map) -> Any:
     return controls.select("Visit", options, bound("calibrate", State.calibrate))
 
 
-def _baselines(model: Map) -> list[Any]:
+def _baselines(state: State) -> list[Any]:
     forest = controls.switch("A random survival forest (slower)", bound("forest", False))
-    return [html.H2("Compare with"), forest, _staging(model.cohort)]
+    return [html.H2("Compare with"), forest, column_choices.staging(state)]
 
 
-def _staging(cohort: Cohort) -> Any:
-    columns = column_options(
-        cohort,
-        lambda name: name in cohort.variables or (name in cohort.extras and cohort.extras[name].dtype.kind != "M"),
-    )
-    placeholder = "A column, such as BCLC stage"
-    return controls.several(
-        "Your own staging", columns, bound("staging", []), searchable=True, maxValues=3, placeholder=placeholder
-    )
+def _in_full(cohort: Cohort) -> Any:
+    """Only a large cohort is tested in part."""
+    if patients_tested(cohort) == cohort.n_patients:
+        return None
+    return controls.switch("Test every patient, in every repeat (much slower)", bound("in_full", False))
 
 
 def _outside(model: Map, state: State) -> list[Any]:
@@ -116,14 +115,14 @@ def _outside(model: Map, state: State) -> list[Any]:
         what, origin = ("prognosis", saved.freeze()) if isinstance(saved, LengthOfSurvival) else ("map", saved)
         back = go_button("Go back to this cohort's own map", {"saved_map": None}, "link")
         tested = f"A saved {what}, made from “{origin.cohort}”, is being tested on this cohort. "
-        return [notice([tested, back]), _score(), validation_cards.subgroup_choice(model.cohort)]
+        return [notice([tested, back]), _score(), column_choices.subgroups(state)]
     dates = split_dates(model.cohort)
     titles = {entry.key: entry.title for entry in saved_studies(state) if entry.record} | example_titles()
     options = {LATER: "Later years of this cohort"} if dates else {}
     options |= {OTHER_STUDY + key: title for key, title in titles.items() if key != study_of(state).key}
     others = controls.select("Test on", options, bound("test", LATER if dates else None), placeholder="Choose a cohort")
     if not (dates and state.test == LATER):
-        return [others, _score(), validation_cards.subgroup_choice(model.cohort)]
+        return [others, _score(), column_choices.subgroups(state)]
     days = {day.isoformat(): f"{day.day} {day:%B %Y}" for day in dates}
     split = controls.select("First seen from", days, bound("split", usual_split(model.cohort).isoformat()))
-    return [others, split, _score(), validation_cards.subgroup_choice(model.cohort), *_baselines(model)]
+    return [others, split, _score(), column_choices.subgroups(state), *_baselines(state)]

@@ -1,96 +1,47 @@
-"""What the Validate page shows of a validation: its figures first, and its long tables a click away."""
+"""What the Validate page shows of a validation: its large figures and a picture first, and the rest a click away."""
 
-import math
 import re
-from collections.abc import Callable, Sequence
 from typing import Any
 
-from dash import html
-
 from components.charts.exhibit import exhibit_panel
-from components.forms import controls
-from components.layout.widgets import figure_tile
-from components.runtime.address import bound
-from components.state.maps import column_options
-from survpath import formatting
-from survpath.cohort.cohort import Cohort
+from components.layout.workbench import lead
+from components.runtime.state import State
+from pages.validate_parts import headline
+from pages.validate_parts.reading import current_part, part_buttons, reading
 from survpath.report.exhibits.base import Exhibits
-from survpath.report.exhibits.validation_words import in_points, two_decimals
-from survpath.stats.kaplan_meier import Estimate
-from survpath.validate.cross import patients_tested
 from survpath.validate.differences import is_staging
-from survpath.validate.plans import MOST_SUBGROUP_COLUMNS
+from survpath.validate.prognosis import BY_YEAR
 from survpath.validate.results import Validation
-from survpath.validate.subgroups import usual_subgroups
+
+_ACCURACY = {"summary": "Summary", "visits": "By visit", "differences": "Differences", "subgroups": "Subgroups"}
+_CALIBRATION = {"risks": "Calibration and net benefit", "groups": "Calibration in groups"}
+_CARDS = {
+    "visits": ("by-slice", "slice-scores", "slice-horizon"),
+    "differences": ("differences-chart", "differences"),
+    "subgroups": ("subgroups-chart", "subgroups"),
+    "risks": ("smooth-calibration", "decision-curves", "calibration-measures"),
+}
+_SQUARE = re.compile(r"smooth-calibration|decision-curves|calibration(-\d+)?")
 
 
-def cards(result: Validation, found: Exhibits, view: str, slice: int) -> list[Any]:
-    """Any view but "accuracy" and "calibration" shows both."""
-    if view == "accuracy":
-        return _accuracy(result, found)
-    if view == "calibration":
-        return [_tiles(result, slice), *_calibration(found)]
-    first, *rest = _accuracy(result, found)
-    return [first, *_calibration(found), *rest]
+def results(result: Validation, found: Exhibits, cautions: list[str], slice: int, state: State) -> list[Any]:
+    """A test on other patients has the parts of both Accuracy and Calibration."""
+    parts = {"calibration": _CALIBRATION, "outside": _ACCURACY | _CALIBRATION}.get(state.view, _ACCURACY)
+    part = current_part(parts, state)
+    if part in _CALIBRATION:
+        tiles, sentence = headline.of_calibration(result, slice), result.calibration_finding(slice)
+    else:
+        tiles, sentence = headline.of_accuracy(result, state.metric), result.finding
+    keys = _keys(result, found, part)
+    cards = [exhibit_panel(found, key, half=bool(_SQUARE.fullmatch(key))) for key in keys]
+    notes = [caution for caution in cautions if caution == BY_YEAR]
+    words = reading(sentence, [each for each in cautions if each not in notes], [result.design, *notes])
+    return [part_buttons(parts, state), *lead(tiles, words, cards, beside=2 if part in _CALIBRATION else 1)]
 
 
-def subgroup_choice(cohort: Cohort) -> Any:
-    columns = column_options(cohort, lambda name: name not in cohort.extras or cohort.extras[name].dtype.kind != "M")
-    usual = [cohort.label(name).text for name in usual_subgroups(cohort)]
-    hint = f"By default {formatting.listing(usual)}" if usual else "A column, such as hospital"
-    return controls.several(
-        "Subgroups", columns, bound("subgroups", []), searchable=True, maxValues=MOST_SUBGROUP_COLUMNS, placeholder=hint
-    )
-
-
-def in_full_choice(cohort: Cohort) -> Any:
-    """Only a large cohort is tested in part."""
-    if patients_tested(cohort) == cohort.n_patients:
-        return None
-    return controls.switch("Test every patient, in every repeat (much slower)", bound("in_full", False))
-
-
-def _accuracy(result: Validation, found: Exhibits) -> list[Any]:
-    has_staging, chart = any(map(is_staging, result.models)), ["differences-chart"]
-    shown, folded = (chart, []) if has_staging else ([], chart)
-    return [
-        *(exhibit_panel(found, key) for key in ("models", *shown, "by-slice", "subgroups-chart", "scores")),
-        _folded("Differences between the models", found, [*folded, "differences"]),
-        _folded("Scores by visit and horizon", found, ["slice-scores", "slice-horizon"]),
-        _folded("Subgroups in figures", found, ["subgroups"]),
-    ]
-
-
-def _calibration(found: Exhibits) -> list[Any]:
-    """The groups' charts show survival, so they stand apart from the two that show risk."""
-    in_groups = [key for key in found if re.fullmatch(r"calibration(-\d+)?", key)]
-    return [
-        *(exhibit_panel(found, key, half=True) for key in ("smooth-calibration", "decision-curves")),
-        exhibit_panel(found, "calibration-measures"),
-        _folded("Calibration of each model in groups", found, ["calibration-table"], halves=in_groups),
-    ]
-
-
-def _tiles(result: Validation, slice: int) -> html.Div | None:
-    own = result.smooth_of(slice=slice)
-    if own is None:
-        return None
-    tiles = [
-        _tile("Observed / expected", own.ratio, two_decimals, "1 is right"),
-        _tile("Calibration slope", own.slope, two_decimals, "1 is right"),
-        _tile("Mean error, in points", own.ici, in_points, "0 is right"),
-    ]
-    return html.Div(tiles, id="headline", className="tiles across")
-
-
-def _tile(label: str, estimate: Estimate, write: Callable[[float], str], ideal: str) -> html.Div:
-    value, lower, upper = map(write, estimate)
-    ends = "" if math.isnan(estimate.lower) else f"95% CI {formatting.span(lower, upper, to=True)}; "
-    return figure_tile(label, value, ends + ideal)
-
-
-def _folded(summary: str, found: Exhibits, keys: list[str], halves: Sequence[str] = ()) -> html.Details | None:
-    panels = [exhibit_panel(found, key, half=key in halves) for key in (*halves, *keys)]
-    if not any(panel is not None for panel in panels):
-        return None
-    return html.Details([html.Summary(summary), html.Div(panels, className="exhibits")], className="folded across")
+def _keys(result: Validation, found: Exhibits, part: str) -> list[str]:
+    if part == "summary":
+        return ["models", *(["differences-chart"] if any(map(is_staging, result.models)) else []), "scores"]
+    if part == "groups":
+        return [*(key for key in found if re.fullmatch(r"calibration(-\d+)?", key)), "calibration-table"]
+    return list(_CARDS[part])

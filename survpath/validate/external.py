@@ -7,6 +7,7 @@ import numpy as np
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
+from survpath.cohort.simulation_marks import made_from_simulated
 from survpath.cohort.slices import Slices
 from survpath.cohort.visit_intervals import suggested_period
 from survpath.errors import DataError
@@ -81,7 +82,7 @@ def validate_external(
     for name in plan.staging:
         applied.add_staging(name, model if isinstance(model, Map) else None)
     if origin.simulated:
-        applied.cautions.append(f"The {what} was made from simulated data.")
+        applied.cautions.append(made_from_simulated(what))
     scoring = Scoring(applied.slices, applied.horizon, plan.subgroups)
     patients = formatting.count(applied.slices.sizes[0], "patient")
     design = (

@@ -102,7 +102,8 @@ class Record(BaseModel):
     """`defaults` is what an address means by leaving a setting out, and never changes.
 
     `settings`, `model` and `tiers` give the last map. `roles` and `timing` hold what was changed after reading.
-    `visit_dates` names the column, if any, from which the visits' days were worked out.
+    `visit_dates` names the column, if any, from which the visits' days were worked out. `staging` and
+    `subgroups` name the columns that its validations use.
 
     An endpoint is known by the name under which it was read, so that renaming it breaks no bookmark. `endpoint` is the
     last on view, with None for the first. The study opens on `default_endpoint` or, without one, on that.
@@ -122,6 +123,8 @@ class Record(BaseModel):
     restriction: tuple[Condition, ...] = ()
     division: Division | None = None
     other_studies: tuple[OtherStudy, ...] = Field(default=(), max_length=MOST_TESTS)
+    staging: tuple[str, ...] = ()
+    subgroups: tuple[str, ...] = ()
     defaults: Settings = Settings()
     settings: Settings = Settings()
     model: Literal["paths", "risk"] = "paths"
@@ -158,9 +161,8 @@ class Record(BaseModel):
     @property
     def edition(self) -> str:
         """All that a page may show, but for the settings, which are in its address."""
-        return self.model_dump_json(
-            include={*SHAPING, "groups", "patients", "default_endpoint", "tour", "other_studies"}
-        )
+        saved = {"groups", "patients", "default_endpoint", "tour", "other_studies", "staging", "subgroups"}
+        return self.model_dump_json(include=SHAPING | saved)
 
     def dump(self) -> bytes:
         return self.model_dump_json(indent=1).encode()

@@ -19,6 +19,7 @@ def unused_columns(record: Record, read: Cohort) -> list[str]:
     used = {record.visit_dates, *(condition.column for condition in record.restriction)}
     if record.division:
         used.add(entry_column(read) if record.division.dates else record.division.column)
+    used.update(record.staging, record.subgroups)
     used.update(column for step in record.tour for column in step.columns)
     for spec in record.groups.values():
         if isinstance(spec, FilterGroup):

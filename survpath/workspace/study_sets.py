@@ -86,6 +86,12 @@ def rematch(study: Study, key: str, name: str, changed: Callable[[Match], Match]
     return edit(study, change)
 
 
+def choose_columns(study: Study, **columns: Sequence[str]) -> str:
+    """Keep the `staging` or the `subgroups` of the study's validations."""
+    CrossPlan.checked(**columns)
+    return edit(study, lambda _record: dict(columns))
+
+
 def unscored(study: Study, model: Map, plan: CrossPlan) -> SetsValidation | None:
     """All but the scores, which take a job. None if the study has no test set."""
     if not study.has_tests:

@@ -25,6 +25,10 @@ class CurveGrid:
     legend: tuple[Named, ...]
 
     @property
+    def groups(self) -> tuple[Named, ...]:
+        return self.legend
+
+    @property
     def time_axis(self) -> Axis:
         return self.cells[0].chart.time_axis
 

@@ -188,8 +188,10 @@ def group_names(chart: object) -> list[str]:
             return list(dict.fromkeys(name for panel in chart.panels for name in group_names(panel.chart)))
         case CurveChart():
             return [series.name for series in chart.series]
-        case BarChart():
+        case BarChart() | CurveGrid():
             return [group.name for group in chart.groups]
+        case LineChart():
+            return [line.name for line in chart.lines]
         case FlowChart():
             return [source.name for source in chart.sources]
         case ForestChart():

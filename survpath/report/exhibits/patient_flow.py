@@ -55,6 +55,15 @@ def _flow_of_sets(model: Map, sets: Sets) -> Exhibit:
     return Exhibit("Flow of patients", FlowDiagram(stages, branches), caption)
 
 
+def other_cohort_flow(model: Map, name: str, cohort: Cohort) -> Exhibit:
+    """Of a test cohort that comes from another file, and so is no branch of the study's own diagram."""
+    *before, kept = cohort_stages(cohort)
+    whole, *later = _set_stages(model, name, cohort)
+    stages = (*before, replace(whole, leaving=kept.leaving), *later)
+    caption = "These patients come from another study, and took no part in making the map."
+    return Exhibit(f"Flow of patients: {name}", FlowDiagram(stages), caption)
+
+
 def _set_stages(model: Map, name: str, cohort: Cohort) -> tuple[Stage, ...]:
     whole = Stage(name, cohort.n_patients, _outcomes(cohort, cohort.first_row[:-1]))
     if not model.start and len(model.slice_sizes) == 1:

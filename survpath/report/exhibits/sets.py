@@ -27,6 +27,7 @@ from survpath.report.charts.kinds import MapChart
 from survpath.report.charts.palette import GROUP_COLOURS, Named
 from survpath.report.exhibits.base import Exhibit, Exhibits, with_cautions
 from survpath.report.exhibits.catalogue import Catalogue
+from survpath.report.exhibits.patient_flow import other_cohort_flow
 from survpath.report.exhibits.sets_scores import score_exhibits
 from survpath.tables import Column, Table
 from survpath.validate.applying import stacked
@@ -41,6 +42,10 @@ _REACH = 3  # horizons
 def sets_exhibits(result: SetsValidation, metric: Metric = "harrell") -> Exhibits:
     """Table 1 by set, each test set on the map, the curves of every node, and the scores. `metric` is the one shown."""
     exhibits: Exhibits = {"sets-sizes": partial(_sizes, result), "sets-baseline": partial(_baseline, result)}
+    others = [each.name for each in result.sets if each.cohort and each.source is not None]
+    for number, name in enumerate(others, 1):
+        flow = partial(other_cohort_flow, result.model, name, result.cohorts[name])
+        exhibits["sets-flow" if number == 1 else f"sets-flow-{number}"] = flow
     for number, name in enumerate(list(result.cohorts)[1:], 1):
         exhibits["sets-map" if number == 1 else f"sets-map-{number}"] = partial(_map, result, name)
     exhibits |= {"sets-curves": partial(_curves, result), "sets-nodes": partial(_nodes, result)}

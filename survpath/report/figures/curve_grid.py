@@ -4,6 +4,7 @@ import numpy as np
 
 from survpath.report.charts.curve_grid import CurveGrid, GridCell
 from survpath.report.figures.axes import Scale
+from survpath.report.figures.curves import as_chosen
 from survpath.report.figures.lettering import BODY, SMALL, SMALL_STRONG, Style
 from survpath.report.figures.sheet import FAINT, Sheet
 from survpath.report.files.figure_options import FigureOptions, chosen
@@ -13,12 +14,13 @@ _LEAST_PITCH, _GAP, _SPACE, _HEIGHT = 78.0, 9.0, 4.0, 40.0
 
 
 def draw(sheet: Sheet, grid: CurveGrid, options: FigureOptions) -> None:
+    grid = _as_chosen(grid, options)
     values = grid.value_axis
     left = sheet.left + BODY.leading + 3 + SMALL.widest(values.tick_labels) + 3
     counts = max(sum(SMALL.width(words) + _SPACE for words, _ in cell.counts) for cell in grid.cells)
     across = max(min(int((sheet.right - left) // max(_LEAST_PITCH, counts + _GAP)), max(len(grid.cells), 3)), 1)
     pitch = (sheet.right - left) / across
-    sheet.legend(grid.legend, [{"width": 1.4}] * len(grid.legend), left)
+    sheet.legend(grid.legend, [{"width": 0.7 if sheet.inks.is_grey else 1.4}] * len(grid.legend), left)
     top = sheet.y
     for first in range(0, len(grid.cells), across):
         cells = grid.cells[first : first + across]
@@ -35,7 +37,14 @@ def draw(sheet: Sheet, grid: CurveGrid, options: FigureOptions) -> None:
         sheet.y = y.start + SMALL.leading + 7
     sheet.upright(sheet.left, (top + sheet.y) / 2, [chosen(options.y_label, values.label)])
     sheet.paragraph(chosen(options.x_label, grid.time_axis.label), centre=(left + sheet.right) / 2)
-    sheet.key = "Shading shows 95% confidence intervals."
+    sheet.key = "Shading shows 95% confidence intervals." if options.bands else ""
+
+
+def _as_chosen(grid: CurveGrid, options: FigureOptions) -> CurveGrid:
+    plain = options.model_copy(update={"names": ()})  # a cell may lack a set, so names go by the legend
+    cells = tuple(cell._replace(chart=as_chosen(cell.chart, plain)) for cell in grid.cells)
+    names = options.renamed([entry.name for entry in grid.legend])
+    return CurveGrid(cells, tuple(entry._replace(name=name) for entry, name in zip(grid.legend, names, strict=True)))
 
 
 def _heading(sheet: Sheet, cell: GridCell, detail: list[str], left: float, top: float, bottom: float) -> None:

@@ -19,7 +19,7 @@ _SAMPLE = 20.0
 
 
 def draw(sheet: Sheet, chart: CurveChart, options: FigureOptions) -> None:
-    chart = _as_chosen(chart, options)
+    chart = as_chosen(chart, options)
     counted = [series for series in chart.series if series.counts and options.at_risk != "none"]
     cell_width = SMALL.widest([f"{series.counts.n:,}" for series in counted if series.counts])
     stubs = _stubs(sheet, chart, counted)
@@ -58,7 +58,7 @@ def _sample_look(sheet: Sheet) -> Look:
     return {"width": 0.9 if sheet.inks.is_grey else 1.4}
 
 
-def _as_chosen(chart: CurveChart, options: FigureOptions) -> CurveChart:
+def as_chosen(chart: CurveChart, options: FigureOptions) -> CurveChart:
     # The unit is fixed first, or a short range would change the unit that it was given in.
     unit = options.unit or chart.unit
     until = options.x_max * DAYS_PER[unit] if options.x_max else chart.last_day
