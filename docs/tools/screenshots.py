@@ -145,8 +145,8 @@ def map_to_paper(reader: Reader) -> None:
     page.keyboard.press("Escape")
     reader.open("Validate")
     reader.choose("Your own staging", "Stage")
+    expect(page.get_by_role("rowheader", name="Staging: Stage").first).to_be_attached()
     reader.finds("Do not quote")
-    expect(page.locator(".results svg").get_by_text("Stage").first).to_be_visible()
     reader.looks("validate")
     with page.expect_download():
         reader.press("Word")
