@@ -19,8 +19,8 @@ from tests.browser import driver
 
 DOCS = Path(__file__).parents[1]
 SPREADSHEET = DOCS / "liver-unit.csv"
-WINDOW = {"width": 1366, "height": 800}
-PATIENCE = 40_000  # milliseconds: a first run compiles
+WINDOW = {"width": 1440, "height": 800}
+PATIENCE = 300_000  # milliseconds: a first run compiles
 
 
 class Reader:
@@ -147,7 +147,7 @@ def map_to_paper(reader: Reader) -> None:
     reader.choose("Your own staging", "Stage")
     expect(page.get_by_role("rowheader", name="Staging: Stage").first).to_be_attached()
     reader.finds("Do not quote")
-    reader.looks("validate")
+    reader.looks("validate", height=545)
     with page.expect_download():
         reader.press("Word")
     reader.press("Close")
