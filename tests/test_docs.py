@@ -113,7 +113,7 @@ def test_the_command_reference_has_every_option_with_its_help(command):
     options = [each for each in command.params if each.opts[0].startswith("-")]
     assert len(rows) == len(options)
     for option in options:
-        (row,) = [row for row in rows if re.match(rf"\| {option.opts[0]}[ ,]", row)]
+        (row,) = [row for row in rows if re.match(rf"\| {option.opts[0]}[ ,…]", row)]
         assert option.help.replace("'", "") in row
 
 
