@@ -146,7 +146,6 @@ def map_to_paper(reader: Reader) -> None:
     reader.open("Validate")
     reader.choose("Your own staging", "Stage")
     expect(page.get_by_role("rowheader", name="Staging: Stage").first).to_be_attached()
-    reader.finds("Do not quote")
     reader.looks("validate", height=545)
     with page.expect_download():
         reader.press("Word")
