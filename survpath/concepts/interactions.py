@@ -12,6 +12,7 @@ PRIOR_VARIANCE = 1.0  # of an interaction's log hazard ratio, if it is real
 _MOST_SPLITS = 4  # in one combination
 _BEAM = 24  # combinations of each length that are weighed and extended
 _MOST_FOUND, _MOST_SUSPECTS = 6, 16
+_PATIENTS_AT_ONCE = 10_000  # as numbers, the sets of a large cohort would take most of a gigabyte
 
 
 class Residuals(NamedTuple):
@@ -90,11 +91,18 @@ class _Scores(NamedTuple):
 
     @classmethod
     def of(cls, members: Bools, fitted: Residuals) -> "_Scores":
-        held = members[fitted.present].astype(np.float64)
-        observed, expected = fitted.event @ held, fitted.expected @ held
-        weighted = held.T * fitted.expected
-        shared = weighted @ fitted.x[fitted.present]
-        information = weighted @ held - np.outer(expected, expected) / fitted.expected.sum()
+        present, x = members[fitted.present], fitted.x[fitted.present]
+        observed, expected = np.zeros((2, members.shape[1]))
+        shared, information = np.zeros((len(expected), x.shape[1])), np.zeros((len(expected), len(expected)))
+        for start in range(0, len(present), _PATIENTS_AT_ONCE):
+            rows = slice(start, start + _PATIENTS_AT_ONCE)
+            held = present[rows].astype(np.float64)
+            weighted = held.T * fitted.expected[rows]
+            observed += fitted.event[rows] @ held
+            expected += fitted.expected[rows] @ held
+            shared += weighted @ x[rows]
+            information += weighted @ held
+        information -= np.outer(expected, expected) / fitted.expected.sum()
         information -= shared @ fitted.covariance @ shared.T
         return cls(observed - expected, information, (observed + expected + 1) / (2 * expected + 1))
 

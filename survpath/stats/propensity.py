@@ -59,8 +59,8 @@ def fit_propensity(x: Floats, treated: Bools) -> Propensity:
     from sklearn.linear_model import LogisticRegression
 
     x = x[:, x.min(axis=0) < x.max(axis=0)]
-    x = (x - x.mean(axis=0)) / x.std(axis=0)
-    design = np.column_stack([np.ones(len(x)), x])
+    design = np.column_stack([np.ones(len(x)), (x - x.mean(axis=0)) / x.std(axis=0)])
+    x = design[:, 1:]
     if not x.shape[1]:
         return Propensity(treated, np.full(len(x), treated.mean()), design, np.array([logit(treated.mean())]))
     # The default penalty on larger numbers, since its option is `C` in some versions and `alpha` in others.

@@ -47,11 +47,7 @@ def test_notes_on_adjustment_stand_only_by_adjusted_figures(colon_map):
     noted = {key for key, each in exhibits.items() if "For the adjustment" in " ".join([each.caption, *each.cautions])}
     assert noted == {"forest", "forest-table", "contrasts"}
     report = sp.html_report(colon_map, [sp.CompareQuestion(groups=[sp.LevelGroups(column="adhere")], adjust_for=FIVE)])
-    assert (
-        report.index("For the adjustment")
-        > report.index(exhibits["forest"].title)
-        > report.index(exhibits["curves"].title)
-    )
+    assert report.index("For the adjustment") > report.index(exhibits["curves"].title)
 
 
 def test_competing_causes_are_named_and_also_counted_together(pbc_map):

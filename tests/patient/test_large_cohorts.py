@@ -3,6 +3,7 @@
 import numpy as np
 
 import survpath as sp
+from survpath.concepts import interactions
 from survpath.prognosis import fitting
 
 
@@ -17,3 +18,13 @@ def test_some_visits_are_scored_alone_as_among_all(pbc, monkeypatch):
 def test_maps_that_slice_alike_share_their_slices(pbc):
     first, second, other = (sp.SurvivalPath(**each).fit(pbc) for each in ({}, {"alpha": 0.01}, {"period": 365}))
     assert first.slices is second.slices is not other.slices
+
+
+def test_profiles_do_not_depend_on_how_many_patients_are_summed_at_once(pbc, monkeypatch):
+    def survival():
+        profiles = sp.Profiles(sp.SurvivalPath(period=365, horizon=1826).fit(pbc))
+        return profiles.profile(profiles.findings[:1]).survival
+
+    whole = survival()
+    monkeypatch.setattr(interactions, "_PATIENTS_AT_ONCE", 50)
+    np.testing.assert_allclose(survival(), whole, rtol=1e-6)
