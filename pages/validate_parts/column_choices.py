@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from dash import html
+
 from components.forms import controls
 from components.runtime.actions import action
 from components.runtime.address import Params, bound
@@ -20,7 +22,11 @@ def staging(state: State) -> Any:
     cohort = study_of(state).cohort
     columns = column_options(cohort, lambda name: name not in cohort.treatments and not _holds_dates(cohort, name))
     hint = "A column, such as BCLC stage"
-    return _choice(state, "staging", "Your own staging", columns, maxValues=3, placeholder=hint)
+    chosen = chosen_columns(state)["staging"]
+    names = chosen if isinstance(chosen, list) else [chosen]
+    shared = [cohort.label(name).text for name in cohort.variables if name in names]
+    remark = html.P(f"The models may use {formatting.listing(shared)} too.", className="hint") if shared else None
+    return html.Div([_choice(state, "staging", "Your own staging", columns, maxValues=3, placeholder=hint), remark])
 
 
 def subgroups(state: State) -> Any:

@@ -19,6 +19,7 @@ from survpath.cohort.column_values import values_of
 from survpath.cohort.division import MOST_TESTS, Division, levels_of, usual_names, why_not_dividing
 from survpath.cohort.entry_dates import date_of, entry_days
 from survpath.cohort.sets import Sets, divided
+from survpath.cohort.typed_values import read_date
 from survpath.errors import DataError
 from survpath.report.exhibits.sets import set_legend
 from survpath.typed import NumberRule
@@ -120,7 +121,7 @@ class _Entered:
         named = {"names": None if names == usual_names(self._count) else names}
         if self._way == "date":
             follow_up = "whole" if self._value("whole", default=False) else "cut"
-            dates = [str(self._value(*self._date(place))) for place in places]
+            dates = [read_date(str(self._value(*self._date(place)))) for place in places]
             return Division.checked(dates=dates, follow_up=follow_up, **named)
         if self._way == "column":
             if not self._column:

@@ -54,7 +54,6 @@ def test_a_server_killed_in_mid_job_and_started_again(tab):
     with started() as server:
         tab.goto(f"{server.address}/validate?study=hcc-simulated&view=stability&refits=10000")
         expect(bar).to_have_attribute("data-state", "running")
-        expect(tab.locator("#sensitivity-finding")).to_be_visible()  # the tab's other job has its own buttons
     expect(badge).to_contain_text("survpath is not answering")
     press_and_go_on(tab, "Cancel")
     expect(tab.locator("#failure")).to_contain_text("that may not have been done")

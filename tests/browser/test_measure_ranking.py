@@ -12,7 +12,7 @@ def test_validate_ranks_the_measures_of_similarity(page, server_without_hcc, pbc
     expect(page.locator("#exhibit-measure-scores")).to_contain_text(f"{expected.scores[0].c.value:.3f}")
 
     page.get_by_label("Neighbours", exact=True).fill("20")
-    expect(page.locator("#finding-cautions")).to_contain_text("its 20 nearest")
+    expect(page.locator("#finding-notes")).to_contain_text("its 20 nearest")
     with page.expect_download() as waiting:
         page.locator("#exhibit-measure-scores").get_by_role("button").first.click()
     assert waiting.value.path().stat().st_size > 100

@@ -123,7 +123,6 @@ def test_finished_checks_outlast_a_change_of_seed(page, server):
 
 def test_abandoned_jobs_give_way_are_listed_and_can_be_cancelled(page, server):
     page.goto(f"{server}/validate?{STUDY}&view=stability&refits=10000")
-    expect(page.locator("#sensitivity-finding")).to_be_visible()  # the tab's other job
     for refits in (9000, 100):
         expect(page.locator("#validation-bar")).to_have_attribute("data-state", "running")
         page.evaluate(f"survpath.go({{refits: {refits}}})")

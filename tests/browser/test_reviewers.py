@@ -44,9 +44,10 @@ def test_the_patients_account_and_the_forks_sensitivity_reach_the_report(page, s
     press(page, "Follow-up and gaps")
     expect(page.locator("#exhibit-follow-up-bounds tbody tr")).to_have_count(3)
 
-    page.goto(f"{server}/validate?gaps=stop&view=stability&refits=20")
+    page.goto(f"{server}/validate?gaps=stop&view=stability")
+    press(page, "Other periods and gaps")
     result = sp.fork_sensitivity(liver_map)
-    expect(page.locator("#sensitivity-finding")).to_have_text(result.finding)
+    expect(page.locator("#finding")).to_have_text(result.finding)
     expect(page.locator("#exhibit-sensitivity tbody tr")).to_have_count(len(result.forks))
     report = downloaded(page, "Report").read_text(encoding="utf-8")
     assert all(title in report for title in ("Flow of patients", "Sensitivity of the forks", "sp.fork_sensitivity("))

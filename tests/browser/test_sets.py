@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -5,6 +7,7 @@ from playwright.sync_api import expect
 import survpath as sp
 from survpath import formatting
 from tests.browser.driver import card, choose, downloaded, press, running, settled
+from tests.report.reading import Word
 
 
 def test_a_study_is_divided_and_every_page_knows_its_sets(page, liver, tmp_path):
@@ -13,6 +16,10 @@ def test_a_study_is_divided_and_every_page_knows_its_sets(page, liver, tmp_path)
     expected = sp.validate_sets(model, staging="Child_pugh_score", folds=2, repeats=1)
     with running(SURVPATH_HOME=tmp_path) as server:
         page.goto(f"{server}/validate?view=sets&slices=2&folds=2&repeats=1")
+        choose(page, "Divide", "By date")
+        page.get_by_role("textbox", name="Set 1 starts on").fill("31/31/2014")
+        expect(page.locator("#division-preview")).to_have_text(re.compile("^“31/31/2014” cannot be read"))
+        choose(page, "Divide", "At random")
         choose(page, "Test sets", "2")
         page.get_by_role("textbox", name="Share of set 1 (%)").fill("85")
         expect(page.locator("#division-preview")).to_contain_text("would take every patient")
@@ -25,6 +32,7 @@ def test_a_study_is_divided_and_every_page_knows_its_sets(page, liver, tmp_path)
         choose(page, "Your own staging", "Child-Pugh score")
         page.keyboard.press("Escape")
         expect(page.locator("#finding")).to_have_text(expected.finding)
+        page.goto(f"{server}/validate?view=sets&slices=2&folds=2&repeats=1")  # the study has kept the staging
         lead = expected.tests["Kept back"].difference("tiers", "staging:Child_pugh_score", slice=2)
         expect(page.locator("#exhibit-sets-staging")).to_contain_text(formatting.score_interval(lead, signed=True))
         press(page, "Table 1")
@@ -33,6 +41,14 @@ def test_a_study_is_divided_and_every_page_knows_its_sets(page, liver, tmp_path)
         expect(page.locator("img.map-picture")).to_have_count(2)
         press(page, "Curves by node")
         expect(page.locator(".curve-grid .curves")).to_have_count(len(model.tree) - 1)
+
+        page.evaluate("survpath.go({refits: 20})")
+        with page.expect_download(timeout=120_000) as saved:
+            press(page, "Word")
+        paper = Word(saved.value.path().read_bytes())
+        assert expected.finding in paper.words and paper.tables[0][0][1:4] == list(sets.sizes)
+        assert 'staging=["Child_pugh_score"]' in paper.words
+        press(page, "Close")
 
         page.get_by_role("link", name="Map", exact=True).click()
         card(page, "1B").click()

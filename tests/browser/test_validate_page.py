@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import survpath as sp
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.simulate import simulate_hcc
-from tests.browser.driver import card, choose
+from tests.browser.driver import card, choose, press
 
 
 @pytest.fixture(scope="module")
@@ -114,13 +114,24 @@ def test_subgroups_are_chosen_and_calibration_leads_with_its_figures(page, serve
     model = sp.SurvivalPath(period=365, slices=2, horizon=1826).fit(pbc)
     expected = sp.cross_validate(model, 2, 1, subgroups="ascites")
     page.goto(f"{server}/validate?study=pbc&gaps=stop&slices=2&folds=2&repeats=1")
+    expect(page.locator("#headline")).to_contain_text(figures(expected.score()))
+    expect(page.locator(".results [role=img]")).to_have_count(0)  # Plotly would slow the page's opening
+    assert page.locator(".results tbody tr").count() < 15
+    press(page, "Subgroups")
     expect(page.locator("#exhibit-subgroups-chart")).to_contain_text("Sex: Female (276 patients)")
     choose(page, "Subgroups", "Ascites")
     expect(page.locator("#exhibit-subgroups-chart")).to_contain_text(figures(expected.subgroups[0].c["path"]))
-    page.get_by_text("Scores by visit and horizon").click()
+    press(page, "By visit")
     expect(page.locator("#exhibit-slice-horizon")).to_be_visible()
 
     page.get_by_role("button", name="Calibration", exact=True).click()
     expect(page.locator("#headline")).to_contain_text(f"{expected.smooth_of().ratio.value:.2f}")
     for key in ("smooth-calibration", "decision-curves"):
         expect(page.locator(f"#exhibit-{key} .js-line").last).to_be_attached()
+    per_point = page.locator("#exhibit-smooth-calibration .js-plotly-plot").evaluate(
+        "({_fullLayout: {xaxis, yaxis}}) => [xaxis, yaxis].map(({_length, range}) => _length / (range[1] - range[0]))"
+    )
+    assert per_point[0] == pytest.approx(per_point[1], rel=0.01)
+
+    page.set_viewport_size({"width": 375, "height": 667})
+    expect(page.locator("#headline")).to_be_in_viewport()

@@ -67,3 +67,11 @@ def test_another_study_loses_the_derivation_set_and_may_be_deleted(key):
     assert waiting(key).cohorts["Registry"].variables["chol"].isna().all()
     store.delete(other)
     assert "not on this computer" in waiting(key).problems["Registry"]
+
+
+def test_a_staging_column_that_is_off_the_map_travels_with_the_study(key):
+    edits.set_role(open_study(key), "stage", "other")
+    study_sets.choose_columns(open_study(key), staging=["stage"])
+    archive.export_study(key, file := io.BytesIO(), [])
+    sent = open_study(archive.import_study(file))
+    assert sent.record.staging == ("stage",) and "stage" in sent.cohort.extras

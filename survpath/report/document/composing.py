@@ -37,7 +37,8 @@ def composed(contents: Contents, source: str = "") -> Document:
     """`source` is the Python expression that loads the cohort."""
     model, cohort = contents.model, contents.model.cohort
     numbers: Counter[tuple[str, bool]] = Counter()
-    results = [_Numbering(each, model, numbers).part() for each in contents.in_order()]
+    has_test_sets = cohort.sets is not None or any(each.kind == "sets" for each in contents.sections)
+    results = [_Numbering(each, model, numbers, has_test_sets).part() for each in contents.in_order()]
     by_heading = {
         COHORT: cohort_methods(model),
         MAP: methods(model),
@@ -74,7 +75,8 @@ def _reproduction(contents: Contents, source: str) -> Reproduction:
 class _Numbering:
     """Of one section. `numbers` counts what the sections before it have used."""
 
-    def __init__(self, section: Section, model: Map, numbers: Counter[tuple[str, bool]]) -> None:
+    def __init__(self, section: Section, model: Map, numbers: Counter[tuple[str, bool]], has_test_sets: bool) -> None:
+        self._has_test_sets = has_test_sets
         self._section = section
         self._model = model
         self._numbers = numbers
@@ -123,8 +125,17 @@ class _Numbering:
             series = kind_of(exhibit), is_long or key not in self._main
             self._numbers[series] += 1
             subject = "" if self._section.kind in _SELF_EXPLANATORY else self._section.answer.title
-            self._items[key] = Item(key, self._trimmed(exhibit), self._numbers[series], series[1], subject)
+            shown = self._with_its_set(key, self._trimmed(exhibit))
+            self._items[key] = Item(key, shown, self._numbers[series], series[1], subject)
         return self._items[key]
+
+    def _with_its_set(self, key: str, exhibit: Exhibit) -> Exhibit:
+        """A figure or table is read apart from the text that says whose it is."""
+        is_divided = self._model.cohort.sets is not None
+        shows_tests = self._section.kind in ("sets", "external") or key == "sets-baseline"
+        if not self._has_test_sets or shows_tests or (is_divided and key in ("flow-diagram", "exclusions")):
+            return exhibit
+        return replace(exhibit, caption=f"In the derivation set. {exhibit.caption}".strip())
 
     def _trimmed(self, exhibit: Exhibit) -> Exhibit:
         answer = self._section.answer

@@ -128,8 +128,9 @@ def _cutoffs(model: SurvivalPath) -> list[str]:
     event = f"“{endpoint.cause}”" if endpoint.is_one_cause else endpoint.event
     by_youden = [name for name in learned if first_visits[name].nunique() > 2]
     if by_youden:
+        whose = "derivation set" if model.cohort.sets else "whole cohort"
         found.append(
-            "Numeric variables were cut in two at the whole cohort's first visit, at the greatest Youden index of the "
+            f"Numeric variables were cut in two at the {whose}'s first visit, at the greatest Youden index of the "
             f"time-dependent ROC curve for {event} within {model.phrases.horizon} ({listed(by_youden)}); high is "
             "above the cutoff."
         )

@@ -4,13 +4,14 @@ import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from survpath import formatting
+from survpath import formatting, tables
 from survpath.cohort.division import DERIVATION
 from survpath.compare.follow_up import follow_up
 from survpath.paths.base import Map
 from survpath.report.document.contents import Section
 from survpath.report.document.parts import general_key
 from survpath.report.exhibits.validation_words import RATIO_CI
+from survpath.validate.differences import STAGING
 from survpath.validate.results import Validation
 from survpath.validate.sets_results import SetsValidation
 
@@ -51,6 +52,16 @@ _SHOWS = {
     "proportional-hazards": "tests whether the ratios are constant over time.",
     "curves": "shows the groups' curves.",
     "summary": "gives their estimates.",
+    "hazard": "shows their rates over time.",
+    "contrasts": "sets each group against the reference.",
+    "pairwise": "gives the tests between pairs of groups.",
+    "forest": "plots the hazard ratios.",
+    "baseline": "tells how the groups differed.",
+    "flow": "shows where each arm's patients went next.",
+    "transition-counts": "counts where they went.",
+    "transition-shares": "gives those counts as shares.",
+    "balance-table": "gives the balance in figures.",
+    "other-treatments": "lists the arms' other treatments.",
     "crude": "shows the arms' crude curves.",
     "weighted": "shows the curves after weighting.",
     "arm-survival": "gives the estimates for each arm.",
@@ -92,18 +103,41 @@ def _sets(result: SetsValidation, keys: Collection[str]) -> list[list[Sentence]]
     ]
     described = [
         _backed(f"The patients numbered {formatting.listing(sizes)}.", "sets-sizes"),
+        _backed("Each other cohort has its own flow of patients.", *of_each("sets-flow")),
         _backed("The test patients were placed on the derivation set's map.", *of_each("sets-map")),
         _backed("In each node, their outcome was set beside that of the derivation set.", "sets-curves", "sets-nodes"),
     ]
     scored = [
         [result.finding],
         _backed(f"The map's Harrell's C (95% CI) was {formatting.listing(scores)}.", "sets-scores"),
-        _shows("sets-differences", "shows how each model differed from the staging systems."),
+        *(_backed(words, "sets-differences") for words in _against_staging(result)),
         _shows("sets-staging", "gives the accuracy slice by slice."),
-        _backed("Calibration was checked in each test set.", *of_each("smooth-calibration", "calibration-measures")),
+        _backed(_calibration_by_set(result), *of_each("smooth-calibration", "calibration-measures")),
         _backed("Decision curves were drawn for each test set.", *of_each("decision-curves")),
     ]
     return [described, scored]
+
+
+def _against_staging(result: SetsValidation) -> list[str]:
+    """A sentence for each staging system that a test set has."""
+    found = []
+    for staging in result.plan.staging:
+        leads = {name: each.difference(each.subject, STAGING + staging) for name, each in result.tests.items()}
+        write = tables.SCORE_DIFFERENCE_CI.write
+        if by_set := [f"{write(lead)} in “{name}”" for name, lead in leads.items() if not math.isnan(lead.value)]:
+            label = result.model.cohort.label(staging).text
+            found.append(f"Its C less that of {label} was {formatting.listing(by_set)}.")
+    return found
+
+
+def _calibration_by_set(result: SetsValidation) -> str:
+    ratios = [
+        f"{RATIO_CI.write(own.ratio)} in “{name}”" for name, each in result.tests.items() if (own := each.smooth_of())
+    ]
+    if not ratios:
+        return "Calibration was checked in each test set."
+    events, horizon = result.model.cohort.endpoint.events, result.model.phrases.horizon
+    return f"At {horizon}, the map's ratio of observed to expected {events} was {formatting.listing(ratios)}."
 
 
 def _accuracy(result: Validation) -> list[Sentence]:

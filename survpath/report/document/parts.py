@@ -120,4 +120,4 @@ def kind_of(exhibit: Exhibit) -> str:
 
 def general_key(key: str) -> str:
     """Without the number of its test set: "set-2-calibration" gives "calibration", and "sets-map-2" "sets-map"."""
-    return re.sub(r"^set-\d+-|(?<=^sets-map)-\d+$", "", key)
+    return re.sub(r"^set-\d+-|(?:(?<=^sets-map)|(?<=^sets-flow))-\d+$", "", key)

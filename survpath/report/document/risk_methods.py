@@ -24,8 +24,9 @@ def scoring(model: RiskMap) -> list[str]:
         found.append("No variable earned points, so all patients share one tier.")
     else:
         lasso, ridge = choice.penalty
+        whose = "derivation set" if model.cohort.sets else "whole cohort"
         found += [
-            f"The whole cohort's visits in all slices, with {formatting.count(choice.candidates, 'variable')}, entered "
+            f"The {whose}'s visits in all slices, with {formatting.count(choice.candidates, 'variable')}, entered "
             f"one elastic-net Cox model (Efron's ties) of {survival} from each visit; a coefficient could only take "
             "the sign of its unadjusted association.",
             f"Cross-validation by patient ({FOLDS} folds, seed {model.settings.seed}) chose the penalty (lasso "

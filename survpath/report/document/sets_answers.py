@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from survpath import formatting
 from survpath.report.document.python_lines import Code, call
 from survpath.validate.column_matching import Match
 from survpath.validate.sets_results import SetsValidation
@@ -16,10 +17,15 @@ def sets_methods(result: SetsValidation) -> str:
         f"patient, in {result.plan.folds} folds.",
     ]
     if result.plan.staging:
+        cohort = result.model.cohort
+        labels = {name: cohort.label(name).text for name in result.plan.staging}
         found.append(
-            "The order of each staging system's levels, and their survival, were learned there too. Each difference "
-            "from a staging system was taken within the same bootstrap samples."
+            f"The models were set against {formatting.listing(list(labels.values()))}. The order of each staging "
+            "system's levels, and their survival, were learned from the derivation set too. Each difference from a "
+            "staging system was taken within the same bootstrap samples."
         )
+        if shared := [label for name, label in labels.items() if name in cohort.variables]:
+            found.append(f"The models' own candidate predictors included {formatting.listing(shared)}.")
     if any(each.source is not None for each in result.sets):
         found.append(
             "A patient of another cohort was left out if their id was in the derivation set, unless the ids were "

@@ -46,7 +46,7 @@ _STABILITY = "Test the stability of the forks (Validate page, or sp.fork_stabili
 DATES = Evidence(COHORT, remedy="The visits have no dates.")
 _COHORT, _MAP, _CODE = Evidence(COHORT), Evidence(MAP), Evidence(REPRODUCTION)
 _VALIDATION = Evidence(CHECKS, kinds=_HELD_OUT, remedy=_VALIDATE)
-_FLOW, _BASELINE = _shown("flow-diagram", "exclusions", "patient-flow"), _shown("cohort-baseline")
+_FLOW, _BASELINE = _shown("flow-diagram", "exclusions", "patient-flow", "sets-flow"), _shown("cohort-baseline")
 _GAPS, _FOLLOW_UP = Evidence(keys=("gaps",), may_be_empty=True), _shown("follow-up", "follow-up-bounds")
 _MODEL, _NODES = _shown("map", "points-card", kinds=("map",)), _shown("nodes")
 _BY_SET = _shown("sets-baseline", remedy=_DIVIDE)

@@ -86,7 +86,8 @@ def draw_within(exhibit: Exhibit, options: FigureOptions, room: tuple[float, flo
     with print_style():
         if enlarged := _enlarged(exhibit, options, room, 4):
             return enlarged[0].finished(enlarged[1])
-        sheet = Sheet(_page_width(exhibit.content, options))
+        # A grid runs across the room, since a printed page's rows would shrink it to a stamp.
+        sheet = Sheet(room[0] if isinstance(exhibit.content, CurveGrid) else _page_width(exhibit.content, options))
         _fill(sheet, exhibit, options)
         return sheet.finished(min(room[0] / sheet.width, room[1] / sheet.height))
 

@@ -10,7 +10,7 @@ from survpath.report.files.figure_options import FigureOptions, chosen
 
 
 def draw(sheet: Sheet, chart: LineChart, options: FigureOptions) -> None:
-    height = min(0.8 * sheet.room, 230) if chart.square else min(0.6 * sheet.room, 190)
+    height = sheet.plot_height(min(0.8 * sheet.room, 230) if chart.square else min(0.6 * sheet.room, 190))
     y_axis = replace(chart.y, label=chosen(options.y_label, chart.y.label))
     samples = [{"width": _width(line)} for line in chart.lines]
     names = options.renamed([line.name for line in chart.lines])
