@@ -4,6 +4,7 @@ import io
 import re
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import pytest
 from PIL import Image
@@ -47,12 +48,12 @@ def test_an_exhibit_of_the_derivation_set_alone_says_so(document):
     marked = {key for key, caption in captions.items() if caption.startswith("In the derivation set.")}
     assert marked >= {"map", "nodes", "cox-table", "cohort-baseline", "follow-up"}
     assert not [key for key in marked if key.startswith("set") or key == "flow-diagram"]
-    methods = " ".join(sum(document.methods.values(), []))
+    methods = " ".join(chain(*document.methods.values()))
     assert "whole cohort" not in methods and f"predictors included {AWKWARD}" in methods
 
 
 def test_the_text_gives_each_sets_lead_and_calibration(document, tested):
-    words = "".join(piece for piece in sum(document.results[-1].paragraphs, []) if isinstance(piece, str))
+    words = "".join(piece for piece in chain(*document.results[-1].paragraphs) if isinstance(piece, str))
     for name, each in tested.tests.items():
         lead = formatting.score_interval(each.difference("path", f"staging:{STAGING}"), signed=True)
         assert f"{lead} in “{name}”" in words and f"{each.smooth_of().ratio.value:.2f} (" in words
