@@ -165,8 +165,17 @@ def _finished(job_at: JobAt, state: State) -> Any:
             return result
     with suppress(DataError):
         job = job_at(_with_default_plan(state))
-        return job.latest if job else None
+        latest = job.latest if job else None
+        return latest if latest and _has_the_staging(latest, state) else None
     return None
+
+
+def _has_the_staging(result: Any, state: State) -> bool:
+    """One from before a staging system was chosen would leave it out of the report."""
+    plan = getattr(result, "plan", None)
+    if not isinstance(plan, BaselinesPlan) or isinstance(plan, RankingPlan):
+        return True
+    return set(CrossPlan.checked(staging=chosen_columns(state)["staging"]).staging) <= set(plan.staging)
 
 
 def _with_default_plan(state: State) -> State:

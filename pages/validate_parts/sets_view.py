@@ -18,6 +18,7 @@ from survpath.cohort.sets import Sets
 from survpath.errors import DataError
 from survpath.report.exhibits.base import Exhibits
 from survpath.report.exhibits.sets import membership_exhibits, set_legend, sets_exhibits
+from survpath.validate.differences import STAGING
 from survpath.validate.later import split_dates
 from survpath.validate.sets_results import SetScores, SetsValidation
 from survpath.workspace.jobs import Job
@@ -93,7 +94,17 @@ def _reading(result: SetsValidation) -> list[Any]:
     shown = [caution for caution in cautions if caution.endswith(tuple(pressing))]
     rest = [result.design, *(caution for caution in cautions if caution not in shown)]
     is_scored = result.scores or result.found.problems
-    return reading(result.finding if is_scored else "How does the map do on the test patients?", shown, rest)
+    sentence = result.finding if is_scored else "How does the map do on the test patients?"
+    return reading(sentence, [*shown, *_without_staging(result)], rest)
+
+
+def _without_staging(result: SetsValidation) -> list[str]:
+    return [
+        f"{name} is not set against {result.model.cohort.label(staging).text}. Check that its columns are matched."
+        for name, each in result.tests.items()
+        for staging in result.plan.staging
+        if STAGING + staging not in each.models
+    ]
 
 
 def _cards(found: Exhibits, part: str) -> list[Any]:

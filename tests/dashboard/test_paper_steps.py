@@ -3,10 +3,10 @@
 import pytest
 
 from components.state.paper import paper_steps
-from components.state.validations import finished_checks
+from components.state.validations import cross_job, finished_checks
 from survpath.cohort.division import Division
 from survpath.report.document.completing import run_steps
-from survpath.workspace import study_sets
+from survpath.workspace import edits, study_sets
 from survpath.workspace.studies import open_study
 from tests.endpoints.test_saved_endpoints import at
 
@@ -29,3 +29,15 @@ def test_a_divided_study_is_scored_once_and_a_removed_check_stays_out():
     run_steps(checks, None)
     assert list(finished_checks(state)) == ["sets", "cross", "sensitivity"]
     assert [step.title for step in paper_steps(state)] == [writing.title]
+
+
+def test_a_check_from_before_the_staging_was_chosen_is_run_again():
+    key = edits.duplicate(open_study("pbc"))
+    state = at(key, slices=1, folds=2, repeats=1)
+    cross_job(state).finish(None)
+    assert list(finished_checks(state)) == ["cross"]
+    study_sets.choose_columns(open_study(key), staging=["stage"])
+    state = at(key, slices=1, folds=2, repeats=1)
+    assert not finished_checks(state)
+    run_steps(paper_steps(state)[:1], None)
+    assert "staging:stage" in finished_checks(state)["cross"].models

@@ -101,3 +101,26 @@ def test_an_awkward_label_stays_text_and_the_mark_stays_in_every_format(tested):
     assert len(eps) > len(export(unmarked, "eps", bare))
     marked_height, height = (Image.open(io.BytesIO(export(each, "tiff", bare))).height for each in (chart, unmarked))
     assert marked_height > height
+
+
+def test_a_simulated_test_cohort_marks_the_figures_of_real_patients(tested):
+    real = sp.SurvivalPath(slices=1).fit(
+        sp.divide(replace(tested.cohorts["Lyon"], simulated=False), shares=0.4).derivation
+    )
+    others = {"Invented": tested.cohorts["Derivation set"]}
+    exhibits = sets_exhibits(sp.validate_sets(real, others=others, folds=2, repeats=1))
+    for key in ("sets-curves", "sets-scores", "set-2-smooth-calibration"):
+        assert says(export(exhibits[key](), "svg", FigureOptions(legend=False)).decode(), "Simulated data")
+    of_real_patients = exhibits["set-1-smooth-calibration"]()
+    assert not of_real_patients.simulated
+    assert not [each for each in of_real_patients.cautions if each.startswith(("Invented:", "Derivation set: At"))]
+
+
+@pytest.mark.parametrize("key", ["sets-curves", "set-1-smooth-calibration"])
+def test_no_band_hides_a_line_of_an_eps(tested, key):
+    drawn = sorted(
+        sp.plot(sets_exhibits(tested)[key], legend=False).axes[0].get_children(), key=lambda each: each.zorder
+    )
+    labels = [each.get_label() for each in drawn]
+    first_line = next(at for at, label in enumerate(labels) if label in ("Derivation set", "Test set", "Cox model"))
+    assert labels[:first_line].count("band") == (3 if key == "sets-curves" else 1)

@@ -103,7 +103,7 @@ def _sets(result: SetsValidation, keys: Collection[str]) -> list[list[Sentence]]
     ]
     described = [
         _backed(f"The patients numbered {formatting.listing(sizes)}.", "sets-sizes"),
-        _backed("Each other cohort has its own flow of patients.", *of_each("sets-flow")),
+        _backed("The test patients of another study are accounted for separately.", *of_each("sets-flow")),
         _backed("The test patients were placed on the derivation set's map.", *of_each("sets-map")),
         _backed("In each node, their outcome was set beside that of the derivation set.", "sets-curves", "sets-nodes"),
     ]

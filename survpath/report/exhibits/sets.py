@@ -1,6 +1,6 @@
 """The figures and tables of a derivation set and its test sets: who is in them, and how they fare on the map."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -28,7 +28,7 @@ from survpath.report.charts.palette import GROUP_COLOURS, Named
 from survpath.report.exhibits.base import Exhibit, Exhibits, with_cautions
 from survpath.report.exhibits.catalogue import Catalogue
 from survpath.report.exhibits.patient_flow import other_cohort_flow
-from survpath.report.exhibits.sets_scores import score_exhibits
+from survpath.report.exhibits.sets_scores import exhibits_of_test, score_exhibits
 from survpath.tables import Column, Table
 from survpath.validate.applying import stacked
 from survpath.validate.results import Metric
@@ -49,8 +49,26 @@ def sets_exhibits(result: SetsValidation, metric: Metric = "harrell") -> Exhibit
     for number, name in enumerate(list(result.cohorts)[1:], 1):
         exhibits["sets-map" if number == 1 else f"sets-map-{number}"] = partial(_map, result, name)
     exhibits |= {"sets-curves": partial(_curves, result), "sets-nodes": partial(_nodes, result)}
-    scores = with_cautions(score_exhibits(result, metric), result.cautions)
-    return Catalogue(with_cautions(exhibits, result.cautions_on_patients) | scores)
+    found = with_cautions(exhibits, result.cautions_on_patients)
+    found |= with_cautions(score_exhibits(result, metric), result.cautions)
+    found = _marked(found, result.cohorts.values())
+    for number, name in enumerate(result.tests, 1):
+        own = with_cautions(exhibits_of_test(result, name, number), _cautions_of(result, name))
+        found |= _marked(own, [result.cohorts[DERIVATION], result.cohorts[name]])
+    return Catalogue(found)
+
+
+def _cautions_of(result: SetsValidation, name: str) -> list[str]:
+    """Those that concern one test set, in the words that the whole result has for them."""
+    own = (*result.model.phrases.cautions, *result.tests[name].cautions)
+    return [caution for caution in result.cautions if caution.endswith(own)]
+
+
+def _marked(exhibits: Exhibits, cohorts: Iterable[Cohort]) -> Exhibits:
+    """A simulated test cohort's caution starts with its name, and so would not count as a mark."""
+    if not any(cohort.simulated for cohort in cohorts):
+        return dict(exhibits)
+    return {key: partial(lambda build: replace(build(), simulated=True), build) for key, build in exhibits.items()}
 
 
 def membership_exhibits(sets: Sets) -> Exhibits:

@@ -25,7 +25,7 @@ _PAIRED = "A difference is the model's score less the staging's, with a 95% inte
 
 
 def score_exhibits(result: SetsValidation, metric: Metric) -> Exhibits:
-    """None until something is scored. A test set's own exhibits have keys such as "set-1-decision-curves"."""
+    """None until something is scored."""
     if not result.scores:
         return {}
     metric = "harrell" if metric == "placed" else metric
@@ -33,11 +33,14 @@ def score_exhibits(result: SetsValidation, metric: Metric) -> Exhibits:
     if _stagings(result):
         exhibits["sets-differences"] = partial(_differences, result, metric)
     exhibits["sets-staging"] = partial(_by_slice, result, metric)
-    keys = (*_OF_EACH_TEST, "subgroups") if result.plan.subgroups else _OF_EACH_TEST
-    for number, (name, test) in enumerate(result.tests.items(), 1):
-        own = validation_exhibits(test.model_copy(update={"cautions": ()}))  # the whole result has them, by set
-        exhibits |= {f"set-{number}-{key}": partial(_named, name, own[key]) for key in keys}
     return exhibits
+
+
+def exhibits_of_test(result: SetsValidation, name: str, number: int) -> Exhibits:
+    """With keys such as "set-1-decision-curves", and without cautions, which the whole result words by set."""
+    keys = (*_OF_EACH_TEST, "subgroups") if result.plan.subgroups else _OF_EACH_TEST
+    own = validation_exhibits(result.tests[name].model_copy(update={"cautions": ()}))
+    return {f"set-{number}-{key}": partial(_named, name, own[key]) for key in keys}
 
 
 def _named(name: str, build: Callable[[], Exhibit]) -> Exhibit:
@@ -125,7 +128,7 @@ def _by_slice(result: SetsValidation, metric: Metric) -> Exhibit:
     for name, each in result.scores.items():
         for staging in [key for key in stagings if key in each.models] or [""]:
             for number in [ALL_SLICES, *(size.slice for size in each.sizes)]:
-                visit = formatting.slice_heading(number, each.period) if number else "Mean"
+                visit = formatting.slice_heading(number, each.period) if number else "Average"
                 row: list[Any] = [name, visit, each.sizes[max(number - 1, 0)].patients]
                 if stagings:
                     row.append(stagings.get(staging))

@@ -68,9 +68,10 @@ def _plot(sheet: Sheet, grid: CurveGrid, cell: GridCell, x: Scale, y: Scale) -> 
     def steps(values: Floats) -> Floats:
         return np.repeat(y(values), 2)[:-1]
 
-    for series in cell.chart.drawn:
-        xs = np.repeat(x(cell.chart.in_unit(series.days)), 2)[1:]
+    along = [(series, np.repeat(x(cell.chart.in_unit(series.days)), 2)[1:]) for series in cell.chart.drawn]
+    for series, xs in along:  # before every curve, since an EPS file's bands are opaque
         if series.band:
             edge = np.append(steps(series.band[0]), steps(series.band[1])[::-1])
             sheet.shape(np.append(xs, xs[::-1]), edge, series.colour, clip, alpha=0.12, label="band")
+    for series, xs in along:
         sheet.line(xs, steps(series.values), series.colour, 0.7, clip, label=series.name)

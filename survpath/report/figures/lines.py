@@ -24,10 +24,11 @@ def draw(sheet: Sheet, chart: LineChart, options: FigureOptions) -> None:
         sheet.shape(x(xs), y(ys), chart.spread.colour, inside, label="spread")
     if chart.reference_line:
         sheet.reference(x(chart.reference_line[0]), y(chart.reference_line[1]))
-    for line in chart.in_drawing_order:
+    for line in chart.lines:  # before every line, since an EPS file's bands are opaque
         if line.band and options.bands:
             xs, ys = line.band_outline
             sheet.shape(x(xs), y(ys), line.colour, inside, alpha=BAND_OPACITY, label="band")
+    for line in chart.in_drawing_order:
         sheet.line(x(line.x), y(line.y), line.colour, _width(line), inside, label=line.name)
     bottom_axis(sheet, options.bottom_axis(chart.x), x)
 
