@@ -10,7 +10,7 @@ from survpath.report.files.figure_options import FigureOptions, chosen
 
 
 def draw(sheet: Sheet, chart: LineChart, options: FigureOptions) -> None:
-    height = min(0.8 * sheet.room, 230) if chart.square else min(0.6 * sheet.room, 190)
+    height = sheet.plot_height(min(0.8 * sheet.room, 230) if chart.square else min(0.6 * sheet.room, 190))
     y_axis = replace(chart.y, label=chosen(options.y_label, chart.y.label))
     samples = [{"width": _width(line)} for line in chart.lines]
     names = options.renamed([line.name for line in chart.lines])
@@ -24,10 +24,11 @@ def draw(sheet: Sheet, chart: LineChart, options: FigureOptions) -> None:
         sheet.shape(x(xs), y(ys), chart.spread.colour, inside, label="spread")
     if chart.reference_line:
         sheet.reference(x(chart.reference_line[0]), y(chart.reference_line[1]))
-    for line in chart.in_drawing_order:
+    for line in chart.lines:  # before every line, since an EPS file's bands are opaque
         if line.band and options.bands:
             xs, ys = line.band_outline
             sheet.shape(x(xs), y(ys), line.colour, inside, alpha=BAND_OPACITY, label="band")
+    for line in chart.in_drawing_order:
         sheet.line(x(line.x), y(line.y), line.colour, _width(line), inside, label=line.name)
     bottom_axis(sheet, options.bottom_axis(chart.x), x)
 
