@@ -81,7 +81,7 @@ def _downloads(state: State) -> list[Any]:
         table_buttons("flows", "the flows"),
     ]
     return [
-        sharing.offer(),
+        sharing.offer(state),
         html.H3("The map, as it is on view"),
         figure_button("map", "the map", "SVG, PDF or PNG"),
         slides_button("map", "the map"),

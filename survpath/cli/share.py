@@ -8,9 +8,7 @@ from typer import Option
 from survpath.cli.options import Source, example_named, fit_map, supplied_by
 from survpath.cli.output import ending, waiting, write_file
 from survpath.paths.base import Map
-from survpath.report.sharing.file import shared_html
-
-_UNTITLED = "Study cohort"
+from survpath.report.sharing.file import UNTITLED, shared_html
 
 
 @supplied_by(fit_map, "model")
@@ -24,7 +22,7 @@ def share(
     """Write the clickable map and its calculator as one HTML file, which holds no patient's data."""
     ending(output, "--output", ("html", "htm"))
     if not title and not example_named(source):
-        title = _UNTITLED  # the cohort is named after its file, and that name was not chosen for others to read
+        title = UNTITLED  # the cohort is named after its file, and that name was not chosen for others to read
     with waiting("Making the file"):
         page = shared_html(model, other=not alone, title=title)
     write_file(output, page.encode(), source)

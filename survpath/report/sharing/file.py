@@ -30,6 +30,7 @@ from survpath.stats.times import SAME_TIME
 from survpath.typed import DAYS_IN
 from survpath.version import __version__
 
+UNTITLED = "Study cohort"
 _PAGE = Path(__file__).with_name("page")
 _DASHBOARD_STYLES = ("base.css", "map.css", "map_cards.css", "risk.css", "curves.css", "steering.css")
 _DASHBOARD_SCRIPTS = ("pan_zoom.js", "tree_overview.js", "tree_camera.js", "tree.js", "curves.js", "tips.js")
