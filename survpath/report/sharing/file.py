@@ -35,7 +35,7 @@ _PAGE = Path(__file__).with_name("page")
 _DASHBOARD_STYLES = ("base.css", "map.css", "map_cards.css", "risk.css", "curves.css", "steering.css")
 _DASHBOARD_SCRIPTS = ("pan_zoom.js", "tree_overview.js", "tree_camera.js", "tree.js", "curves.js", "tips.js")
 _OWN_STYLES = ("page.css", "calculator.css", "paper.css")
-_OWN_SCRIPTS = ("reading.js", "walk.js", "panel.js", "patient_form.js", "answer.js", "main.js")
+_OWN_SCRIPTS = ("reading.js", "changes.js", "walk.js", "panel.js", "patient_form.js", "answer.js", "main.js")
 _COMMON_SETTINGS = set(MapSettings.model_fields)
 
 

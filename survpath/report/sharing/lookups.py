@@ -15,7 +15,9 @@ from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import SLICE, Values, values_of
 from survpath.cohort.conditions import Condition, level_name
+from survpath.cohort.derived.derivation import Derivation
 from survpath.cohort.derived.deriving import formula_in_labels
+from survpath.cohort.derived.syntax import parse
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.paths.base import Map
 from survpath.paths.frozen import FrozenPaths
@@ -27,13 +29,15 @@ from survpath.paths.walk import nearest_nodes
 from survpath.report.sharing.rare_levels import common_levels, level_keys, shared_item
 
 Lookup = dict[str, Any]
+_CHANGES = ("change", "percent_change", "change_from_first", "percent_change_from_first")
 
 
 def fields(models: Sequence[Map]) -> list[Lookup]:
-    """One for each column that any of the maps reads, in the cohort's order."""
+    """One for each column that any of the maps reads, or whose change they read, in the cohort's order."""
     cohort = models[0].cohort
     read = {name for model in models for name in model.freeze().variables}
     read |= {condition.column for condition in models[0].start}
+    read |= {change["of"] for each in cohort.derived if each.name in read and (change := _change(cohort, each))}
     return [_field(cohort, name) for name in (*cohort.variables, *cohort.treatments, *cohort.extras) if name in read]
 
 
@@ -116,6 +120,7 @@ def _field(cohort: Cohort, name: str) -> Lookup:
     found: Lookup = {"name": name, "label": label.text, "unit": label.unit, "kind": column.kind}
     if derivation := next((each for each in cohort.derived if each.name == name), None):
         found["formula"] = formula_in_labels(cohort, derivation)
+        found["change"] = _change(cohort, derivation)
     if column.kind == "category":
         common = common_levels(cohort, name)
         return found | {"options": [[level, level] for level in common], "hasRare": len(common) < len(column.levels)}
@@ -128,6 +133,17 @@ def _field(cohort: Cohort, name: str) -> Lookup:
         found |= {"words": list((yes_no | worded).items()), "usual": _usual_range(cohort, column)}
         found["hint"] = ", ".join(f"{formatting.number(code)} = {words}" for code, words in label.values.items())
     return found
+
+
+def _change(cohort: Cohort, derivation: Derivation) -> Lookup | None:
+    """For `page/changes.js`, if the formula is no more than the change in one measured number."""
+    formula = parse(derivation.formula)
+    if len(formula.tokens) != len("f(x)") or len(formula.functions) != 1 or len(formula.columns) != 1:
+        return None
+    function, name = formula.functions[0].meaning, formula.columns[0].meaning
+    if function not in _CHANGES or name not in cohort.measured or values_of(cohort, name).kind != "number":
+        return None
+    return {"of": name, "fromFirst": function.endswith("first"), "percent": function.startswith("percent")}
 
 
 def _usual_range(cohort: Cohort, column: Values) -> list[float] | None:

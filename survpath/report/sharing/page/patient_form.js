@@ -60,7 +60,14 @@ survpath.patientForm = (root, onChange) => {
     return element;
   }
 
+  function remarkOnChange({ change }, value) {
+    const { label } = fields.find(({ name }) => name === change.of);
+    if (value === null) return `Left empty, it is worked out from ${label}.`;
+    return `Worked out from ${label}: ${typeof value === "number" ? Number(value.toPrecision(4)) : "not defined"}.`;
+  }
+
   function remarkOn(field, text, value) {
+    if (field.change && !text.trim()) return [remarkOnChange(field, value)];
     const help = field.formula ? `Work it out as ${field.formula}, or give “not defined”.` : field.hint;
     if (field.options || field.kind !== "number" || typeof value !== "number") return [help];
     const read = /,|\d\s+\d/.test(text) ? `Read as ${figure(value)}. ` : "";

@@ -87,7 +87,7 @@
   // From visits as typed, { time, texts }, to { day, values, problems }. `problems` are by column, and null for the time.
   function readVisits(typed) {
     let dayBefore = 0;
-    return typed.map(({ time, texts }) => {
+    const visits = typed.map(({ time, texts }) => {
       const problems = new Map();
       function attempt(name, read) {
         try {
@@ -105,6 +105,7 @@
       const read = (field) => attempt(field.name, () => readValue(field, texts.get(field.name) ?? ""));
       return { day, values: new Map(fields.map((field) => [field.name, read(field)])), problems };
     });
+    return survpath.withChanges(visits);
   }
 
   Object.assign(survpath, { readVisits, NOT_DEFINED, ANOTHER });
