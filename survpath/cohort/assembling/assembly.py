@@ -177,6 +177,7 @@ class _Assembly:
             self._leave_out_unplaced(part)
             if part in measured and part not in sources:
                 self.account.use(part.table.numbers[np.append(wanted, False)[part.patient]], A_FACT)
+                self._note_unused(part)
         made = Merger(clock, origin, wanted, self.options, self.findings).merge(sources, self._holding("treatments"))
         for part in own_clock[:1]:
             made.first_recorded = earliest(part.patient, part.moment, self.n_patients)[made.patient]
@@ -206,6 +207,11 @@ class _Assembly:
         """Such as a log of contacts, or rows that start and stop beside a table of measurements."""
         gave_outcome = part is self.main and part.layout.holds == "visits"
         return gave_outcome and all(name in self.suspects for name in part.columns)
+
+    def _note_unused(self, part: Part) -> None:
+        if unused := [name for name in part.columns if name != part.layout.stop]:
+            why = "it tells how each row ended, which was not known at its start"
+            self.findings.notes.append(f"Did not use {listed(unused)} of {part.name!r}: {why}.")
 
     def _leave_out_unplaced(self, part: Part) -> None:
         for rows, what in ((part.patient < 0, "patient"), (np.isnan(part.moment), "date")):

@@ -1,9 +1,12 @@
 """Share the columns out into variables, treatments and extras."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
+from survpath.cohort.assembling.columns import as_numbers
 from survpath.cohort.assembling.sheets import SHEET
 from survpath.cohort.assembling.status import says_status
 from survpath.cohort.checking.leaks import LeakDetector, suspect_name
@@ -17,6 +20,7 @@ from survpath.cohort.reading.questions import Remedy
 from survpath.cohort.reading.table import Table, as_text, listed
 from survpath.cohort.reading.values import Values, read_values
 from survpath.errors import DataError
+from survpath.stats.arrays import Floats
 
 Columns = dict[str, pd.Series]
 _MOST_GAP_WORDS = 8
@@ -85,7 +89,7 @@ class Sharer:
             values = Values(None, "cannot be read")  # a column that nobody asked for does not stop the load
         doubt = doubt or values.unfit
         if self._look_ahead and not doubt and values.data is not None:
-            doubt = self._leaks.suspect(values.data)
+            doubt = self._leaks.suspect(values.data) or self._repeats_the_clock(values.data)
             if not doubt and (later := table.suspects.get(name) or self._look_ahead.reason(name, values.data)):
                 self._shares.held_back[name] = later
                 doubt = later
@@ -100,6 +104,18 @@ class Sharer:
             table.notes.append(f"{name!r} {doubt}, so it is not a variable.{advice}")
         elif by_default and name not in self._of_endpoints:
             table.notes.append(f"{name!r} {doubt}, so it is not a variable.")
+
+    @cached_property
+    def _clock(self) -> Floats | None:
+        """The visits' times as they were written, if they are numbers that vary."""
+        name = self._options.visit
+        times = as_numbers(self._table.cells[name]) if name in self._table.cells else None
+        return times if times is not None and len(pd.unique(times)) > 2 else None
+
+    def _repeats_the_clock(self, column: pd.Series) -> str:
+        """As the start of a start-and-stop row does, beside the time of the visit."""
+        is_a_copy = column.dtype.kind == "f" and self._clock is not None and np.array_equal(column, self._clock)
+        return f"repeats {self._options.visit!r}" if is_a_copy else ""
 
     def _ruled_out(self, name: str) -> str:
         if name in self._table.unnamed:

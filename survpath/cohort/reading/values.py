@@ -1,5 +1,6 @@
 """A variable's cells as numbers, a category or dates."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ from survpath.stats.arrays import Bools, Floats
 
 MAX_CODES = 10  # more distinct numbers than this are measurements, and text among them is a slip
 _BOOLEANS = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"vrai": 1.0, "faux": 0.0})
+_BAND = re.compile(r"(?P<sign>[<>≤≥]=?)? ?(?P<start>\d+(\.\d+)?) ?(?P<onward>\+|(-|–|to) ?<?\d)?")
 _GAP_CODES = (-9999, -999, -99, -9, 999, 9999, 99999)
 
 
@@ -55,7 +57,8 @@ def read_values(table: Table, name: str, numbers: NumberReader) -> Values:
         )
     values = _category(name, column)
     if values.data is not None and is_text(values.data) and has_number.any():
-        values.notes.append(f"{name!r} mixes numbers and text, and was read as a category.")
+        holds = "holds bands" if all(map(_is_a_band, values.data.cat.categories)) else "mixes numbers and text"
+        values.notes.append(f"{name!r} {holds}, and was read as a category.")
     return values
 
 
@@ -87,9 +90,27 @@ def _category(name: str, column: pd.Series) -> Values:
             return Values(pd.Series(np.array([*(meaning[key] for key in keys), np.nan])[codes]))
     counts = np.bincount(codes[codes >= 0])
     spelling = {key: level for _, level, key in sorted(zip(counts, levels, keys, strict=True))}
-    data = recode(codes, [spelling[key] for key in keys]).cat.reorder_categories(sorted(spelling.values()))
+    data = recode(codes, [spelling[key] for key in keys]).cat.reorder_categories(_in_order(list(spelling.values())))
     merged = sorted(spelling[key] for key, uses in Counter(keys).items() if uses > 1)
     return Values(data, notes=[f"In {name!r}, other spellings were merged into {listed(merged)}."] if merged else [])
+
+
+def _is_a_band(level: str) -> bool:
+    found = _BAND.match(level)
+    return bool(found and (found["sign"] or found["onward"]))
+
+
+def _in_order(levels: list[str]) -> list[str]:
+    """By the alphabet; but bands such as "<60", "60-69" and ">69" go from the lowest up, before any other level."""
+    if sum(map(_is_a_band, levels)) < 2:
+        return sorted(levels)
+
+    def place(level: str) -> tuple[float, int, str]:
+        if not (found := _BAND.match(level)):
+            return np.inf, 0, level
+        return float(found["start"]), {"<": -1, "≤": -1, ">": 1, "≥": 1}.get(level[0], 0), level
+
+    return sorted(levels, key=place)
 
 
 def _number_notes(name: str, column: pd.Series, read: Numbers) -> list[str]:
