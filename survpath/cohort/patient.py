@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from survpath import formatting
+from survpath.cohort.assembling.columns import as_numbers
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import values_of
 from survpath.cohort.derived.deriving import worked_out
@@ -31,6 +32,7 @@ _WHEN = {
     "month": "months",
     "months": "months",
 }
+_WHEN_IF_FROM_ZERO = {"week": "weeks", "weeks": "weeks", "year": "years", "years": "years"}
 
 
 @dataclass(frozen=True)
@@ -262,6 +264,7 @@ def _match_columns(cohort: Cohort, table: Table) -> tuple[dict[str, str], str | 
         elif headers.setdefault(name, header) != header:
             raise DataError(f"Columns {headers[name]!r} and {header!r} are both {cohort.label(name).text}. Keep one.")
     when = next((header for header in others if loose(header) in time_headers), None)
+    when = when or next((header for header in others if _counts_from_zero(table, header)), None)
     unused = [header for header in others if header != when]
     derived = [derivation.name for derivation in cohort.derived]
     absent = [spelling for spelling, name in spellings.items() if name not in headers and name not in derived]
@@ -277,6 +280,12 @@ def _match_columns(cohort: Cohort, table: Table) -> tuple[dict[str, str], str | 
     if unused:
         table.notes.append(f"Not used, as the cohort has no such variable: {listed(unused)}.")
     return headers, when
+
+
+def _counts_from_zero(table: Table, header: str) -> bool:
+    """Without a visit at 0, "Year" may be the calendar's and "Years" an age."""
+    times = as_numbers(table.cells[header]) if loose(header) in _WHEN_IF_FROM_ZERO else None
+    return times is not None and bool((times == 0).any())
 
 
 def _enough_alone(cohort: Cohort) -> list[str]:
@@ -308,7 +317,7 @@ def read_days(
         dates = date_readings(table, when, date_format).values()
         readings = [((each - pd.Timestamp(0)) / pd.Timedelta(1, "D")).to_numpy(np.float64) for each in dates]
     else:
-        readings = [cells.days(when, _WHEN.get(loose(when), "days"))]
+        readings = [cells.days(when, (_WHEN | _WHEN_IF_FROM_ZERO).get(loose(when), "days"))]
     remedy = "Give every visit a time such as 90 or 3 months, or every visit a date such as 2019-03-25."
     cells.refuse(when, np.isnan(readings[0]), "does not say when the visit was", remedy)
     first, *others = (each - pd.Series(each).groupby(patient).transform("min").to_numpy() for each in readings)
