@@ -184,9 +184,19 @@
     survpath.show();
   });
 
+  // A form's field would be lost at a reload or on another page, while the values stay.
+  document.addEventListener("change", ({ target }) => {
+    if (target.id === "patient-name") survpath.go({ tab: { typed_name: target.value } });
+  });
+
+  // Enter opens the patient with this very id. Of ids that only hold the text, it offers the first.
   document.addEventListener("keydown", async (event) => {
     if (event.key !== "Enter" || event.target.id !== "patient-search") return;
+    event.preventDefault(); // or the key would go on to press the button that gets the focus
+    survpath.enterTyped();
     await survpath.settled();
-    document.querySelector("#patient-matches button")?.focus();
+    const first = document.querySelector("#patient-matches button");
+    first?.focus();
+    if (first?.textContent.toLowerCase() === event.target.value.trim().toLowerCase()) first.click();
   });
 })();

@@ -111,8 +111,9 @@ def _grid(state: State) -> Any:
 
 def _name_box(state: State) -> Any:
     tie = FORM.field("name", given_name(state), redraws=True)
+    purpose = "For the printouts, and to save"
     return controls.text_box(
-        "Name", tie, placeholder="For the printouts, and to save", maxLength=LONGEST_NAME, submits=save.request()
+        "Name", tie, id="patient-name", placeholder=purpose, maxLength=LONGEST_NAME, submits=save.request()
     )
 
 
@@ -139,4 +140,4 @@ def _field(name: str, column: Values) -> dict[str, Any]:
     if not len(column.distinct):
         return field | {"range": ""}
     lowest, highest = (formatting.measurement(end) for end in column.distinct[[0, -1]].tolist())
-    return field | {"range": formatting.span(lowest, highest)}
+    return field | {"range": formatting.span(lowest, highest, to=column.distinct[0] < 0)}

@@ -110,8 +110,9 @@ def is_unsaved(state: State) -> bool:
 
 
 def given_name(state: State) -> str:
-    """The name under which the typed patient was saved or listed."""
-    return str(kept(state).get("name") or kept(state).get("listed_name", ""))[:LONGEST_NAME]
+    """The name that was last typed for the patient, or else that under which they were saved or listed."""
+    held = kept(state)
+    return str(held.get("typed_name", held.get("name") or held.get("listed_name", "")))[:LONGEST_NAME]
 
 
 def typed_name(state: State) -> str:
