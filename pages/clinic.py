@@ -1,6 +1,7 @@
 """Clinic: where does each of today's patients stand, and who has got worse?"""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from dash import html, register_page
@@ -12,7 +13,7 @@ from components.runtime.actions import message_slot
 from components.runtime.address import Params
 from components.runtime.markup import Element, element
 from components.runtime.page import FastLayout
-from components.runtime.parts import part
+from components.runtime.parts import lasting_part
 from components.runtime.state import State
 from components.shell.downloads import table_buttons
 from components.state.maps import study_of
@@ -40,7 +41,9 @@ _LAYOUT = (
 
 
 def view(state: State) -> html.Div:
-    return workbench("Clinic", _choices(state), _results(state))
+    # Opening a patient changes the rest of the tab, and the list should not be worked out again for that.
+    only_the_list = replace(state, tab={CLINIC: kept(state).get(CLINIC)})
+    return workbench("Clinic", _choices(state), _results(only_the_list))
 
 
 def exhibits(state: State) -> Exhibits:
@@ -82,7 +85,7 @@ def _saved(state: State) -> Any:
     return html.Div([box, actions.choose_saved.button("List them all", "link", value=names)], className="stack")
 
 
-@part
+@lasting_part
 def _results(state: State) -> Any:
     try:
         clinic, listed = clinic_of(state)

@@ -6,6 +6,7 @@
   const RETRY = 1500; // milliseconds
 
   let parts = new Map(); // those on view, by key. React skips an element that it has seen before
+  let lasting = []; // the latest `lasting_part`, which stays among them on other pages
   let offered = parts; // those that the server was told it need not send
   let wiredIds = new Set(); // those that a callback names
   let askedSerial = 0;
@@ -39,6 +40,7 @@
   function buildPart(item) {
     const element = "view" in item ? build(item.view) : offered.get(item.part);
     parts.set(item.part, element);
+    if (item.part.startsWith("lasting ")) lasting = [[item.part, element]];
     return element;
   }
 
@@ -114,7 +116,7 @@
       if (!drawn) return null;
       const { view, ...about } = JSON.parse(drawn);
       wiredIds = new Set(wired);
-      parts = new Map();
+      parts = new Map(lasting);
       return { ...about, view: build(view), restoreFocus: survpath.holdFocus() };
     }, [drawn]);
 

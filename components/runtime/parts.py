@@ -32,8 +32,8 @@ class _WatchedState(State):
 
 
 class _Part:
-    def __init__(self, build: Callable[..., Any]) -> None:
-        self._build = build
+    def __init__(self, build: Callable[..., Any], prefix: str = "") -> None:
+        self._build, self._prefix = build, prefix
         self._fields = frozenset({"study"})  # all that any build has read
         self._n_pieces: int | None = None  # None unless the last build gave a tuple
 
@@ -70,7 +70,7 @@ class _Part:
         values = {name: getattr(state, name) for name in sorted(names)}
         meaning = [self._build.__module__, self._build.__qualname__, state.context.edition, values, arguments, n_pieces]
         digest = hashlib.blake2b(to_json(meaning), digest_size=12).hexdigest()
-        return [f"{digest}/{place}" for place in range(n_pieces or 1)]
+        return [f"{self._prefix}{digest}/{place}" for place in range(n_pieces or 1)]
 
 
 def part(build: Callable[Concatenate[State, _Arguments], Any]) -> Callable[Concatenate[State, _Arguments], Any]:
@@ -78,8 +78,17 @@ def part(build: Callable[Concatenate[State, _Arguments], Any]) -> Callable[Conca
 
     Whatever else it shows that can change, such as a job's result, must come as a further argument that JSON can hold.
     """
-    own = _Part(build)
+    return _drawing(build, _Part(build))
 
+
+def lasting_part(build: Callable[Concatenate[State, _Arguments], Any]) -> Callable[Concatenate[State, _Arguments], Any]:
+    """For one that is slow and shows what the server must not keep. The tab holds the latest on other pages too."""
+    return _drawing(build, _Part(build, "lasting "))
+
+
+def _drawing(
+    build: Callable[Concatenate[State, _Arguments], Any], own: _Part
+) -> Callable[Concatenate[State, _Arguments], Any]:
     @wraps(build)
     def draw(state: State, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Any:
         return own.draw(state, *args, **kwargs)

@@ -1,12 +1,12 @@
 """The list that the tab holds: the patients of a dropped table, and the names of the chosen saved ones."""
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from components.runtime.address import Params
 from components.runtime.state import State
 from components.state.maps import study_of
 from components.state.tab import keep, kept
+from pages.clinic_parts.example_list import example_ids
 from pages.patient_parts.patient_actions import CLINIC
 from pages.patient_parts.patient_state import guide_of, horizon_of
 from survpath.cohort.patient import cohort_patient
@@ -14,10 +14,8 @@ from survpath.errors import DataError
 from survpath.patient.clinic import Clinic
 from survpath.patient.entry import TypedVisit, typed_visits
 from survpath.patient.listing import LeftOut, ListedPatient, Listing
-from survpath.prognosis.unseen import fold_members, fold_of
 
 MOST_CHARACTERS = 1_500_000  # a tab's storage holds a few times as much, and all of it goes with every request
-_EXAMPLES = 8
 
 
 class HeldList(BaseModel):
@@ -96,11 +94,9 @@ def clinic_of(state: State) -> tuple[Clinic, list[ListedPatient]]:
 
 
 def _examples(state: State) -> list[ListedPatient]:
-    """They share one fit with the Patient page's example. All are at the same visit, so none shows who went on."""
     guide = guide_of(state)
-    cohort, (first, visit) = guide.cohort, guide.example
-    has_that_visit = set(cohort.visits["id"].to_numpy()[cohort.first_row[:-1][np.diff(cohort.first_row) >= visit]])
-    ids = [id for id in fold_members(cohort, fold_of(cohort, first) or 0) if id in has_that_visit][:_EXAMPLES]
+    cohort, (_, visit) = guide.cohort, guide.example
     return [
-        ListedPatient(f"Patient {id}", tuple(typed_visits(cohort, cohort_patient(cohort, id, visit))), id) for id in ids
+        ListedPatient(f"Patient {id}", tuple(typed_visits(cohort, cohort_patient(cohort, id, visit))), id)
+        for id in example_ids(guide)
     ]
