@@ -95,6 +95,8 @@ def percent_range(lower: float, upper: float) -> str:
     """The bounds of a share, such as "77–81". Empty where there are none."""
     if math.isnan(lower) or math.isnan(upper):
         return ""
+    if lower < upper and _percentage(lower) == _percentage(upper) in ("0", "100"):  # "100–100" would claim certainty
+        return span(f"{math.floor(1000 * lower) / 10:g}", f"{math.ceil(1000 * upper) / 10:g}")
     return span(_percentage(lower), _percentage(upper))
 
 
@@ -236,7 +238,9 @@ def interval(
 
 def share_interval(estimate: Interval, unknown: str = NOT_FOLLOWED) -> str:
     """Such as "79% (77–81)"."""
-    return unknown if math.isnan(estimate[0]) else interval(estimate, percent, _percentage)
+    share, lower, upper = estimate
+    bounds = "" if math.isnan(share) else percent_range(lower, upper)
+    return f"{percent(share)} ({bounds})" if bounds else percent(share, unknown)
 
 
 def median_interval(days: Interval) -> str:

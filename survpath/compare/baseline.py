@@ -108,7 +108,7 @@ def _characteristic(groups: Sequence[Group], name: str, tested: bool) -> Charact
     else:
         if large and all(np.quantile(sample, 0.75) == 0 and sample.min() == 0 for sample in large):
             # "0 (0–0)" in every group would hide who has any.
-            lines = [(f"{column.title} above 0", *(_share(sample > 0) for sample in samples))]
+            lines = [(f"{column.label.text}: any", *(_share(sample > 0) for sample in samples))]
         else:
             lines = [(f"{column.title}, median (IQR)", *(_quartiles(column, sample) for sample in samples))]
         largest = _largest(large)
