@@ -13,6 +13,7 @@ from cachetools import TTLCache, cached
 from survpath.cohort.cohort import Timing
 from survpath.cohort.intake import Column, DataFile, Loaded, Options
 from survpath.cohort.reading.option_names import page_words
+from survpath.cohort.usual_horizon import suggested_horizon
 from survpath.cohort.visit_intervals import suggested_period
 from survpath.disk import when_free, write_whole
 from survpath.errors import DataError
@@ -174,6 +175,7 @@ def finish(key: str, name: str, timing: Mapping[str, Timing | None] | None = Non
     )
     period = suggested_period(loaded.cohort)
     settings = opening_settings(Settings(period=period), loaded.cohort) if period else Settings(slices=1)
+    settings = settings.model_copy(update={"horizon": float(suggested_horizon(loaded.cohort))})
     cohort = loaded.cohort
     if draft.earlier:
         try:
