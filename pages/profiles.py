@@ -57,7 +57,8 @@ _VIEWS = {
 _OF_EVERYONE = "This list covers all the patients at this visit, not only the profile above."
 _PURPOSE = (
     "Which findings occur together, and how do those patients fare? Add findings one by one to see. Among so many "
-    "profiles some stand out by chance, so their figures are tempered and can differ from the map's. Open one to see both."
+    "profiles some stand out by chance, so their figures are tempered and can differ from the map's. Open a card to "
+    "see both."
 )
 _CARDS = {
     "explore": ["neighbours"],

@@ -75,3 +75,9 @@ def test_intervals(written, expected):
 @pytest.mark.parametrize("value", [0, 37.6071, 70.25, 1234.567, 123456.78, -0.012345])
 def test_a_measured_value_is_the_one_that_is_written(value):
     assert formatting.as_measured(value) == float(formatting.measurement(value).replace(",", ""))
+
+
+def test_an_interval_near_all_or_none_claims_no_certainty():
+    assert formatting.share_interval((0.9971, 0.9958, 0.9979)) == ">99% (99.5–99.8)"
+    assert formatting.percent_range(0.0012, 0.0031) == "0.1–0.4"
+    assert formatting.percent_range(0.97, 0.999) == "97–100"

@@ -16,7 +16,6 @@ from survpath.cohort.reading.numbers import NO_VALUE, NumberReader, Numbers
 from survpath.cohort.reading.table import GAPS, Table, as_category, as_text, is_text, listed, loose
 from survpath.errors import DataError
 from survpath.stats.arrays import Bools, Floats
-from survpath.stats.times import DAYS_PER
 
 GUARD = "'"  # a saved file puts it before text that a spreadsheet would take for a formula, such as "+"
 _GAPS = NO_VALUE | {"not known"}
@@ -89,7 +88,7 @@ class CellReader:
     def days(self, header: str, unit: str) -> Floats:
         """NaN where unreadable. A bare number counts in `unit`, and "3 months" is three months under any header."""
         column, read = self.table.cells[header], self._in_table(header)
-        days = read.values * DAYS_PER[unit]
+        days = read.values * typed.DAYS_IN[unit]
         if is_text(column):
             is_bare = _by_cell(column, lambda cell: bool(_BARE_NUMBER.fullmatch(cell))) == 1
             by_itself = ~is_bare | read.undecided | read.unreadable | self._is_form

@@ -109,3 +109,22 @@ def test_saved_patients_and_the_examples_open_too(page, site, home, monkeypatch)
     expect(names(page)).to_have_text(["Bob"])
     press(page, "Bob")
     expect(page.get_by_label("Name", exact=True)).to_have_value("Bob")
+
+
+def test_the_example_has_a_patient_who_got_worse(page, site):
+    page.goto(f"{site}/clinic?study=hcc-simulated")
+    expect(page.locator(".results")).to_contain_text(re.compile(r"8 patients\. \d outlooks? ha(s|ve) fallen"))
+
+
+def test_the_list_is_not_worked_out_again_after_opening_a_patient(page, site):
+    page.goto(f"{site}/clinic?study=pbc")
+    page.locator("#clinic-drop").evaluate(DROP, "Name,Bilirubin\nZeller,2\nAbbot,3")
+    press(page, "Zeller")
+    expect(page.locator("#patient-who")).to_contain_text("Zeller")
+    with page.expect_response(lambda answer: '"/clinic"' in (answer.request.post_data or "")) as drawn:
+        page.get_by_role("link", name="Back to the clinic").click()
+    expect(names(page)).to_have_text(["Zeller", "Abbot"])
+    assert "ClinicIntake" in drawn.value.text()
+    assert "ClinicTable" not in drawn.value.text()
+    page.locator("#clinic-drop").evaluate(DROP, "Name,Bilirubin\nYeats,2")
+    expect(names(page)).to_have_text(["Yeats"])

@@ -246,3 +246,23 @@ def test_a_slip_is_refused_beside_its_box_and_the_answer_stays(page, site):
     expect(page.locator("#patient-status")).to_contain_text("cannot be read")
     box(page, "Lesions").fill("3")
     expect(page.locator("#patient-outdated, #patient-form .refusal")).to_have_count(0)
+
+
+def test_a_typed_name_lasts_as_long_as_the_values(page, site):
+    page.goto(f"{site}/patient?study=pbc")
+    press(page, "New patient")
+    page.get_by_label("Name", exact=True).fill("Mrs Dupont")
+    box(page, "Bilirubin (mg/dL)").fill("2")
+    expect(page.locator("#patient-who")).to_contain_text("Mrs Dupont")
+    page.reload()
+    expect(page.locator("#patient-who")).to_contain_text("Mrs Dupont")
+    press(page, "Clear")
+    press(page, "New patient")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("")
+
+
+def test_enter_opens_the_id_that_was_typed(page, site):
+    page.goto(f"{site}/patient?study=pbc")
+    page.get_by_label("Find by id").fill("21")
+    page.keyboard.press("Enter")
+    expect(page.locator("#patient-who")).to_contain_text("Patient 21 · Visit 1")

@@ -30,11 +30,12 @@ WALK_EVERYONE = """written => {
 PBC = {"period": 365, "slices": 5, "horizon": 1826}
 
 
-def as_typed(cohort):
+def as_typed(cohort, left_empty=()):
     columns = pd.concat([cohort.variables, cohort.treatments, cohort.extras], axis=1)
     texts = columns.astype(str).where(columns.notna(), "")
     for name, rows in cohort.undefined.items():
         texts.loc[rows, name] = "not defined"
+    texts[list(left_empty)] = ""
     rows = np.column_stack([cohort.day.astype(str), texts.to_numpy(str)])
     patients = [each.tolist() for each in np.split(rows, cohort.first_row[1:-1])]
     return json.dumps({"names": list(columns), "patients": patients})
@@ -46,13 +47,13 @@ def until_last_visit(cohort):
     return replace(cohort, visits=cohort.visits.assign(time=last - cohort.day))
 
 
-def assert_agrees(page, tmp_path, model, cohort=None):
+def assert_agrees(page, tmp_path, model, cohort=None, left_empty=()):
     cohort = until_last_visit(cohort or model.cohort)
     common = model.settings.model_dump(include={"period", "slices", "horizon", "window", "gaps"})
     risk = sp.RiskMap(**common).fit(model.cohort, model.start)
     sp.share(model, tmp_path / "map.html", other=risk)
     page.goto((tmp_path / "map.html").as_uri())
-    found = json.loads(page.evaluate(WALK_EVERYONE, as_typed(cohort)))
+    found = json.loads(page.evaluate(WALK_EVERYONE, as_typed(cohort, left_empty)))
     assert found["problems"] == []
     position = {id: index for index, id in enumerate(cohort.visits["id"].unique())}
     for places, each, last in zip(found["places"], (model, risk), ("placed", "points"), strict=True):
@@ -134,6 +135,20 @@ def test_derived_variables_that_are_sometimes_not_defined(page, tmp_path):
     model = sp.SurvivalPath(slices=3, gaps="carry", edits=[*forbidden, fork]).fit(cohort)
     assert model.tree[0].fork.unknown in ("undefined", "apart")
     assert_agrees(page, tmp_path, model)
+
+
+@pytest.mark.parametrize("function", ["change", "percent_change", "change_from_first", "percent_change_from_first"])
+def test_a_change_that_is_left_empty_is_worked_out(page, tmp_path, function):
+    cohort = sp.derive(load(visits(2, patients=300)), {"Rise": f"{function}(marker)"})
+    model = sp.SurvivalPath(slices=3, gaps="carry").fit(cohort)
+    model = model.edited({"do": "fork", "node": "1A", "variable": "Rise"})
+    assert "Rise" in model.freeze().variables
+    assert_agrees(page, tmp_path, model, left_empty=["Rise"])
+    page.get_by_role("button", name="Calculator").click()
+    page.get_by_label("marker", exact=True).fill("4")
+    page.locator("#add-visit").click()
+    page.get_by_label("marker", exact=True).fill("5")
+    assert f"Worked out from marker: {25 if 'percent' in function else 1}." in page.locator("#patient").inner_text()
 
 
 def test_text_is_read_as_the_library_reads_it(page, tmp_path, pbc):

@@ -210,3 +210,15 @@ def test_the_button_shares_the_map_on_view(page, server, tmp_path):
     expect(page.locator(".tiers tbody tr")).to_have_count(3)
     click(page, "Survival paths")
     expect(card(page, "All")).to_contain_text("312")
+
+
+def test_the_title_is_seen_and_can_keep_the_studys_name_out(page, server, pbc):
+    page.goto(f"{server}/?study=pbc&slices=2")
+    press(page, "Download")
+    title = page.get_by_label("Title that its readers will see")
+    expect(title).to_have_value(pbc.name)
+    for typed, shown in (("Our trial", "Our trial"), (" ", "Study cohort")):
+        title.fill(typed)
+        text = downloaded(page, "Share as one file").read_text(encoding="utf-8")
+        assert f"<h1>{shown}</h1>" in text
+        assert pbc.name not in text

@@ -160,3 +160,15 @@ def test_a_derived_variable_that_fails_for_one_patient_leaves_the_others(pbc):
     clinic = guide.clinic(pd.DataFrame({"id": ["a", "b"], "bili": 1, "albumin": [4, 40]}))
     assert [row.listed.name for row in clinic.rows] == ["a"]
     assert "Albumin cannot be in g/dL" in clinic.left_out[0].reason
+
+
+@pytest.mark.parametrize(("header", "times", "day"), [("year", [0, 2], 730.5), ("Weeks", [0, 6], 42)])
+def test_visits_may_be_timed_in_weeks_or_years(pbc, header, times, day):
+    (row,) = sp.PatientGuide(pbc).clinic(pd.DataFrame({"id": "A", header: times, "bili": [1, 2]})).rows
+    assert row.prognosis.patient.day.tolist() == [0, day]
+
+
+def test_an_age_in_years_is_not_the_time_of_a_visit(pbc):
+    table = pd.DataFrame({"id": "A", "Years": [57, 58], "Exam date": ["2025-01-20", "2025-03-21"], "bili": [1, 2]})
+    (row,) = sp.PatientGuide(pbc).clinic(table).rows
+    assert row.prognosis.patient.day.tolist() == [0, 60]

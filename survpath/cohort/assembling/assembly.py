@@ -210,7 +210,7 @@ class _Assembly:
 
     def _note_unused(self, part: Part) -> None:
         if unused := [name for name in part.columns if name != part.layout.stop]:
-            why = "it tells how each row ended, which was not known at its start"
+            why = "how a row ended was not known at its start"
             self.findings.notes.append(f"Did not use {listed(unused)} of {part.name!r}: {why}.")
 
     def _leave_out_unplaced(self, part: Part) -> None:
