@@ -193,7 +193,8 @@ class Cohort(Displayable):
 
     @cached_property
     def _counts_months(self) -> bool:
-        return in_months(self.time[self.first_row[:-1]])
+        time, event = self.time[self.first_row[:-1]], self.event[self.first_row[:-1]]
+        return in_months(time) or in_months(time[event])  # follow-up that was stopped on a date ends on any day
 
     @cached_property
     def digest(self) -> str:

@@ -131,7 +131,13 @@ class CoxTable(Displayable):
         if not clear:
             return f"Among {size}, no variable is clearly associated with {endpoint.survival}{allowing}."
         verb = "is" if len(clear) == 1 else "are"
-        return f"Among {size}, {formatting.short_listing(clear)} {verb} associated with {endpoint.survival}{allowing}."
+        found = f"Among {size}, {formatting.short_listing(clear)} {verb} associated with {endpoint.survival}{allowing}."
+        if len(tested) > 1 and self.overall.p >= CLEAR_P:
+            whole = formatting.p_equals(self.overall.p)
+            return (
+                f"{found} That may be chance: together, the {len(tested)} variables do not clearly tell it ({whole})."
+            )
+        return found
 
     @property
     def cautions(self) -> list[str]:

@@ -29,6 +29,7 @@ TOO_FEW_PATIENTS = f"an arm has under {FEWEST_FOR_ESTIMATES} patients"
 NO_OVERLAP = "too few patients could have had either treatment"
 TOO_MANY_GAPS = "too few patients have on record the findings that told who was treated"
 TOO_MANY_TERMS = "the arms are too small to be made alike in so many variables"
+_WIDENED = " The intervals are widened for the rest, which may still bias the ratio and curves: go by the intervals."
 _LEFT_OUT = {
     Place.BOTH: "who had both treatments",
     Place.PART: "who had only another part of the combination",
@@ -115,7 +116,7 @@ def cautions(result: "ArmAssociation") -> list[str]:
         elif not result.is_randomised:
             found.append(WHOM)
         if weighting.n_chosen is not None:
-            widened = " The intervals are widened for the rest." if weighting.widening > 1 else ""
+            widened = _WIDENED if weighting.widening > 1 else ""
             found.append(
                 f"The {len(weighting.characteristics):,} characteristics are too many to balance. The weights use "
                 f"their main patterns, and the {weighting.n_chosen:,} most tied to treatment or outcome.{widened}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtrc
 
 from survpath.cohort.group import Group
 from survpath.compare.balance import Balance, Characteristic, balance_of, characteristics
@@ -82,7 +83,8 @@ class Weighting:
     @cached_property
     def steady_p(self) -> float:
         """The test of proportional hazards between the weighted arms."""
-        return weighted_drift_test(self.time, self.event, self._residuals.schoenfeld[:, 0], self._weights).p
+        drift = weighted_drift_test(self.time, self.event, self._residuals.schoenfeld[:, 0], self._weights)
+        return float(chdtrc(1, drift.chi2 / self.widening))
 
     @cached_property
     def balance(self) -> tuple[Balance, ...]:

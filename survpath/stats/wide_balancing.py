@@ -13,7 +13,7 @@ _ALWAYS_FITTED, _MOST_FITTED, _PATIENTS_A_TERM = 60, 400, 3
 _PATIENTS_A_CHOSEN_TERM, _MOST_CHOSEN = 10, 40  # for the treatment, and as many again for the outcome
 _LENIENT = 0.25  # a needless term costs little, and a missed one biases
 _COMPONENTS = 5
-_CLEAR_Z = 3.0
+_CLEAR_Z = 2.0
 
 
 def can_fit_all(terms: int, patients: int) -> bool:
@@ -44,12 +44,13 @@ class Shortlist(NamedTuple):
         """The factor on a weighted estimate's variance for what was left out; None if that clearly still confounds.
 
         Many weak confounders can add up, and none be chosen. If the weighted arms differ in outlook by z standard
-        errors, the bias is about z·√(dimensions / patients) of the estimate's, give or take that root.
+        errors, the bias is about z·√(dimensions / patients) of the estimate's, give or take that root. A small z may
+        be luck, so the factor is always that of the largest which passes.
         """
         x, spread = propensity.design, propensity.spread
         beyond = self.outlook - x @ (propensity.covariance @ (x.T @ (spread * self.outlook)))
         chi2 = float((propensity.residuals @ beyond) ** 2 / (spread @ beyond**2 + 1e-9))
-        return None if chi2 > _CLEAR_Z**2 else 1 + (1 + chi2) * self.dimensions / len(x)
+        return None if chi2 > _CLEAR_Z**2 else 1 + (1 + _CLEAR_Z**2) * self.dimensions / len(x)
 
 
 def shortlist(columns: list[Floats], treated: Bools, time: Floats, event: Bools) -> Shortlist:

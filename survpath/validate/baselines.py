@@ -1,12 +1,13 @@
 """The models that a map is measured against. Each learns from some entries of sliced visits, and predicts others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from survpath.cohort.cohort import MAX_LEVELS, Cohort
 from survpath.cohort.column_values import latest_known, typical_value, values_of
 from survpath.cohort.slices import Slices
+from survpath.cohort.treatment_timing import is_undated, undated_reason
 from survpath.errors import DataError
 from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.cox import cox
@@ -31,7 +32,8 @@ class Forecast:
     risk, survival
         The rank, higher for worse, and the predicted survival at the horizon.
     placed
-        False where the map's path had ended, so that an earlier node speaks for the patient.
+        False where the map's path had ended, so that an earlier node speaks for the patient; or, of a staging
+        system, where the stage is unknown or too rare among the training patients to be ranked.
     borrowed
         The node was not followed to the horizon, so `survival` is that of the last node before it that was.
     tier
@@ -67,12 +69,16 @@ def landmark_cox(slices: Slices, train: Ints, test: Ints, horizon: float) -> For
 
 def staging(slices: Slices, name: str, train: Ints, test: Ints, horizon: float) -> Forecast:
     """Numbers keep their order, in whichever direction is the worse; levels are ordered by their training hazard."""
-    columns = _columns(slices, name, train)
-    if values_of(slices.cohort, name).kind == "number":
+    column, columns = values_of(slices.cohort, name), _columns(slices, name, train)
+    values = latest_known(slices.cohort, column.by_visit, name)[slices.row]
+    if column.kind == "number":
+        is_staged = ~np.isnan(values[test]) & ~np.isnan(values[train]).all()
         ordered = np.sort(columns[0][train])
         twice_mid_rank = ordered.searchsorted(columns[0], "left") + ordered.searchsorted(columns[0], "right")
         columns[0] = twice_mid_rank.astype(np.float64)
-    return _cox_forecast(slices, columns, train, test, horizon)
+    else:
+        is_staged = np.isin(values[test], _common_levels(values[train]))
+    return replace(_cox_forecast(slices, columns, train, test, horizon), placed=is_staged)
 
 
 def check_staging(cohort: Cohort, name: str) -> None:
@@ -80,6 +86,8 @@ def check_staging(cohort: Cohort, name: str) -> None:
     label = f"“{column.label.text}”"
     if column.kind == "date":
         raise DataError(f"{label} holds dates. A staging column holds numbers or levels.")
+    if is_undated(cohort, name):
+        raise DataError(undated_reason(cohort, name))
     if len(column.levels) > MAX_LEVELS:
         raise DataError(f"{label} has {len(column.levels):,} levels; a staging column may have {MAX_LEVELS}.")
     if len(column.distinct) < 2:
@@ -144,12 +152,16 @@ def _columns(slices: Slices, name: str, train: Ints) -> list[Floats]:
     if column.kind == "number":
         columns = [np.where(is_gap, typical, values)]
     else:
-        levels, sizes = np.unique(values[train[~is_gap[train]]], return_counts=True)
-        others = levels[(sizes >= _FEWEST_IN_LEVEL) & (levels != typical)]
-        columns = list(indicators(values, others).T)
+        levels = _common_levels(values[train])
+        columns = list(indicators(values, levels[levels != typical]).T)
     if gaps_stand_apart(slices.time[starts], slices.event[starts], is_gap[starts]):
         columns.append(is_gap.astype(np.float64))
     return columns or [np.zeros(len(values))]
+
+
+def _common_levels(values: Floats) -> Floats:
+    levels, sizes = np.unique(values[~np.isnan(values)], return_counts=True)
+    return np.asarray(levels[sizes >= _FEWEST_IN_LEVEL])
 
 
 def _unskewed(values: Floats, train: Ints) -> Floats:

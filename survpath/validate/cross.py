@@ -8,6 +8,7 @@ import numpy as np
 
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
+from survpath.cohort.slices import Slices
 from survpath.paths.base import Map
 from survpath.resampling.folds import Folds
 from survpath.resampling.runner import Progress, Runner
@@ -73,9 +74,13 @@ class _EditsComparison(ModelComparison):
         return {"path": 1, "automatic": 1}
 
 
-def patients_tested(cohort: Cohort) -> int:
-    """All, unless half of them would already give narrow intervals."""
-    enough = max(ENOUGH_PATIENTS, math.ceil(ENOUGH_DEATHS * cohort.n_patients / max(cohort.n_events, 1)))
+def patients_tested(cohort: Cohort, slices: Slices | None = None) -> int:
+    """All, unless half of them would already give narrow intervals. Only those in a map's `slices` count to that."""
+    event = slices.event[slices.entries(1)] if slices else cohort.event[cohort.first_row[:-1]]
+    enough = max(
+        math.ceil(wanted * cohort.n_patients / max(int(present), 1))
+        for wanted, present in ((ENOUGH_PATIENTS, len(event)), (ENOUGH_DEATHS, event.sum()))
+    )
     return enough if cohort.n_patients > 2 * enough else cohort.n_patients
 
 
@@ -85,10 +90,11 @@ def _cross_validated(
     model, cohort = comparison.model, comparison.model.cohort
     deals = [Folds.deal(cohort.n_patients, plan.folds, plan.seed, repeat) for repeat in range(plan.repeats)]
     everyone = tested = np.ones(cohort.n_patients, np.bool_)
-    is_whole = plan.in_full or patients_tested(cohort) == cohort.n_patients
+    wanted = patients_tested(cohort, model.slices)
+    is_whole = plan.in_full or wanted == cohort.n_patients
     if not is_whole:
         comparison = replace(comparison, plan=plan.model_copy(update={"repeats": 1}))
-        tested, dealt = _drawn(deals[0], patients_tested(cohort), plan.seed)
+        tested, dealt = _drawn(deals[0], wanted, plan.seed)
         deals = [dealt]
     partitions = [Partition(cohort, ~fold, fold & tested) for dealt in deals for fold in dealt.held_out]
     if is_whole:

@@ -10,6 +10,11 @@ def is_staging(model: str) -> bool:
     return model.startswith(STAGING)
 
 
+def beside(model: str, staging: str) -> str:
+    """The key of a model's scores on the visits that have a stage. They serve only for its differences."""
+    return f"{model} beside {staging}"
+
+
 def compared_pairs(models: Iterable[str], subject: str) -> list[tuple[str, str]]:
     """Each of our models against each staging system, and then the subject against the rest."""
     keys = sorted(models, key=lambda model: model != subject)

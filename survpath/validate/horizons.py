@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from survpath.stats.accuracy import Outcomes
 from survpath.stats.arrays import Floats
 from survpath.validate.differences import is_staging
 from survpath.validate.result_parts import HorizonScore, Metric
-from survpath.validate.trials import Trial, has_both_sides, interval
+from survpath.validate.trials import Trial, can_rank, has_both_sides, interval, scored_entries
 
 _USUAL = (7, 30, 91, 183, 365, 730, 1096, 1826, 3652)  # days
 _FURTHER = 3
@@ -46,11 +47,11 @@ class HorizonScoring:
 
     def measure(self, drawn: Floats) -> dict[_Key, Floats]:
         slices, found = self.slices, {}
-        for number, days in self.further:
-            entries = slices.entries(number)
-            weights = drawn[slices.cohort.patient[slices.row[entries]]]
-            outcomes = Outcomes(slices.time[entries], slices.event[entries], weights, days)
-            for model in self.models:
+        for (number, days), model in product(self.further, self.models):
+            entries = scored_entries(self.trials, model, slices.entries(number))
+            time, event = slices.time[entries], slices.event[entries]
+            if can_rank(event) and has_both_sides(time, event, days):
+                outcomes = Outcomes(time, event, drawn[slices.cohort.patient[slices.row[entries]]], days)
                 repeats = [outcomes.ranking(t.forecasts[model].risk[entries], t.fold[entries]) for t in self.trials]
                 found[model, number, days] = np.mean([auc for _, _, auc in repeats], axis=0)
         return found

@@ -4,15 +4,15 @@ import math
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+from scipy.special import betainc
 
-from survpath.stats.kaplan_meier import Estimate
+from survpath.stats.kaplan_meier import Z_95, Estimate
 
 Metric = Literal["harrell", "uno", "auc", "brier", "placed"]
 ALL_SLICES = 0
 UNINFORMED = "none"  # the model that tells everyone the same; it has only a Brier score
 TREAT_ALL = "all"  # the decision curve that needs no model
 THRESHOLDS = tuple(percent / 100 for percent in range(1, 100))
-_FAR_OFF = 0.1
 
 
 class Result(BaseModel):
@@ -58,6 +58,7 @@ class CalibrationBin(Result):
     slice: int
     label: str
     visits: int
+    patients: int
     predicted: float
     observed: Estimate
 
@@ -67,9 +68,19 @@ class CalibrationBin(Result):
         return self.observed.value - self.predicted
 
     @property
-    def is_far_off(self) -> bool:
-        """Whether the prediction misses by 10 points or more, and lies outside the observed interval."""
-        return abs(self.miss) >= _FAR_OFF and not self.observed.lower <= self.predicted <= self.observed.upper
+    def p(self) -> float:
+        """How often a right prediction would miss so far; NaN if nothing was observed.
+
+        The test is binomial, on as many patients as the interval is worth. The interval alone is too narrow in a small
+        group, and has no width where all fared alike.
+        """
+        share, error = self.observed.value, (self.observed.upper - self.observed.lower) / (2 * Z_95)
+        if math.isnan(share + error):
+            return math.nan
+        worth = min(share * (1 - share) / error**2, self.visits) if error and 0 < share < 1 else self.patients
+        if self.miss > 0:
+            return min(2 * float(betainc(share * worth, (1 - share) * worth + 1, self.predicted)), 1.0)
+        return min(2 * float(betainc((1 - share) * worth, share * worth + 1, 1 - self.predicted)), 1.0)
 
 
 class SmoothCalibration(Result):

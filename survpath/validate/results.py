@@ -30,6 +30,8 @@ __all__ = ["ALL_SLICES", "UNINFORMED", "CalibrationBin", "Metric", "Result", "Va
 
 _FAIR_C = 0.67
 _GOOD_C = 0.77
+_USEFUL_C = 0.6
+_FAR_OFF, _FALSE_ALARMS = 0.1, 0.05
 _TESTED_ON = {"cross": "unseen patients", "later": "later patients", "external": "patients of the new cohort"}
 _IN_SENTENCE = {
     "path": "the survival path",
@@ -57,7 +59,7 @@ class Validation(Displayable, Result):
         Each of our models against each staging system, and the subject against the rest, in every score and slice.
     """
 
-    REVISION: ClassVar[int] = 5  # earlier ones had no smooth calibration, decision curves or subgroups
+    REVISION: ClassVar[int] = 6  # the fifth scored staging on patients with no stage, and grouped visits by fold
 
     kind: Literal["cross", "later", "external"]
     plan: Plan | ExternalPlan | CrossPlan | LaterPlan
@@ -172,20 +174,32 @@ class Validation(Displayable, Result):
         return f" (counting only “{self.endpoint.cause}”)" if self.endpoint.is_one_cause else ""
 
     @property
+    def is_undecided(self) -> bool:
+        """Whether a test on other patients was too small to tell a coin from a useful guide."""
+        c = self.score()
+        return self.kind != "cross" and c.lower <= 0.5 and c.upper >= _USEFUL_C
+
+    def clear_miss(self, sets: int = 1) -> float:
+        """The subject's worst miss of 10 points or more that is beyond chance, or 0. `sets` are judged together."""
+        groups = self.bins_of(self.subject)
+        clear = [each for each in groups if abs(each.miss) >= _FAR_OFF and each.p * len(groups) * sets < _FALSE_ALARMS]
+        return max((each.miss for each in clear), key=abs, default=0.0)
+
+    @property
     def finding(self) -> str:
         """How far to trust the subject, in one sentence."""
         c, ranking = self.score(), self._ranking_in_words()
-        if not c.lower > 0.5:
+        if not c.lower > 0.5 and not self.is_undecided:
             return f"Do not rely on {self.subject_name}: {ranking}."
         # A map can rank well and still give the wrong chances.
-        misses = [each.miss for each in self.bins_of(self.subject) if each.is_far_off]
-        if misses:
-            worst = max(misses, key=abs)
+        if worst := self.clear_miss():
             return (
                 f"Do not quote the {self.endpoint.survival} figures of {self.subject_name}: "
                 f"at {formatting.duration(self.horizon)} they are up to {100 * abs(worst):.0f} points too "
                 f"{'low' if worst > 0 else 'high'}; {ranking}."
             )
+        if self.is_undecided:
+            return f"This test is too small to judge {self.subject_name}: {ranking}."
         return f"{self.subject_name.capitalize()} is {_grade(c.value)} guide: {ranking}."
 
     def calibration_finding(self, slice: int = ALL_SLICES) -> str:

@@ -20,7 +20,7 @@ from survpath.stats.accuracy import Outcomes, survival_at, times_drawn
 from survpath.stats.arrays import Floats, Ints
 from survpath.stats.kaplan_meier import Estimate
 from survpath.validate.bins import Bin, calibration_bins
-from survpath.validate.differences import compared_pairs
+from survpath.validate.differences import OUR_MODELS, beside, compared_pairs, is_staging
 from survpath.validate.horizons import HorizonScoring
 from survpath.validate.predicted_risks import RiskScoring, decision_curves
 from survpath.validate.result_parts import (
@@ -37,7 +37,16 @@ from survpath.validate.result_parts import (
     Subgroup,
 )
 from survpath.validate.subgroups import SubgroupScoring, check_subgroups, usual_subgroups
-from survpath.validate.trials import FEWEST_DEATHS, FEWEST_PATIENTS, SAMPLES, Trial, has_both_sides, interval
+from survpath.validate.trials import (
+    FEWEST_DEATHS,
+    FEWEST_PATIENTS,
+    SAMPLES,
+    Trial,
+    can_rank,
+    has_both_sides,
+    interval,
+    scored_entries,
+)
 
 __all__ = ["FEWEST_DEATHS", "FEWEST_PATIENTS", "SAMPLES", "Scoring", "Summary", "Trial", "interval"]
 
@@ -124,12 +133,14 @@ class Scoring:
         if np.isnan(interval(subject_c).lower):
             raise DataError("The folds are too small for their patients to be compared. Choose fewer folds.")
         optimistic = self._scores([apparent], self._everyone_once) if apparent else {}
-        others = [model for model in trials[0].forecasts if model != subject]
+        models = trials[0].forecasts
+        leads = {model: _lead(scores, subject, model, "harrell", ALL_SLICES) for model in models if model != subject}
+        shown = {key: values for key, values in scores.items() if key[0] in (*models, UNINFORMED)}
         return Summary(
             sizes=self.sizes,
-            scores=tuple(_score(*key, values, optimistic.get(key)) for key, values in scores.items()),
-            leads={model: interval(scores[model, "harrell", ALL_SLICES] - subject_c) for model in others},
-            differences=_differences(scores, compared_pairs(trials[0].forecasts, subject)),
+            scores=tuple(_score(*key, values, optimistic.get(key)) for key, values in shown.items()),
+            leads={model: interval(0.0 - values) for model, values in leads.items() if values is not None},
+            differences=_differences(scores, compared_pairs(models, subject)),
             bins=tuple(each.result(interval(measured.bins[index])) for index, each in enumerate(measures.bins)),
             smooth=measures.risks.results(measured.risks),
             decisions=decision_curves(measures.risks),
@@ -149,7 +160,7 @@ class Scoring:
     def _size(self, number: int) -> SliceSize:
         entries = self.slices.entries(number)
         time, event = self.slices.time[entries], self.slices.event[entries]
-        ranked = len(entries) >= FEWEST_PATIENTS and event.sum() >= FEWEST_DEATHS
+        ranked = can_rank(event)
         timed = ranked and has_both_sides(time, event, self.horizon)
         return SliceSize(slice=number, patients=len(entries), deaths=event.sum(), ranked=ranked, timed=timed)
 
@@ -157,7 +168,7 @@ class Scoring:
         slices, horizon = self.slices, self.horizon
         ranked = [size.slice for size in self.sizes if size.ranked]
         timed = [size.slice for size in self.sizes if size.timed]
-        bins = calibration_bins(slices, timed, [trial.forecasts for trial in trials])
+        bins = calibration_bins(slices, timed, trials)
         columns = usual_subgroups(slices.cohort) if self.subgroups is None else self.subgroups
         if self.brief:
             ranked, timed, columns = [], [], []
@@ -206,10 +217,24 @@ class Scoring:
         scores: _Scores = {}
         if size.timed:
             scores[UNINFORMED, "brier", size.slice] = outcomes.uninformed_brier()
-        for model in trials[0].forecasts:
-            repeats = [_metrics(trial, model, entries, outcomes, timed=size.timed) for trial in trials]
-            for metric, values in _mean_over_repeats(repeats).items():
-                scores[model, metric, size.slice] = values
+        by_model = {
+            model: _metrics(trials, model, entries, outcomes, timed=size.timed) for model in trials[0].forecasts
+        }
+        for staging in filter(is_staging, trials[0].forecasts):
+            staged = scored_entries(trials, staging, entries)
+            rivals = {beside(model, staging): model for model in trials[0].forecasts if model in OUR_MODELS}
+            if len(staged) == len(entries):
+                by_model |= {key: by_model[model] for key, model in rivals.items()}
+                continue
+            placed, by_model[staging] = by_model[staging]["placed"], {}
+            if can_rank(self.slices.event[staged]):
+                own = self._outcomes(staged, drawn)
+                timed = size.timed and has_both_sides(own.time, own.event, self.horizon)
+                for key, model in (rivals | {staging: staging}).items():
+                    by_model[key] = _metrics(trials, model, staged, own, timed=timed)
+            by_model[staging]["placed"] = placed
+        for model, metrics in by_model.items():
+            scores |= {(model, metric, size.slice): values for metric, values in metrics.items()}
         return scores
 
     def _means_over_slices(self, scores: _Scores) -> _Scores:
@@ -227,35 +252,37 @@ def _joined(batches: Sequence[dict[Any, Floats]]) -> dict[Any, Floats]:
     return {key: np.concatenate([batch[key] for batch in batches], axis=-1) for key in batches[0]}
 
 
-def _metrics(trial: Trial, model: str, entries: Ints, outcomes: Outcomes, *, timed: bool) -> dict[Metric, Floats]:
-    """One model's scores on one slice; those at the horizon only if it is `timed`."""
-    forecast = trial.forecasts[model]
-    harrell, uno, auc = outcomes.ranking(forecast.risk[entries], trial.fold[entries])
-    metrics: dict[Metric, Floats] = {"harrell": harrell, "placed": outcomes.share(forecast.placed[entries])}
-    if timed:
-        metrics["uno"] = uno
-        metrics["auc"] = auc
-    if timed and forecast.gives_survival:
-        metrics["brier"] = outcomes.brier(forecast.survival[entries])
-    return metrics
-
-
-def _mean_over_repeats(repeats: Sequence[dict[Metric, Floats]]) -> dict[Metric, Floats]:
-    """Each metric's mean over the repeats that give it."""
-    by_metric = defaultdict(list)
-    for metrics in repeats:
-        for metric, values in metrics.items():
-            by_metric[metric].append(values)
+def _metrics(
+    trials: Sequence[Trial], model: str, entries: Ints, outcomes: Outcomes, *, timed: bool
+) -> dict[Metric, Floats]:
+    """One model's scores on one slice, as means over the repeats; those at the horizon only if it is `timed`."""
+    by_metric: dict[Metric, list[Floats]] = defaultdict(list)
+    for trial in trials:
+        forecast = trial.forecasts[model]
+        harrell, uno, auc = outcomes.ranking(forecast.risk[entries], trial.fold[entries])
+        by_metric["harrell"].append(harrell)
+        by_metric["placed"].append(outcomes.share(forecast.placed[entries]))
+        if timed:
+            by_metric["uno"].append(uno)
+            by_metric["auc"].append(auc)
+        if timed and forecast.gives_survival:
+            by_metric["brier"].append(outcomes.brier(forecast.survival[entries]))
     return {metric: np.mean(values, axis=0) for metric, values in by_metric.items()}
+
+
+def _lead(scores: _Scores, model: str, against: str, metric: Metric, number: int) -> Floats | None:
+    """One score less another on the same visits; None if either is lacking."""
+    ours = scores.get((beside(model, against) if is_staging(against) else model, metric, number))
+    theirs = scores.get((against, metric, number))
+    return None if ours is None or theirs is None else ours - theirs
 
 
 def _differences(scores: _Scores, pairs: Sequence[tuple[str, str]]) -> tuple[Difference, ...]:
     found = []
     for model, against in pairs:
-        for (scored, metric, number), values in scores.items():
-            if scored == model and metric != "placed" and (against, metric, number) in scores:
-                lead = interval(values - scores[against, metric, number])
-                found.append(Difference(model=model, against=against, metric=metric, slice=number, lead=lead))
+        for metric, number in [key[1:] for key in scores if key[0] == model and key[1] != "placed"]:
+            if (lead := _lead(scores, model, against, metric, number)) is not None:
+                found.append(Difference(model=model, against=against, metric=metric, slice=number, lead=interval(lead)))
     return tuple(found)
 
 

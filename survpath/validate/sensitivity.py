@@ -5,7 +5,7 @@ decided again for its own node, on the map's own cutoffs.
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ from survpath.validate.results import Result
 from survpath.validate.variants import Arrivals, Variant, as_fitted, usual_periods, variants
 
 Verdict = Literal["holds", "other wins", "weaker", "does not separate", "too few", "unchanged"]
+_MUCH_FEWER = 2 / 3  # of the fork's own patients
 
 
 class SensitivityPlan(Plan):
@@ -47,7 +48,8 @@ class Trial(Result):
     verdict
         "holds": the same variable wins. "other wins": the fork still passes the map's test, but `winner` does better.
         "weaker": its sides differ by a plain log-rank test, but not by the map's own. "does not separate": not even
-        that, or they have changed places. With "too few" or "unchanged" there was nothing to decide.
+        that, or they have changed places. "too few": the patients left cannot tell the fitted ratio from none.
+        With "unchanged" there was nothing to decide.
     winner
         The label of any other variable that would fork here.
     ratio
@@ -89,6 +91,8 @@ class Sensitivity(Displayable, Result):
     variants, idle
         By key, the names of those that change some fork's patients or values; and the names of those that do not.
     """
+
+    REVISION: ClassVar[int] = 2  # the first blamed a fork for a loss of patients
 
     plan: SensitivityPlan
     variants: dict[str, str]
@@ -230,6 +234,11 @@ def _trial(model: SurvivalPath, fork: _Fork, screening: Screening, entries: Ints
     ratio = fork.ratio(slices, entries, codes)
     keeps_order = ratio.status == "infinite" or ratio.value > 1
     differs = keeps_order and logrank(slices.time[entries], slices.event[entries], codes).p < settings.alpha
+    shown = ratio if fork.smaller_side(codes) >= FEWEST_FOR_ESTIMATES else None
+    if not differs and len(entries) < _MUCH_FEWER * len(node.onward):
+        fitted = fork.ratio(model.slices, node.onward, _codes(node, model.slices, node.onward))
+        if fitted.lower > 1 and ratio.upper >= fitted.value:
+            return Trial(verdict="too few", patients=len(entries), ratio=shown)
     verdict: Verdict = "holds" if differs else "does not separate"
     winner = ""
     if not node.forced:  # an edit's fork never had to beat the others
@@ -239,8 +248,7 @@ def _trial(model: SurvivalPath, fork: _Fork, screening: Screening, entries: Ints
             winner = model.phrases.variable(split.rules[split.winner])
         if differs and split.winner != own:
             verdict = "other wins" if winner and split.adjusted_p[own] < settings.alpha else "weaker"
-    is_shown = fork.smaller_side(codes) >= FEWEST_FOR_ESTIMATES
-    return Trial(verdict=verdict, patients=len(entries), winner=winner, ratio=ratio if is_shown else None)
+    return Trial(verdict=verdict, patients=len(entries), winner=winner, ratio=shown)
 
 
 def _reported(model: SurvivalPath, fork: _Fork, trials: dict[str, Trial]) -> ForkTrials:

@@ -11,6 +11,7 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import SLICE
 from survpath.cohort.division import DERIVATION, check_set_names
 from survpath.cohort.sets import Sets
+from survpath.cohort.treatment_timing import is_undated
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.frozen import FrozenMap
@@ -22,6 +23,7 @@ from survpath.resampling.runner import Progress, Runner
 from survpath.validate.applying import SIMULATED, Applied
 from survpath.validate.column_matching import Columns, Match, as_matches
 from survpath.validate.cross import cross_validate
+from survpath.validate.edited import shaping_edits
 from survpath.validate.model_comparison import ModelComparison
 from survpath.validate.other_cohorts import columns_among, prepared
 from survpath.validate.plans import CrossPlan, ExternalPlan
@@ -33,6 +35,10 @@ from survpath.validate.shared_patients import overlap
 from survpath.validate.subgroups import check_subgroups
 
 _STEPS, _CROSS_STEPS = 100, 600  # of progress, for a test set and for the derivation set
+_CHOSEN_BY_HAND = (
+    "If the edits or fixed cutoffs were chosen before the study was divided, these patients helped to choose them, "
+    "and the scores are optimistic."
+)
 
 
 def validate_sets(
@@ -168,7 +174,10 @@ def _scored(model: Map, tested: TestedSet, plan: CrossPlan, runner_for: Callable
     assert tested.cohort is not None
     applied = Applied.of_map(model.freeze(), tested.cohort, tested.cautions)
     recorded = columns_among(applied.slices.cohort, plan.subgroups or ())
-    subgroups = plan.subgroups and tuple(name for name, column in recorded.items() if len(column.distinct))
+    usable = [name for name in recorded if len(recorded[name].distinct) and not is_undated(applied.slices.cohort, name)]
+    subgroups = plan.subgroups and tuple(usable)
+    if tested.source is None and (shaping_edits(model) or (isinstance(model, SurvivalPath) and model.settings.cutoffs)):
+        applied.cautions.append(_CHOSEN_BY_HAND)
     scoring = Scoring(applied.slices, applied.horizon, subgroups)
     runner = runner_for(len(scoring.batches))
     everyone = np.ones(model.cohort.n_patients, np.bool_)

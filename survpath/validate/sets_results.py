@@ -1,5 +1,6 @@
 """What the test sets say of a map."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -159,19 +160,24 @@ class SetsValidation(Displayable):
         return (*general, *(f"{name} is not scored. {why}" for name, why in self.problems.items()), *named)
 
     def _warnings(self) -> list[str]:
-        found = []
-        if blind := [name for name, each in self.tests.items() if not each.score().lower > 0.5]:
+        found, own = [], self.scores.get(DERIVATION)
+        unclear = [name for name, each in self.tests.items() if not each.score().lower > 0.5]
+        works_somewhere = len(unclear) < len(self.tests) or (own is not None and own.score().lower > 0.5)
+        small = [name for name in unclear if works_somewhere and self.tests[name].is_undecided]
+        if blind := [name for name in unclear if name not in small]:
             found.append(
                 f"Do not rely on this map: it is not clearly better than a coin in {formatting.listing(blind)}."
             )
         misses = []
         for name, each in self.tests.items():
-            far_off = [group.miss for group in each.bins_of(each.subject) if group.is_far_off]
-            if worst := max(far_off, key=abs, default=0):
+            if worst := each.clear_miss(len(self.tests)):
                 misses.append(f"{100 * abs(worst):.0f} points too {'low' if worst > 0 else 'high'} in {name}")
         if misses and not found:
             survival = self.model.cohort.endpoint.survival
             found.append(f"Do not quote this map's {survival} figures: they are up to {formatting.listing(misses)}.")
+        if small:
+            verb = "is" if len(small) == 1 else "are"
+            found.append(f"{formatting.listing(small)} {verb} too small to tell whether the map beats a coin.")
         return found
 
     def _ranking(self) -> str:
@@ -186,8 +192,8 @@ class SetsValidation(Displayable):
     def _against(self, staging: str) -> str:
         key, verdicts = f"staging:{staging}", dict[str, list[str]]()
         for name, each in self.tests.items():
-            if key in each.models:
-                lead = each.difference(each.subject, key)
+            lead = each.difference(each.subject, key)
+            if not math.isnan(lead.value):
                 verdict = "better" if lead.lower > 0 else "worse" if lead.upper < 0 else "not clearly different"
                 verdicts.setdefault(verdict, []).append(name)
         if not verdicts:

@@ -12,6 +12,7 @@ from survpath.cohort.cohort import MAX_LEVELS, Cohort
 from survpath.cohort.column_values import Values, latest_known, values_of
 from survpath.cohort.reading.table import mentions
 from survpath.cohort.slices import Slices
+from survpath.cohort.treatment_timing import is_undated, undated_reason
 from survpath.errors import DataError
 from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.calibration import Counts, RiskCells
@@ -59,6 +60,8 @@ def usual_subgroups(cohort: Cohort) -> list[str]:
 def check_subgroups(cohort: Cohort, names: Sequence[str]) -> None:
     for name in names:
         column = values_of(cohort, name)
+        if is_undated(cohort, name):
+            raise DataError(undated_reason(cohort, name))
         if objection := _objection(column):
             raise DataError(f"“{column.label.text}” {objection}, so it cannot make subgroups. Choose another column.")
 

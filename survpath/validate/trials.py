@@ -1,6 +1,6 @@
 """What every score is made from: held-out forecasts, the least that is worth scoring, and bootstrap intervals."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.kaplan_meier import UNKNOWN, Estimate
 from survpath.validate.baselines import Forecast
+from survpath.validate.differences import is_staging
 
 SAMPLES = 200
 FEWEST_PATIENTS = 30
@@ -36,6 +37,17 @@ def interval(values: Floats) -> Estimate:
     if np.isnan(values[0]) or len(samples) < SAMPLES // 2:
         return UNKNOWN._replace(value=float(values[0]))
     return Estimate(float(values[0]), *np.quantile(samples, ENDS).tolist())
+
+
+def scored_entries(trials: Sequence[Trial], model: str, entries: Ints) -> Ints:
+    """All of them, but for a staging system only those with a stage: scored on the others, it would lose to any map."""
+    if not is_staging(model):
+        return entries
+    return np.asarray(entries[np.all([trial.forecasts[model].placed[entries] for trial in trials], axis=0)])
+
+
+def can_rank(event: Bools) -> bool:
+    return bool(len(event) >= FEWEST_PATIENTS and event.sum() >= FEWEST_DEATHS)
 
 
 def has_both_sides(time: Floats, event: Bools, horizon: float) -> bool:

@@ -1,15 +1,19 @@
 """Put the scores of a comparison of models, and its cautions, together as a Validation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
+
+import numpy as np
 
 from survpath import formatting
 from survpath.paths.settings import MapSettings, Settings
 from survpath.resampling.runner import Runner
+from survpath.validate.differences import STAGING, is_staging
 from survpath.validate.model_comparison import ModelComparison, forecast_cautions
 from survpath.validate.prognosis import BY_YEAR, has_levels_by_year
 from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring, Trial
+from survpath.validate.trials import scored_entries
 
 
 def verdict(
@@ -58,7 +62,18 @@ def scoring_cautions(scoring: Scoring, trials: Sequence[Trial], subject: str, se
             f"Only Harrell's C is given at {_slices_in_words(untimed, settings.period)}: "
             f"too few {endpoint.happened} within {formatting.duration(settings.horizon)}, or were followed beyond it."
         )
-    return cautions
+    return [*cautions, *_on_unstaged(scoring, trials)]
+
+
+def _on_unstaged(scoring: Scoring, trials: Sequence[Trial]) -> Iterator[str]:
+    entries = np.arange(len(scoring.slices.row))
+    for key in filter(is_staging, trials[0].forecasts):
+        if unstaged := len(entries) - len(scored_entries(trials, key, entries)):
+            yield (
+                f"{scoring.slices.cohort.label(key.removeprefix(STAGING)).text} is unknown, or too rare to rank, at "
+                f"{unstaged:,} of {formatting.count(len(entries), 'visit')}. Its scores, and the differences from it, "
+                "are those of the rest; its calibration and decision curve are of all."
+            )
 
 
 def _slices_in_words(numbers: Sequence[int], period: float) -> str:

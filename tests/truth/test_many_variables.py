@@ -1,5 +1,7 @@
 """More variables than patients, with a known truth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,7 +94,7 @@ def test_the_prognosis_finds_what_is_there_and_no_more():
     assert on_noise["survival"].std() < 0.02
 
 
-@pytest.mark.parametrize("truth", [{"effects": [0.5] * 3}, {"effects": [0.5], "factor": 0.8}, {"effects": [0.15] * 40}])
+@pytest.mark.parametrize("truth", [{"effects": [0.5] * 3}, {"effects": [0.5], "factor": 0.8}])
 def test_a_useless_treatment_stays_so(truth):
     results = [association(drawn(seed, **truth, confounded=True)[0]) for seed in range(3)]
     estimated = [each for each in results if not each.withheld]
@@ -100,6 +102,15 @@ def test_a_useless_treatment_stays_so(truth):
     assert all(each.crude_ratio.lower > 1 for each in estimated)
     assert all(each.weighted_ratio.lower < 1 < each.weighted_ratio.upper for each in estimated)
     assert "widened for the rest" in " ".join(estimated[0].cautions)
+
+
+def test_many_weak_confounders_give_no_estimate_or_one_that_allows_for_them():
+    results = [association(drawn(seed, [0.15] * 40, confounded=True)[0]) for seed in range(4)]
+    estimated = [each for each in results if not each.withheld]
+    assert 0 < len(estimated) < len(results)
+    assert all(each.weighted_ratio.lower < 1 < each.weighted_ratio.upper for each in estimated)
+    weighting = estimated[0].weighting
+    assert weighting.steady_p > replace(weighting, widening=1).steady_p
 
 
 def test_a_randomised_treatment_is_found_and_loses_no_patient_to_gaps():

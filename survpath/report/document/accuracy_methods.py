@@ -24,7 +24,10 @@ def _comparisons(results: Sequence[Validation], endpoint: Endpoint) -> str:
             "number."
         )
     if any(is_staging(each.model) for result in results for each in result.smooth):
-        found.append("A staging system's risks came from a Cox model of the stage alone in the training patients.")
+        found.append(
+            "A staging system's risks came from a Cox model of the stage alone in the training patients. It was "
+            "scored, and set against the other models, on the visits with a known stage."
+        )
     if any(result.subgroups for result in results):
         found.append(
             f"Subgroups were formed by the values at the first slice, and scored if they had {FEWEST_PATIENTS} "

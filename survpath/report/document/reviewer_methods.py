@@ -28,6 +28,8 @@ def follow_up_methods(model: Map) -> list[str]:
             "share observed of the time up to then, and a patient censored more than "
             f"{formatting.duration(closing.grace)} before it counted as lost."
         )
+        if closing.planned:
+            found.append(closing.on_planned_end)
     else:
         found.append("With no calendar dates, every censored patient counted as lost.")
     factors = formatting.listing([f"{factor:g}" for factor in FACTORS])

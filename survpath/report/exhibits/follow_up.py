@@ -73,10 +73,11 @@ def who_was_lost(found: FollowUp) -> str:
     """The rule, or why there is none."""
     if not found.closing:
         return _NO_DATES
-    return (
+    rule = (
         f"The study is taken to have closed in {found.closing.month}, judging by the last contacts. A censored patient "
         f"counts as lost if their last contact was more than {formatting.duration(found.closing.grace)} before then."
     )
+    return f"{rule} {found.closing.on_planned_end}".strip()
 
 
 def _completeness_row(each: GroupFollowUp) -> list[Any]:

@@ -21,8 +21,8 @@ _VERDICTS = {
 _KEY = (
     "Each fork is decided again for its own node, on the map's cutoffs. “Holds”: the same variable wins. "
     "“Separates”: the fork still passes the map's test, but another variable wins. “Weaker”: its sides differ by a "
-    "plain log-rank test, but not by the map's own. “Does not separate”: they do not clearly differ, which fewer "
-    "patients alone can cause. The patients are largely the same, so a fork that holds may still be chance."
+    "plain log-rank test, but not by the map's own. “Does not separate”: they do not clearly differ. "
+    "The patients are largely the same, so a fork that holds may still be chance."
 )
 
 

@@ -135,9 +135,10 @@ def _balance(result: ArmAssociation) -> Exhibit:
         return Exhibit("Balance", None, _no_estimate(result) if result.withheld else "Nothing recorded varies here.")
     before, after = np.abs([[term.before, term.after] for term in terms]).T
     assert result.weighting is not None
+    evened = "by construction" if result.weighting.n_chosen is None else "only in the characteristics that they use"
     caption = (
-        f"{contrast(result)}; the dashed line is the usual limit for means and shares, which the weights even out by "
-        "construction. “At any threshold” is a real check: the largest standardised difference in the share above any "
+        f"{contrast(result)}; the dashed line is the usual limit for means and shares, which the weights even out "
+        f"{evened}. “At any threshold” is a real check: the largest standardised difference in the share above any "
         f"value. Between randomised arms of this size, chance would give up to {result.weighting.chance_gap:.2f}."
     )
     return Exhibit("Balance", BalanceChart(tuple(term.label for term in terms), before, after), caption)

@@ -93,8 +93,9 @@ def decision_curves(result: Validation, slice: int) -> Exhibit:
     ]
     lines.append(line("Treat all", GREY, y=(100 * treat_all).tolist()))
     chart = LineChart(tuple(lines), x, replace(y, low=-_FOOT * y.high), ((0, x.high), (0, 0)))
+    benefit = _benefit_in_words(result, slice, benefits[result.subject], treat_all, x.high)
     caption = (
-        f"{_benefit_in_words(result, benefits[result.subject], treat_all, x.high)} Net benefit counts those treated "
+        f"{benefit} Net benefit counts those treated "
         f"who {endpoint.happened} within {formatting.duration(result.horizon)}{result.deaths_counted}, less the others "
         "treated, weighted by the threshold's odds. The dashed line is treating none."
     )
@@ -137,7 +138,7 @@ def _calibration_in_words(result: Validation, own: SmoothCalibration) -> str:
     return f"The risks of {result.subject_name} {verdict}: {figures}."
 
 
-def _benefit_in_words(result: Validation, own: Floats, treat_all: Floats, last_shown: float) -> str:
+def _benefit_in_words(result: Validation, slice: int, own: Floats, treat_all: Floats, last_shown: float) -> str:
     """The longest run of thresholds at which the subject is ahead of both rules that need no model."""
     is_ahead = (own > np.maximum(treat_all, 0) + 1e-9) & (np.array(THRESHOLDS) <= last_shown)
     runs = [list(run) for ahead, run in groupby(range(len(own)), is_ahead.__getitem__) if ahead]
@@ -146,4 +147,6 @@ def _benefit_in_words(result: Validation, own: Floats, treat_all: Floats, last_s
     if len(longest) < 2:
         return f"{acting} does no better than treating all or none."
     first, last = (formatting.percent(THRESHOLDS[at]) for at in (longest[0], longest[-1]))
-    return f"{acting} does better than treating all or none at thresholds from {first} to {last}."
+    # A useless model is ahead at some thresholds more often than not.
+    doubt = "" if result.score(metric="auc", slice=slice).lower > 0.5 else ", which may well be chance"
+    return f"{acting} does better than treating all or none at thresholds from {first} to {last}{doubt}."
