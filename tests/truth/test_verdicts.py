@@ -44,7 +44,7 @@ def test_right_figures_are_seldom_condemned_and_wrong_ones_usually():
 
 
 def test_a_small_test_set_cannot_condemn_a_map_that_works():
-    large, small, useless = scored(0, 1000, 0.4), scored(1, 50, 0.3), scored(1, 1000, 0, claimed=0.01)
+    large, small, useless = scored(0, 1000, 0.4), scored(1, 50, 0.1), scored(1, 1000, 0, claimed=0.01)
     assert small.finding.startswith("This test is too small to judge") and useless.finding.startswith("Do not rely")
 
     def finding(**scores):
