@@ -82,7 +82,8 @@ def _planned_end(time: Floats, left_early: Bools, grace: float) -> float | None:
     at_end = own[np.abs(own - guess) <= leeway]
     just_before = np.count_nonzero((guess - 3 * leeway <= own) & (own < guess - leeway))
     beyond = np.count_nonzero(time > guess + leeway)
-    return float(np.median(at_end)) if len(at_end) >= max(_FEWEST_AT_END, 3 * just_before, 5 * beyond) else None
+    fewest = max(_FEWEST_AT_END, 3 * int(just_before), 5 * int(beyond))
+    return float(np.median(at_end)) if len(at_end) >= fewest else None
 
 
 def _leeway(planned: float, grace: float) -> float:
