@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from joblib import cpu_count
@@ -27,7 +28,7 @@ from survpath.stats.cox import cox
 from survpath.validate.cross import cross_validate
 
 _MOST_PROCESSES = 5
-_SETTINGS = EXAMPLES["pbc"].settings
+_SETTINGS: dict[str, Any] = dict(EXAMPLES["pbc"].settings)
 
 
 @cache
@@ -62,7 +63,7 @@ _WORK: dict[str, Callable[[], object]] = {
     "the prognosis": _prognosis,
     "profiles": _profiles,
     "weighted models": lambda: _cox(weights=True),
-    "treatments": lambda: TreatmentQuestion(node="1A", treatment="trt").answer(_map()).finding,
+    "treatments": lambda: TreatmentQuestion.checked(node="1A", treatment="trt").answer(_map()).finding,
     "the risk map": lambda: RiskMap(**_SETTINGS).fit(_map().cohort).nodes,
     "validation": lambda: cross_validate(_map(), folds=2, repeats=1, workers=1),
 }
