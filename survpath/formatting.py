@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
 from typing import Protocol
 
@@ -174,6 +175,11 @@ def in_months(days: float, *, signed: bool = False) -> str:
     if math.isnan(days):
         return NOT_REACHED
     return fixed(round(days / MONTH, 1) + 0.0, 1, signed=signed)  # adding 0 turns −0.0 into 0.0
+
+
+def calendar_day(day: date) -> str:
+    """Such as "25 March 2019"."""
+    return f"{day.day} {day:%B %Y}"
 
 
 def slice_unit(period: float) -> str:

@@ -198,7 +198,7 @@ def _details(plan: Plan) -> str:
     if isinstance(plan, CrossPlan):
         found += [formatting.count(plan.folds, "fold"), formatting.count(plan.repeats, "repeat")]
     if isinstance(plan, LaterPlan) and plan.split:
-        found.append(f"from {plan.split.day} {plan.split:%B %Y}")
+        found.append(f"from {formatting.calendar_day(plan.split)}")
     if isinstance(plan, BaselinesPlan) and plan.forest:
         found.append("with a forest")
     if isinstance(plan, BaselinesPlan) and plan.staging:

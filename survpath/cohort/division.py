@@ -104,7 +104,7 @@ class Division(BaseModel):
         if self.shares:
             return [f"{formatting.percent(share)} at random" for share in (1 - sum(self.shares), *self.shares)]
         if self.dates:
-            days = [date_in_words(day) for day in self.dates]
+            days = [formatting.calendar_day(day) for day in self.dates]
             between = [f"first seen from {start} and before {end}" for start, end in pairwise(days)]
             return [f"first seen before {days[0]}", *between, f"first seen from {days[-1]}"]
         column = values_of(cohort, str(self.column))
@@ -224,10 +224,6 @@ def check_set_names(names: tuple[str, ...]) -> None:
     folded = [name.casefold() for name in (DERIVATION, NO_SET, *names)]
     if twice := [name for name in names if folded.count(name.casefold()) > 1]:
         raise DataError(f"Two sets would be called “{twice[0]}”. Give each its own name.")
-
-
-def date_in_words(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
 
 
 def _listed(given: Any) -> Any:

@@ -15,7 +15,7 @@ _NO_VISIT = re.compile(
     re.IGNORECASE,
 )
 _LATER_BY, _CLEARLY = 0.25, 3.0  # days for each day of follow-up; standard errors
-_EPOCH = date(1970, 1, 1)
+EPOCH = date(1970, 1, 1)
 _FEWEST = 10  # patients, censored and not
 
 
@@ -26,11 +26,11 @@ def entry_days(cohort: Cohort) -> Floats | None:
 
 
 def day_number(day: date) -> int:
-    return (day - _EPOCH).days
+    return (day - EPOCH).days
 
 
 def date_of(days: float) -> date:
-    return _EPOCH + timedelta(int(days))
+    return EPOCH + timedelta(int(days))
 
 
 def entry_column(cohort: Cohort) -> str | None:

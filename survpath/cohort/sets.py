@@ -11,7 +11,7 @@ import pandas as pd
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import values_of
-from survpath.cohort.division import DERIVATION, NO_SET, UNASSIGNED, Division, date_in_words
+from survpath.cohort.division import DERIVATION, NO_SET, UNASSIGNED, Division
 from survpath.cohort.endpoint import CENSORED
 from survpath.cohort.entry_dates import day_number, entry_days
 from survpath.cohort.outcomes import EveryVisit, Outcome, every_visit
@@ -97,7 +97,7 @@ class Sets:
         held_out = formatting.listing([f"{n:,} in {'no set' if name == NO_SET else name}" for name, n in others])
         words = f"Derivation set: {own[1]:,} of {formatting.count(self.everyone.n_patients, 'patient')}"
         if self.division.cut:
-            words += f", followed to {date_in_words(self.division.cut)}"
+            words += f", followed to {formatting.calendar_day(self.division.cut)}"
         return f"{words}. Held out: {held_out}."
 
     def _under_the_endpoint(self, cohort: Cohort) -> Cohort:
@@ -208,7 +208,7 @@ def _off_the_map(cohort: Cohort, name: str) -> Cohort:
 def _remarks(cohort: Cohort, division: Division, numbers: np.ndarray) -> tuple[str, ...]:
     if division.cut:
         return (
-            f"The derivation set was taken as known on {date_in_words(division.cut)}: later visits were dropped, and "
+            f"The derivation set was taken as known on {formatting.calendar_day(division.cut)}: later visits were dropped, and "
             "follow-up was censored there.",
         )
     if division.dates:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from survpath.cohort.patient_cells import CellReader
 from survpath.cohort.reading.dates import date_readings, looks_like_dates
 from survpath.cohort.reading.table import Table, as_text, from_frame
 from survpath.cohort.sets import holder_of
+from survpath.formatting import calendar_day
 from survpath.prognosis.years import Date, day_number
 from survpath.stats.arrays import Floats
 from survpath.stats.times import merge_close_times
@@ -26,7 +27,6 @@ WHEN = "Day or date"
 DATE, AS_SHOWN = "(date)", "(date as shown)"
 _PLAIN_DAY = re.compile(r"\d{1,5}(\.\d+)?")
 _PLAIN_DATE = re.compile(r"(19|20)\d\d-\d\d-\d\d")
-_EPOCH = date(1970, 1, 1)
 
 
 class Times(NamedTuple):
@@ -73,7 +73,7 @@ def visit_dates(cohort: Cohort, patient: Cohort, first_visit: Date | None = None
     if start is None:
         return ()
     try:
-        return tuple((_EPOCH + timedelta(days=round(start + day))).isoformat() for day in patient.day.tolist())
+        return tuple(date_of(round(start + day)).isoformat() for day in patient.day.tolist())
     except OverflowError:
         return ()
 
@@ -82,8 +82,7 @@ def date_in_words(shown: str) -> str:
     """Such as "25 March 2019". One that was left as it was written stays so."""
     if not _PLAIN_DATE.fullmatch(shown):
         return shown
-    day = date.fromisoformat(shown)
-    return f"{day.day} {day:%B %Y}"
+    return calendar_day(date.fromisoformat(shown))
 
 
 def visit_words(patient: Cohort, dates: tuple[str, ...], row: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.division import Division, date_in_words
+from survpath.cohort.division import Division
 from survpath.cohort.entry_dates import date_of, day_number, entry_days
 from survpath.cohort.outcomes import every_visit
 from survpath.cohort.sets import known_before
@@ -52,7 +52,7 @@ def validate_later(
     [forecasts], left_out = comparison.run([partition], runner)
     design = (
         f"The models were made from the {formatting.count(int(partition.train.sum()), 'patient')} first seen before "
-        f"{date_in_words(first_later_day)}, as known on that day: later visits were dropped, and those "
+        f"{formatting.calendar_day(first_later_day)}, as known on that day: later visits were dropped, and those "
         f"{model.cohort.endpoint.free} then were censored. They were tested on "
         f"{formatting.count(scoring.sizes[0].patients, 'patient')} first seen since."
     )

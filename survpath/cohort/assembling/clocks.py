@@ -15,6 +15,7 @@ from survpath.cohort.reading.options import Options
 from survpath.cohort.reading.questions import Ambiguity, Choice, choices
 from survpath.cohort.reading.table import Table, is_text, listed
 from survpath.errors import DataError
+from survpath.formatting import calendar_day
 from survpath.stats.arrays import Floats, Ints
 
 UNITS = choices(*UNIT_DAYS)
@@ -127,8 +128,7 @@ def which_order(table: Table, calendars: dict[str, dict[str, pd.Series]]) -> Amb
         f"Which date is {table.cells[name].iloc[position]}?",
         "date_format",
         tuple(
-            Choice(order, order if pd.isna(day) else f"{day.day} {day:%B %Y}, {order}")
-            for order, day in examples.items()
+            Choice(order, order if pd.isna(day) else f"{calendar_day(day)}, {order}") for order, day in examples.items()
         ),
     )
 

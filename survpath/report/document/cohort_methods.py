@@ -1,15 +1,13 @@
 """Whose data an analysis used, what it predicted and from what, in prose."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.entry_dates import entry_days
+from survpath.cohort.entry_dates import EPOCH, entry_days
 from survpath.cohort.sets import with_held_out
 from survpath.paths.base import Map
 from survpath.report.document.reviewer_methods import follow_up_methods
-
-_EPOCH = date(1970, 1, 1)
 
 
 def cohort_methods(model: Map) -> list[str]:
@@ -37,7 +35,7 @@ def accrual(cohort: Cohort) -> str:
     if entered is None:
         return ""
     ended = entered + cohort.time[cohort.first_row[:-1]]
-    first, last, end = (_EPOCH + timedelta(float(day)) for day in (entered.min(), entered.max(), ended.max()))
+    first, last, end = (EPOCH + timedelta(float(day)) for day in (entered.min(), entered.max(), ended.max()))
     return f"Patients were first seen from {first:%B %Y} to {last:%B %Y}, and the last follow-up was in {end:%B %Y}."
 
 
