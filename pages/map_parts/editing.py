@@ -10,14 +10,13 @@ from components.runtime.address import Form, Params
 from components.runtime.state import State
 from components.state.maps import paths_of, settings_of, start_of, study_of
 from survpath.errors import DataError
-from survpath.paths.edits import WORDING, EditResult, Plain, plain_edits
+from survpath.paths.edits import DECIDING, WORDING, EditResult, Plain, plain_edits
 from survpath.paths.model import SurvivalPath
 from survpath.typed import NumberRule
 
 PROBLEM = "steering-problem"
 # What is open in the steering panel: a `variable`, or the suggested `merges`; and what is being tried with it.
 OPEN = Form("steering")
-_DECIDING = ("fork", "runner-up", "stop")
 
 
 def trial_field(node: str, variable: str) -> str:
@@ -85,7 +84,7 @@ def _leaving(state: State, edits: list[Plain]) -> Params:
 
 def _not_replaced_by(edit: Plain, state: State) -> list[Plain]:
     """A node has one fork and one name, so a second try takes the place of the first."""
-    rivals: Sequence[str] = _DECIDING if edit["do"] in _DECIDING else [edit["do"]] if edit["do"] in WORDING else []
+    rivals: Sequence[str] = DECIDING if edit["do"] in DECIDING else [edit["do"]] if edit["do"] in WORDING else []
     return [
         each for each in _edits(state) if each != edit and not (each["do"] in rivals and each["node"] == edit["node"])
     ]

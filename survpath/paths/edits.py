@@ -16,6 +16,7 @@ MARGIN = 1.5  # of the hazard ratio, either way, within which two nodes fare ali
 FLATTERED = "A fork or merge chosen by eye on these patients is flattered: expect less of it on new ones."
 
 Kind = Literal["fork", "runner-up", "forbid", "stop", "merge", "merge-alike", "name", "name-path", "note"]
+DECIDING = ("fork", "runner-up", "stop")  # a node can follow only one of these
 WORDING = ("name", "name-path", "note")  # these move no patient
 Plain = dict[str, Any]
 _Id = Annotated[str, StringConstraints(min_length=1, max_length=40)]

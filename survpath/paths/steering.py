@@ -10,7 +10,7 @@ from survpath import formatting
 from survpath.cohort.group import Group
 from survpath.errors import DataError
 from survpath.paths.alike import alike
-from survpath.paths.edits import MARGIN, WORDING, Edit, EditResult
+from survpath.paths.edits import DECIDING, MARGIN, WORDING, Edit, EditResult
 from survpath.paths.forcing import asked_rule, codes_of, obstacle
 from survpath.paths.phrases import Phrases
 from survpath.paths.rules import Rule
@@ -21,7 +21,6 @@ from survpath.paths.start import root_id
 from survpath.paths.tree import Node, add_children, merged, node_name
 
 _GONE = "This map has no such node: a fork before it, or a setting, has changed."
-_DECIDING = ("fork", "runner-up", "stop")
 _REPLACED = "A later edit of the same node replaces it."
 
 
@@ -68,12 +67,12 @@ class _Steering:
 
     def decide(self, node: Node, rank: int) -> None:
         """Give a node its children, if its path goes on. `rank` is the first one's place in its slice."""
-        own = self._aimed_at(node, (*_DECIDING, "forbid"))
+        own = self._aimed_at(node, (*DECIDING, "forbid"))
         if not len(node.onward) or len(node.onward) + len(node.passing) < self._settings.min_split:
             for attempt in own:
                 attempt.reason = "Too few patients go on from that node."
             return
-        deciding = [each for each in own if each.edit.do in _DECIDING]
+        deciding = [each for each in own if each.edit.do in DECIDING]
         forbidding = [each for each in own if each.edit.do == "forbid"]
         for attempt in deciding:
             attempt.reason = _REPLACED
@@ -134,10 +133,10 @@ class _Steering:
         for node in nodes:
             self._word(node)
             if node.slice == self._settings.slices:
-                for attempt in self._aimed_at(node, (*_DECIDING, "forbid")):
+                for attempt in self._aimed_at(node, (*DECIDING, "forbid")):
                     attempt.reason = "The map ends at that node."
             for part in node.parts:
-                for attempt in self._aimed_at(part, (*_DECIDING, "forbid", *WORDING), mark=False):
+                for attempt in self._aimed_at(part, (*DECIDING, "forbid", *WORDING), mark=False):
                     attempt.reason = f"That node is now part of the merged node {node.name}."
         results = []
         for attempt in self._attempts:

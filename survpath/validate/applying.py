@@ -11,6 +11,7 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import values_of
 from survpath.cohort.derived.deriving import derived_alike, needed_for
 from survpath.cohort.entry_dates import entry_days
+from survpath.cohort.simulation_marks import SIMULATED
 from survpath.cohort.slices import Slices
 from survpath.errors import DataError
 from survpath.paths.base import Map
@@ -31,7 +32,6 @@ from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring, Trial
 from survpath.validate.verdict import scoring_cautions
 
-SIMULATED = "Simulated data: these are not real patients."
 _BY_YEAR = (
     "The prognosis gives each visit the level that its own cohort had in that year, or in its latest years. "
     "It is ranked without that level."

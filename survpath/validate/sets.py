@@ -11,6 +11,7 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import SLICE
 from survpath.cohort.division import DERIVATION, check_set_names
 from survpath.cohort.sets import Sets
+from survpath.cohort.simulation_marks import SIMULATED
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.frozen import FrozenMap
@@ -19,7 +20,7 @@ from survpath.paths.risk.model import RiskMap
 from survpath.paths.settings import MapSettings
 from survpath.paths.start import as_cohort, slices_for
 from survpath.resampling.runner import Progress, Runner
-from survpath.validate.applying import SIMULATED, Applied
+from survpath.validate.applying import Applied
 from survpath.validate.column_matching import Columns, Match, as_matches
 from survpath.validate.cross import cross_validate
 from survpath.validate.model_comparison import ModelComparison

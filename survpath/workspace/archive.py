@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from survpath.cohort.reading.limits import MAX_EXPANDED_BYTES, check_expanded
+from survpath.cohort.reading.members import ZIP_METHODS
 from survpath.disk import new_file
 from survpath.errors import DataError
 from survpath.workspace import store
@@ -19,7 +20,6 @@ from survpath.workspace.snapshot import COLUMNS, read_snapshot, write_parts
 
 SUFFIX = ".survpath"
 _MAX_JSON = {store.RECORD: 16 * 2**20, COLUMNS: 256 * 2**20}
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others cannot be unpacked a piece at a time
 
 
 def file_name(record: Record) -> str:
@@ -68,7 +68,7 @@ def unpack(file: Path | IO[bytes], folder: Path) -> Record:
 
 def _member(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
     member = archive.getinfo(name)
-    if member.compress_type not in _METHODS or member.header_offset < 0:
+    if member.compress_type not in ZIP_METHODS or member.header_offset < 0:
         raise zipfile.BadZipFile
     if member.file_size > _MAX_JSON.get(name, member.file_size):
         raise DataError(f"This study's {name} is over the limit of {_MAX_JSON[name] // 2**20} MB.")

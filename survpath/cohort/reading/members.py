@@ -22,7 +22,7 @@ _TABLE_SUFFIX = re.compile(rf"({'|'.join(map(re.escape, SUFFIXES))})(\.(gz|bz2|x
 _ARCHIVE = re.compile(r"\.(zip|7z|rar|tar|tgz|tar\.\w+|survpath)\Z", re.IGNORECASE)
 _ABOUT = re.compile(r"(read[ _-]?me|licen[cs]e|copying|changelog|citation|manifest|md5sums?|sha\d+sums?)\b")
 _CBIOPORTAL_CLINICAL = ("data_clinical", "data_timeline")
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others cannot be unpacked a piece at a time
+ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others cannot be unpacked a piece at a time
 _ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
 _STUDY_FILES = {"study.json", "cells.bin"}
 AN_ARCHIVE = "an archive, which is read only when it is given by itself"
@@ -183,7 +183,7 @@ def _is_link(info: zipfile.ZipInfo) -> bool:
 def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> bytes:
     if info.flag_bits & _ENCRYPTED:
         raise DataError(f"{name} has a password. Unpack it, and give the folder.")
-    if info.compress_type not in _METHODS:
+    if info.compress_type not in ZIP_METHODS:
         raise DataError(f"{name} is packed in an unusual way. Unpack it, and give the folder.")
     try:
         with archive.open(info) as packed:
