@@ -7,7 +7,6 @@ from dash import html
 
 from components.layout.widgets import figure_tile, swatch
 from survpath import formatting
-from survpath.cohort.endpoint import Endpoint
 from survpath.compare import checks
 from survpath.compare.association import TreatmentAssociation
 from survpath.compare.comparison import Comparison
@@ -35,7 +34,7 @@ def of_comparison(result: Comparison, horizon: float) -> list[html.Div]:
         ratio = result.ratios.of_group(estimable[1])
         reference, other = (result.groups[index] for index in estimable)
         pair = f"{other.short_name or other.name} against {reference.short_name or reference.name}"
-        label = f"{formatting.sentence_case(_ratio_name(result.endpoint))}, {pair}"
+        label = f"{formatting.sentence_case(result.endpoint.ratio_name)}, {pair}"
         tiles += _ratio_tile(label, ratio, result.ratios.proportional.p, remark)
     return tiles
 
@@ -65,14 +64,10 @@ def of_arms(result: TreatmentAssociation) -> list[html.Div]:
         meaning = f"{phrases.survival_heading}, with the arms weighted to be alike"
         arms = zip(named(result.arms), estimates, strict=True)
         tiles = [_share_tile(name, colour, estimate, meaning) for (name, colour), estimate in arms]
-    label = f"Weighted {_ratio_name(phrases.cohort.endpoint)}, {result.arms[0].name}"
+    label = f"Weighted {phrases.cohort.endpoint.ratio_name}, {result.arms[0].name}"
     remark = "randomised" if result.is_randomised else "an association, not the treatment's effect"
     crude = f". Crude: {formatting.hazard_ratio(result.crude_ratio)}" if result.crude_ratio else ""
     return tiles + _ratio_tile(label, weighting.ratio, weighting.steady_p, remark, crude)
-
-
-def _ratio_name(endpoint: Endpoint) -> str:
-    return "cause-specific hazard ratio" if endpoint.competing else "hazard ratio"
 
 
 def _interval(share: Estimate) -> str:

@@ -93,6 +93,11 @@ class Endpoint:
         return cls(event_name, competing, kind, name)
 
     @property
+    def ratio_name(self) -> str:
+        """What its hazard ratio is called."""
+        return "cause-specific hazard ratio" if self.competing else "hazard ratio"
+
+    @property
     def counts_deaths(self) -> bool:
         """Whether its event is a death, of any cause or of one."""
         return self.kind in KINDS_OF_DEATH

@@ -30,6 +30,11 @@ class AllCauses(Endpoint):
         return "all-cause survival" if self.counts_deaths else "event-free survival"
 
     @property
+    def ratio_name(self) -> str:
+        """What its hazard ratio is called."""
+        return "all-cause hazard ratio"
+
+    @property
     def state(self) -> str:
         """What a share is of."""
         return self.title

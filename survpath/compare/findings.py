@@ -69,7 +69,7 @@ def crude_ratio(group_set: GroupSet, ratios: Forest) -> str:
 
 def on_ratios(group_set: GroupSet, model: Forest, endpoint: Endpoint) -> str:
     """From one Cox model, with its adjustment and its reference."""
-    kind = _ratio_name(endpoint)
+    kind = endpoint.ratio_name
     if model.withheld:
         return f"There is no {'adjusted ' if model.adjusted_for else ''}{kind}, because {model.withheld}."
     rows = [row for row in model.rows if row.group is not None and row.ratio]
@@ -146,12 +146,6 @@ def rate_name(endpoint: Endpoint) -> str:
 
 def quoted(group: Group) -> str:
     return f"“{group.name}”"
-
-
-def _ratio_name(endpoint: Endpoint) -> str:
-    if isinstance(endpoint, AllCauses):
-        return "all-cause hazard ratio"
-    return "cause-specific hazard ratio" if endpoint.competing else "hazard ratio"
 
 
 def _crossing(group_set: GroupSet, ratios: Forest, endpoint: Endpoint) -> str:
