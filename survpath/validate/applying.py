@@ -24,7 +24,7 @@ from survpath.prognosis.model import LengthOfSurvival
 from survpath.resampling.runner import Runner
 from survpath.stats.arrays import Ints
 from survpath.validate import baselines
-from survpath.validate.differences import STAGING
+from survpath.validate.differences import STAGING, STAGING_TITLE
 from survpath.validate.model_comparison import NAMES, Forecasts, map_forecasts, subject_of
 from survpath.validate.plans import Plan
 from survpath.validate.prognosis import prognosis_forecast, transfer_cautions
@@ -102,7 +102,7 @@ class Applied:
                 "those who made the model are not at hand with that column. This favours the staging."
             )
         self.forecasts[key] = baselines.staging(slices, name, train, test, self.horizon)
-        self.names[key] = f"Staging: {label}"
+        self.names[key] = f"{STAGING_TITLE}{label}"
 
     def scored(self, scoring: Scoring, plan: Plan, design: str, source: str, runner: Runner) -> Validation:
         order = [*NAMES, *self.names]

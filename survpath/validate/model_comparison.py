@@ -22,7 +22,7 @@ from survpath.resampling.runner import Runner
 from survpath.stats.arrays import Bools, Ints
 from survpath.validate import baselines, edited
 from survpath.validate.baselines import Forecast
-from survpath.validate.differences import STAGING
+from survpath.validate.differences import STAGING, STAGING_TITLE
 from survpath.validate.plans import BaselinesPlan
 from survpath.validate.prognosis import prognosis_forecast, prognosis_from
 
@@ -91,7 +91,7 @@ class ModelComparison:
     def name(self, key: str) -> str:
         if key in NAMES:
             return NAMES[key]
-        return f"Staging: {self.model.cohort.label(self.staging_columns[key]).text}"
+        return f"{STAGING_TITLE}{self.model.cohort.label(self.staging_columns[key]).text}"
 
     def slices(self, cohort: Cohort) -> Slices:
         return slices_for(cohort, self.model.settings, self.model.settings.slices, self.model.start)

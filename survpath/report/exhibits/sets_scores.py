@@ -11,9 +11,9 @@ from survpath.cohort.division import DERIVATION
 from survpath.report.charts.estimate_charts import Axis, Row, RowChart
 from survpath.report.exhibits.base import Exhibit, Exhibits
 from survpath.report.exhibits.validation import validation_exhibits
-from survpath.report.exhibits.validation_words import INTERVALS, metric_title, model_colour
-from survpath.tables import Column, Table, Withheld
-from survpath.validate.differences import is_staging
+from survpath.report.exhibits.validation_words import INTERVALS, UNSCORED, accuracy_metric, metric_title, model_colour
+from survpath.tables import Column, Table
+from survpath.validate.differences import STAGING_TITLE, is_staging
 from survpath.validate.model_comparison import NAMES
 from survpath.validate.results import ALL_SLICES, Metric, Validation
 from survpath.validate.sets_results import SetsValidation
@@ -28,7 +28,7 @@ def score_exhibits(result: SetsValidation, metric: Metric) -> Exhibits:
     """None until something is scored. A test set's own exhibits have keys such as "set-1-decision-curves"."""
     if not result.scores:
         return {}
-    metric = "harrell" if metric == "placed" else metric
+    metric = accuracy_metric(metric)
     exhibits: Exhibits = {"sets-scores": partial(_scores, result, metric)}
     if _stagings(result):
         exhibits["sets-differences"] = partial(_differences, result, metric)
@@ -48,7 +48,7 @@ def _named(name: str, build: Callable[[], Exhibit]) -> Exhibit:
 def _stagings(result: SetsValidation) -> dict[str, str]:
     """Their labels, by key."""
     named = {key: name for each in result.scores.values() for key, name in each.models.items() if is_staging(key)}
-    return {key: name.removeprefix("Staging: ") for key, name in named.items()}
+    return {key: name.removeprefix(STAGING_TITLE) for key, name in named.items()}
 
 
 def _any(result: SetsValidation) -> Validation:
@@ -132,7 +132,7 @@ def _by_slice(result: SetsValidation, metric: Metric) -> Exhibit:
                     row += _against(each, models, staging, metric, number)
                 else:
                     found = [each.find(model, metric, number) for model in models]
-                    row += [score.held_out if score else Withheld("too few") for score in found]
+                    row += [score.held_out if score else UNSCORED for score in found]
                 rows.append(row)
     table = Table(columns, rows)
     title = f"{metric_title(words, metric)} by set and visit{', against staging' if stagings else ''}"
@@ -143,7 +143,7 @@ def _by_slice(result: SetsValidation, metric: Metric) -> Exhibit:
 def _against(result: Validation, models: list[str], staging: str, metric: Metric, number: int) -> list[Any]:
     """The staging's score, and then each model's with its difference."""
     if not result.find(result.subject, metric, number):
-        return [Withheld("too few"), *[tables.EMPTY] * (2 * len(models))]
+        return [UNSCORED, *[tables.EMPTY] * (2 * len(models))]
     theirs = result.find(staging, metric, number)
     cells: list[Any] = [theirs and theirs.held_out.value]
     for model in models:

@@ -13,6 +13,7 @@ from survpath.report.exhibits.validation_differences import differences_chart, d
 from survpath.report.exhibits.validation_words import (
     INTERVALS,
     METRICS,
+    UNSCORED,
     metric_title,
     model_colour,
     model_name,
@@ -20,7 +21,7 @@ from survpath.report.exhibits.validation_words import (
     visits_in_words,
 )
 from survpath.stats.kaplan_meier import Estimate
-from survpath.tables import Cell, Column, Format, Table, Withheld
+from survpath.tables import Cell, Column, Format, Table
 from survpath.validate.results import ALL_SLICES, UNINFORMED, CalibrationBin, Metric, Validation
 from survpath.validate.stability import FIRM, FRAGILE, Stability
 
@@ -187,7 +188,7 @@ def _slice_scores(result: Validation, metric: Metric) -> Exhibit:
     rows = []
     for size in result.sizes:
         scores = [result.find(model, metric, size.slice) for model in models]
-        cells = [score.held_out if score else Withheld("too few") for score in scores]
+        cells = [score.held_out if score else UNSCORED for score in scores]
         rows.append([formatting.slice_heading(size.slice, result.period), size.patients, size.deaths, *cells])
     return Exhibit(
         f"{metric_title(result, metric)} by visit, in figures", Table(columns, rows), f"Held out. {INTERVALS}"

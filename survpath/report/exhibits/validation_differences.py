@@ -5,7 +5,7 @@ import math
 from survpath import formatting, tables
 from survpath.report.charts.estimate_charts import Axis, Row, RowChart
 from survpath.report.exhibits.base import Exhibit
-from survpath.report.exhibits.validation_words import metric_title, model_colour, too_few_at_horizon
+from survpath.report.exhibits.validation_words import accuracy_metric, metric_title, model_colour, too_few_at_horizon
 from survpath.tables import Column, Table
 from survpath.validate.differences import is_staging
 from survpath.validate.results import ALL_SLICES, Metric, Validation
@@ -15,7 +15,7 @@ _LEAST_REACH = 0.01
 
 
 def differences_chart(result: Validation, metric: Metric) -> Exhibit:
-    metric = _comparable(metric)
+    metric = accuracy_metric(metric)
     title, rows = f"Differences in {metric_title(result, metric)}", []
     for model, against in _pairs(result, metric):
         lead = result.difference(model, against, metric)
@@ -32,7 +32,7 @@ def differences_chart(result: Validation, metric: Metric) -> Exhibit:
 
 def differences_table(result: Validation, metric: Metric) -> Exhibit:
     """Our models against the staging systems; without any, the subject against the other models."""
-    metric = _comparable(metric)
+    metric = accuracy_metric(metric)
     title, pairs = f"Differences in {metric_title(result, metric)} by visit", _pairs(result, metric)
     pairs = [pair for pair in pairs if is_staging(pair[1])] or pairs
     if not pairs:
@@ -49,11 +49,6 @@ def differences_table(result: Validation, metric: Metric) -> Exhibit:
     table = Table([Column("model", "Model"), Column("visit", "Visit"), *columns], rows)
     caption = f"Held out. {_direction(metric)} {_PAIRED} They are not adjusted for their number."
     return Exhibit(title, table, caption)
-
-
-def _comparable(metric: Metric) -> Metric:
-    """The share placed is no measure of accuracy."""
-    return "harrell" if metric == "placed" else metric
 
 
 def _pairs(result: Validation, metric: Metric) -> list[tuple[str, str]]:

@@ -6,14 +6,13 @@ from survpath import formatting, tables
 from survpath.compare.wording import deaths_column
 from survpath.report.charts.estimate_charts import Axis, Row, RowChart
 from survpath.report.exhibits.base import Exhibit
-from survpath.report.exhibits.validation_words import INTERVALS, RATIO_CI, model_colour
+from survpath.report.exhibits.validation_words import INTERVALS, RATIO_CI, UNSCORED, model_colour
 from survpath.stats.kaplan_meier import UNKNOWN, Estimate
 from survpath.tables import Column, Table, Withheld
 from survpath.validate.result_parts import Subgroup
 from survpath.validate.results import Validation
 from survpath.validate.trials import FEWEST_DEATHS, FEWEST_PATIENTS
 
-_TOO_FEW = Withheld("too few")
 _ALIKE = "Patients of one group are more alike, so C within each may lie below the whole's."
 
 
@@ -44,7 +43,7 @@ def subgroups_chart(result: Validation) -> Exhibit:
     rows: list[Row] = []
     for group in (_everyone(result), *result.subgroups):
         c = group.c.get(result.subject, UNKNOWN)
-        words = _TOO_FEW.reason if math.isnan(c.value) else tables.SCORE_CI.write(c)
+        words = UNSCORED.reason if math.isnan(c.value) else tables.SCORE_CI.write(c)
         label = f"{group.label} ({formatting.count(group.patients, 'patient')})" if rows else group.label
         rows.append(Row(label, model_colour(result, result.subject), c, words, strong=not rows))
     axis = Axis.around("Harrell's C", [0.5, *(value for row in rows for value in row.estimate)])
@@ -83,4 +82,4 @@ def _everyone(result: Validation) -> Subgroup:
 
 
 def _cell(estimate: Estimate | None) -> Estimate | Withheld:
-    return _TOO_FEW if estimate is None or math.isnan(estimate.value) else estimate
+    return UNSCORED if estimate is None or math.isnan(estimate.value) else estimate

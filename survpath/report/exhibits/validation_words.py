@@ -13,6 +13,7 @@ METRICS: dict[Metric, str] = {
     "brier": "Brier score",
     "placed": "Share placed",
 }
+UNSCORED = tables.Withheld("too few")
 INTERVALS = "Intervals are 95%, from resampling patients."
 _COLOURS = (*GROUP_COLOURS, "#00838f", "#6b7a00")  # seven models and three staging columns
 
@@ -45,6 +46,11 @@ def model_colour(result: Validation, model: str) -> str:
         return GREY
     order = list(NAMES | result.models)
     return _COLOURS[order.index(model) % len(_COLOURS)]
+
+
+def accuracy_metric(metric: Metric) -> Metric:
+    """The share placed is no measure of accuracy."""
+    return "harrell" if metric == "placed" else metric
 
 
 def metric_title(result: Validation, metric: Metric) -> str:
