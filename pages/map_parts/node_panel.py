@@ -14,7 +14,7 @@ from components.state.maps import seen_once, with_siblings
 from survpath import formatting
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.paths.base import Map
-from survpath.paths.exits import Exit, destinations
+from survpath.paths.exits import Exit, destinations, origins
 from survpath.paths.explain import Contender, Explanation
 from survpath.paths.model import SurvivalPath
 from survpath.paths.risk.model import RiskMap
@@ -154,12 +154,11 @@ def _onward(model: Map, node: Node) -> list[Any]:
 
 
 def _came_from(model: Map, node: Node) -> list[Any]:
-    """A path's own sentence says this already, unless some rejoined or were merged."""
-    if node.slice <= 1 or not (isinstance(node, TierNode) or node.rejoined or node.parts):
+    counts = origins(node)
+    if not counts:
         return []
     heading = f"Where they were at {model.phrases.moment(node.slice - 1)}"
-    origins: dict[Node | Exit, int] = {**dict(node.incoming.items()), Exit.NO_VISIT: node.rejoined}
-    return [html.H3(heading), *_shares(model, node, origins, "origins")]
+    return [html.H3(heading), *_shares(model, node, counts, "origins")]
 
 
 def _shares(model: Map, node: Node, counts: Mapping[Node | Exit, int], table_id: str) -> list[Any]:

@@ -1,4 +1,4 @@
-"""What became of a node's patients by the end of their next window."""
+"""What became of a node's patients by the end of their next window, and where they came from."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -8,6 +8,7 @@ import numpy as np
 from survpath import formatting
 from survpath.cohort.endpoint import CENSORED, Endpoint
 from survpath.cohort.presence import absence
+from survpath.paths.risk.tiers import TierNode
 from survpath.paths.tree import Node
 from survpath.stats.arrays import Ints
 
@@ -63,3 +64,10 @@ def destinations(node: Node) -> Destinations:
     conditions.append(following >= 0)
     destination = np.select(conditions, list(range(len(conditions))), len(node.children) + reason)
     return Destinations((*node.children, *exits), destination)
+
+
+def origins(node: Node) -> dict[Node | Exit, int]:
+    """Where its patients were at the slice before. Empty where the path says it all: none rejoined or were merged."""
+    if node.slice <= 1 or not (isinstance(node, TierNode) or node.rejoined or node.parts):
+        return {}
+    return {**dict(node.incoming.items()), Exit.NO_VISIT: node.rejoined}

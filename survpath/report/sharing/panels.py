@@ -7,7 +7,7 @@ from typing import Any
 from survpath import formatting
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.paths.base import Map
-from survpath.paths.exits import Exit, destinations
+from survpath.paths.exits import Exit, destinations, origins
 from survpath.paths.explain import Contender, explain
 from survpath.paths.model import SurvivalPath
 from survpath.paths.risk.model import RiskMap
@@ -91,11 +91,11 @@ class Panels:
         return [self._shares(heading, node, destinations(node).counts, {Exit.PATH_ENDED: ended})]
 
     def _came_from(self, node: Node) -> list[Panel]:
-        if node.slice <= 1 or not (isinstance(node, TierNode) or node.rejoined or node.parts):
+        counts = origins(node)
+        if not counts:
             return []
-        origins: dict[Node | Exit, int] = {**dict(node.incoming.items()), Exit.NO_VISIT: node.rejoined}
         heading = f"Where they were at {self._phrases.moment(node.slice - 1)}"
-        return [self._shares(heading, node, origins, {Exit.NO_VISIT: "No visit then; rejoined here"})]
+        return [self._shares(heading, node, counts, {Exit.NO_VISIT: "No visit then; rejoined here"})]
 
     def _shares(self, heading: str, node: Node, counts: Mapping[Node | Exit, int], words: Mapping[Exit, str]) -> Panel:
         rows: list[Panel] = []
