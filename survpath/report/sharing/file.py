@@ -22,6 +22,7 @@ from survpath.paths.risk.model import RiskMap
 from survpath.paths.settings import MapSettings
 from survpath.report.charts.palette import GREY, SURVIVAL_STOPS
 from survpath.report.document.methods import methods
+from survpath.report.files.templates import rendered
 from survpath.report.sharing.grid import Grid
 from survpath.report.sharing.lookups import fields
 from survpath.report.sharing.rare_levels import edits_without_rare_levels
@@ -135,18 +136,14 @@ class SharedFile:
         }
 
     def _rendered(self, template: str, **more: Any) -> str:
-        import jinja2
-
-        pages = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(_PAGE), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-        )
         cohort = self.models[0].cohort
         size = formatting.count(cohort.n_patients, "patient")
         if cohort.n_patients >= FEWEST_FOR_ESTIMATES:
             size += f", with {cohort.endpoint.count(cohort.n_events)}"
             if cohort.endpoint.kind == "cause-specific":
                 size += " of the cause studied"
-        return pages.get_template(template).render(
+        return rendered(
+            _PAGE / template,
             title=self.title,
             cohort=cohort,
             size=size,
