@@ -117,3 +117,8 @@ def _as_cut(given: object, label: str) -> float:
         return read_number(str(given))
     except DataError:
         raise DataError(f"{label} cannot be cut at {given!r:.40}. Give a number, such as 50 or 1.5.") from None
+
+
+def loosely(words: str) -> str:
+    """For matching what was typed to a finding's words."""
+    return "".join(words.casefold().replace("≤", "<=").split())

@@ -18,7 +18,7 @@ from survpath.cohort.treatment_timing import is_undated, undated_reason
 from survpath.compare.selection_bias import PICKED, copied_sides, rules_of
 from survpath.compare.specs import FilterGroup, groups_of
 from survpath.concepts.context import holders
-from survpath.concepts.findings import Bands, Finding, checked_bands, checked_columns, findings_of, in_words
+from survpath.concepts.findings import Bands, Finding, checked_bands, checked_columns, findings_of, in_words, loosely
 from survpath.concepts.lattice import MAX_CONCEPTS, ConceptLattice, whole
 from survpath.concepts.shrinkage import Shrinkage
 from survpath.concepts.terms import terms_of
@@ -167,7 +167,7 @@ class Profiles:
 
     def _position(self, given: Finding | str) -> int:
         typed = given.key if isinstance(given, Finding) else str(given)
-        for spell in (str, _loosely):
+        for spell in (str, loosely):
             for position, each in enumerate(self.findings):
                 if spell(typed) in (spell(each.key), spell(each.words)):
                     return position
@@ -330,7 +330,3 @@ def _named_apart(findings: list[Finding]) -> list[Finding]:
     """Two columns may word their codes alike, as "Yes" and "No"."""
     uses = Counter(each.words for each in findings)
     return [replace(each, words=f"{each.words} ({each.key})") if uses[each.words] > 1 else each for each in findings]
-
-
-def _loosely(words: str) -> str:
-    return "".join(words.casefold().replace("≤", "<=").split())

@@ -9,6 +9,7 @@ import numpy as np
 from survpath import formatting
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.concepts.context import holders
+from survpath.concepts.findings import loosely
 from survpath.concepts.lattice import ConceptLattice, whole
 from survpath.concepts.profiles import CHOSEN_TREATMENT, MIN_SIZE, Profile, Profiles
 from survpath.concepts.scores import Scores
@@ -152,4 +153,4 @@ def _search_parts(search: str) -> list[str]:
 
 
 def _plain(words: str) -> str:
-    return "".join(words.casefold().replace("≤", "<=").replace(",", "").split())
+    return loosely(words).replace(",", "")
