@@ -92,10 +92,6 @@ def read_number(typed: str | float, unit: str = "") -> float:
     return value
 
 
-def read_whole_number(typed: str | float) -> int:
-    return int(NumberRule(whole=True).read(typed))
-
-
 def read_numbers(typed: str, unit: str = "") -> list[float]:
     """A list such as "50, 70" or "400 and 1,804 ng/mL"."""
     written = _tidied(typed)

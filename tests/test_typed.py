@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from survpath import DataError, formatting
-from survpath.typed import NumberRule, read_days, read_number, read_numbers, read_whole_number
+from survpath.typed import NumberRule, read_days, read_number, read_numbers
 
 NUMBERS = {
     "1,804": 1804,
@@ -52,9 +52,9 @@ def test_a_number_may_carry_its_own_unit():
 
 
 def test_a_whole_number_is_never_rounded():
-    assert read_whole_number("2,000.0") == 2000
+    assert NumberRule(whole=True).read("2,000.0") == 2000
     with pytest.raises(DataError, match="whole"):
-        read_whole_number("2.5")
+        NumberRule(whole=True).read("2.5")
 
 
 @pytest.mark.parametrize(("typed", "days"), TIMES.items())
