@@ -23,8 +23,8 @@ from survpath.stats.accuracy import Outcomes, times_drawn
 from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.kaplan_meier import UNKNOWN, Estimate, kaplan_meier
 from survpath.validate.plans import CrossPlan
-from survpath.validate.results import Result
-from survpath.validate.scoring import SAMPLES, interval
+from survpath.validate.result_parts import Result
+from survpath.validate.trials import SAMPLES, interval
 
 MOST_SCORED = 20_000  # visits, about; the model still learns from all
 ALL_VISITS = "All visits"

@@ -22,8 +22,8 @@ from survpath.stats.arrays import Floats, Ints
 from survpath.stats.kaplan_meier import Estimate, kaplan_meier
 from survpath.stats.multiplicity import holm
 from survpath.validate.plans import Plan
-from survpath.validate.results import Result
-from survpath.validate.scoring import SAMPLES, interval
+from survpath.validate.result_parts import Result
+from survpath.validate.trials import SAMPLES, interval
 
 MOST_ROWS = 1000  # the kernel methods' time grows with the square or cube of their number
 MOST_DRAWS = 4  # with one visit each, the luck of the draw moves a small cohort's errors by a tenth
