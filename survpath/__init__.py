@@ -46,8 +46,9 @@ from survpath.report.exhibits.patient import patient_exhibits
 from survpath.report.exhibits.profiles import profile_exhibits
 from survpath.report.exhibits.sensitivity import sensitivity_exhibits
 from survpath.report.exhibits.sets import sets_exhibits
-from survpath.report.exhibits.similar import similar_exhibits, weight_exhibits
+from survpath.report.exhibits.similar import similar_exhibits
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
+from survpath.report.exhibits.similar_weights import weight_exhibits
 from survpath.report.exhibits.treatment import overview_exhibits, treatment_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
 from survpath.report.export import legend_text, plot, save

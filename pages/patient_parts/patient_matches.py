@@ -20,7 +20,8 @@ from survpath.compare.specs import EveryoneElse, ListedGroup
 from survpath.patient.answer import PatientAnswer
 from survpath.patient.guide import NEIGHBOURS
 from survpath.report.exhibits.base import Exhibits
-from survpath.report.exhibits.similar import similar_finding, weight_exhibits
+from survpath.report.exhibits.similar import similar_finding
+from survpath.report.exhibits.similar_weights import weight_exhibits
 from survpath.similar.settings import METHODS
 
 _FACTORS = {"Off": 0, "× ½": 0.5, "× 1": 1, "× 2": 2, "× 4": 4}

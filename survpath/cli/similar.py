@@ -36,8 +36,9 @@ from survpath.cohort.reading.files import open_sheets
 from survpath.errors import DataError
 from survpath.report.document.answers import Answer
 from survpath.report.exhibits.base import Exhibit
-from survpath.report.exhibits.similar import similar_cautions, similar_exhibits, similar_finding, weight_exhibits
+from survpath.report.exhibits.similar import similar_cautions, similar_exhibits, similar_finding
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
+from survpath.report.exhibits.similar_weights import weight_exhibits
 from survpath.report.export import FIGURE_FORMATS, TABLE_FORMATS, FigureOptions, export
 from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours

@@ -32,8 +32,9 @@ from survpath.report.exhibits.cox import cox_exhibits
 from survpath.report.exhibits.patient import patient_exhibits
 from survpath.report.exhibits.sensitivity import sensitivity_exhibits
 from survpath.report.exhibits.sets import sets_exhibits
-from survpath.report.exhibits.similar import similar_exhibits, similar_finding, weight_exhibits
+from survpath.report.exhibits.similar import similar_exhibits, similar_finding
 from survpath.report.exhibits.similar_ranking import ranking_exhibits
+from survpath.report.exhibits.similar_weights import weight_exhibits
 from survpath.report.exhibits.treatment import arm_exhibits, overview_exhibits, treatment_exhibits
 from survpath.report.exhibits.validation import stability_exhibits, validation_exhibits
 from survpath.similar.model import SimilarPatients

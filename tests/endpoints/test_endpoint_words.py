@@ -14,7 +14,8 @@ from components.server.access import KEY_HEADER
 from components.server.launch import Keeper
 from components.shell import effects
 from components.state import validations
-from survpath.report.exhibits.similar import similar_exhibits, weight_exhibits
+from survpath.report.exhibits.similar import similar_exhibits
+from survpath.report.exhibits.similar_weights import weight_exhibits
 from survpath.report.export import export, formats
 from survpath.workspace.jobs import Job
 from tests.dashboard.test_side_effects import TABS

@@ -1,11 +1,9 @@
-"""The figures and tables of a patient's similar patients, and of the weights that found them."""
+"""The figures and tables of a patient's similar patients."""
 
 import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
-
-import numpy as np
 
 from survpath import formatting, tables
 from survpath.cohort.chances import (
@@ -19,30 +17,20 @@ from survpath.cohort.chances import (
     outcome_verb,
     with_all_causes,
 )
-from survpath.cohort.column_values import Values, values_of
+from survpath.cohort.column_values import Values
 from survpath.cohort.endpoint import CENSORED, DEATH, Endpoint
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
 from survpath.compare.wording import deaths_heading
-from survpath.report.charts.curve_chart import CurveChart, Series, survival_series
-from survpath.report.charts.kinds import BarChart, Named
+from survpath.report.charts.curve_chart import CurveChart, survival_series
 from survpath.report.charts.palette import GROUP_COLOURS
 from survpath.report.exhibits.base import Exhibit, Exhibits, with_cautions
-from survpath.similar.model import SimilarPatients
 from survpath.similar.neighbours import Neighbours, in_words
 from survpath.similar.settings import METHODS
-from survpath.similar.stsm import Area
-from survpath.tables import Cell, Column, Table, Withheld
+from survpath.tables import Cell, Column, Table
 
 _NOT_ADVICE = "This is a record of what was given, not advice: the reasons may not be in the data."
 # A status and the days to it, as "Died at 14.2 months".
 _LAST_KNOWN = tables.Format(lambda end: f"{end[0]} at {formatting.months(end[1])}", ("", "_days"), is_text=True)
-_MEANINGS = {
-    "cox": "Each variable counts for as much as it changes the hazard in a Cox model.",
-    "kernel": "The weights are those under which near patients best predict the time to {event}.",
-    "stsm": "Two values are as alike as the {survival} curves of the patients who have them.",
-    "heom": "Every variable's whole range counts the same, whatever it means for {survival}.",
-    "dvdm": "Two values are alike if their patients had the same mix of treatments.",
-}
 
 
 def similar_exhibits(result: Neighbours) -> Exhibits:
@@ -99,21 +87,6 @@ def value_cell(column: Values, value: float, suffix: str = "") -> Cell:
     return Cell(float(value), words)
 
 
-def weight_exhibits(model: SimilarPatients, slice: int = 1, variable: str | None = None) -> Exhibits:
-    """`variable` is the one whose curves are shown; by default that of the largest survival weight."""
-
-    def area() -> Area:
-        return model.area(variable or model.weights(slice)["survival_weight"].idxmax(), slice)
-
-    exhibits: Exhibits = {
-        "weight-shares": partial(_shares, model, slice),
-        "weights": partial(_weights, model, slice),
-        "area": lambda: _area(area()),
-        "local-similarities": lambda: _similarities(area()),
-    }
-    return with_cautions(exhibits, model.phrases.cautions)
-
-
 def share_alive(group: Group, horizon: float) -> str:
     """Such as "57% alive without transplant at 5 years (40–70)"."""
     return formatting.survival(alive_curve(group).estimate_at(horizon), alive_words(group.cohort.endpoint), horizon)
@@ -129,7 +102,7 @@ def _all_patients(result: Neighbours) -> Group:
     return replace(result.pool.sample.group, name=result.everyone.name)
 
 
-def _alive_label(group: Group) -> str:
+def alive_label(group: Group) -> str:
     return formatting.sentence_case(alive_words(group.cohort.endpoint))
 
 
@@ -142,7 +115,7 @@ def _curves(result: Neighbours) -> Exhibit:
         survival_series(group.name, colour, alive_curve(group))
         for group, colour in zip(groups, GROUP_COLOURS, strict=False)
     )
-    chart = CurveChart(series, _alive_label(result.group), result.group.clock, horizon=result.settings.horizon)
+    chart = CurveChart(series, alive_label(result.group), result.group.clock, horizon=result.settings.horizon)
     caption = "Kaplan-Meier curves with 95% bands. All patients include the similar ones."
     return Exhibit(title, chart, f"{caption} {every_cause_note(result.group.cohort.endpoint)}".strip())
 
@@ -160,7 +133,7 @@ def _survival(result: Neighbours) -> Exhibit:
         Column("patients", "Patients", tables.COUNT),
         Column("events", "Any outcome" if lived_without(endpoint) else deaths_heading(counted), tables.COUNT),
         Column("median_days", median_heading, tables.MEDIAN_CI),
-        Column("survival", f"{_alive_label(result.group)} at {result.phrases.horizon} (95% CI)", tables.SHARE_CI),
+        Column("survival", f"{alive_label(result.group)} at {result.phrases.horizon} (95% CI)", tables.SHARE_CI),
         *cause_columns(endpoint),
     ]
     rows = []
@@ -241,96 +214,3 @@ def value_column(name: str, column: Values) -> Column:
     """Over some `value_cell`s of one variable."""
     is_measured = column.kind == "number" and not column.is_discrete
     return Column(name, column.title, tables.NUMBER if is_measured else tables.TEXT)
-
-
-def _shares(model: SimilarPatients, slice: int) -> Exhibit:
-    shares = model.weights(slice)["share"].sort_values(ascending=False, kind="stable")
-    labels = tuple(model.cohort.label(name).text for name in shares.index)
-    method = Named(METHODS[model.settings.method], GROUP_COLOURS[0])
-    chart = BarChart((method,), labels, shares.to_numpy()[None], "Variable", "Share of the distance", shares=True)
-    caption = f"Each variable's part of the distance between two patients, on average. {_meaning(model)}"
-    return Exhibit("What the match rests on", chart, caption)
-
-
-def _meaning(model: SimilarPatients) -> str:
-    counted = with_all_causes(model.cohort.endpoint)
-    return _MEANINGS[model.settings.method].format(event=counted.event, survival=counted.survival)
-
-
-def _weights(model: SimilarPatients, slice: int) -> Exhibit:
-    counted = with_all_causes(model.cohort.endpoint)
-    weight = "survival weight" if counted.counts_deaths else "outcome weight"
-    columns = [
-        Column("variable", "Variable"),
-        Column("share", "Share of the distance", tables.SHARE),
-        Column("learned", "Learned weight", tables.NUMBER),
-        Column("factor", "Factor", tables.Format(lambda factor: f"× {formatting.amount(factor)}")),
-        Column("survival_weight", formatting.sentence_case(weight), tables.fixed(2)),
-        Column("cutoff", "Cutoff", tables.NUMBER),
-    ]
-    rows = []
-    for name, found in model.weights(slice).sort_values("share", ascending=False, kind="stable").iterrows():
-        column = values_of(model.cohort, name)
-        in_use: list[Any] = [Withheld("not selected"), None, None]
-        if found.selected:
-            in_use = [found.share, _learned(column, found.learned), found.factor]
-        cutoff = None
-        if not np.isnan(found.cutoff):
-            cutoff = Cell(found.cutoff, column.with_unit(column.cut_figure(found.cutoff)))
-        rows.append([column.label.text, *in_use, found.survival_weight, cutoff])
-    table = Table(columns, rows)
-    if model.settings.method not in ("cox", "kernel"):  # the others give every variable the same weight
-        table = table.without("learned")
-    caption = [
-        _meaning(model),
-        f"The {weight} is the area between a variable's {counted.survival} curves, with a number cut in two at its "
-        "cutoff.",
-        *model.notes(slice),
-    ]
-    if note := every_cause_note(model.cohort.endpoint):
-        caption.append(note)
-    title = f"Weights at {model.pool(slice).sample.group.clock}"
-    return Exhibit(title, table, " ".join(caption))
-
-
-def _learned(column: Values, weight: float) -> Cell:
-    if column.is_discrete or not weight:
-        return Cell(weight, formatting.amount(weight))
-    unit = column.label.unit or "unit"
-    if len(unit) > 2:  # "years" is a plural, but "s" and "ms" are symbols
-        unit = unit.removesuffix("s")
-    return Cell(weight, f"{formatting.amount(weight)} per {unit}")
-
-
-def _area(area: Area) -> Exhibit:
-    title = f"The area behind the weight of {area.column.label.text}"
-    if area.extremes is None:
-        return Exhibit(title, None, "It does not part the patients into two groups large enough for curves.")
-    best, worst = (area.groups[position] for position in area.extremes)
-    days = np.unique(np.concatenate([[0, area.until], best.curve.times, worst.curve.times]))
-    days = days[days <= area.until]
-    upper, lower = best.curve.steps(days), worst.curve.steps(days)
-    series = (
-        Series(best.name, GROUP_COLOURS[0], days, upper, (lower, upper), counts=best.curve),
-        Series(worst.name, GROUP_COLOURS[1], days, lower, counts=worst.curve),
-    )
-    counted = with_all_causes(best.cohort.endpoint)
-    caption = (
-        f"The shaded area is {formatting.months(area.area)} {counted.free} within {formatting.months(area.until)}; "
-        f"where the curves cross, it counts against itself. Between those who {counted.happened} and the others it is "
-        f"{formatting.months(area.norm)}, so the weight is {area.weight:.2f}."
-    )
-    chart = CurveChart(series, _alive_label(best), best.clock, until=area.until, shading="the area between the curves")
-    return Exhibit(title, chart, caption)
-
-
-def _similarities(area: Area) -> Exhibit:
-    title = f"How alike the values of {area.column.label.text} are"
-    names = [group.name for group in area.groups]
-    if not names:
-        return Exhibit(title, None)
-    names.append("Unknown")
-    columns = [Column("value", "Value"), *(Column(name, name, tables.fixed(2)) for name in names)]
-    rows = [[name, *row] for name, row in zip(names, area.similarities.tolist(), strict=True)]
-    caption = "STSM's local similarity: 1 is the same outcome. An unknown value gets the similarity to be expected."
-    return Exhibit(title, Table(columns, rows), caption)
