@@ -47,6 +47,11 @@ def simulated():
     return sp.load("hcc-simulated")
 
 
+@pytest.fixture(scope="session")
+def colon_map():
+    return sp.SurvivalPath(slices=1, horizon=1826).fit(sp.load("colon"))
+
+
 def pytest_sessionfinish(session):
     """With SURVPATH_NO_SKIPS set, as in CI, a skipped test fails the run."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

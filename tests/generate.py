@@ -99,3 +99,7 @@ def shuffled(cohort, seed, *, whole_patients, category=False):
     if category:
         variables["hospital"] = pd.Categorical.from_codes(level, list("ABCDEFGHIJ"))
     return replace(cohort, variables=variables)
+
+
+def without_outcome(cohort):
+    return pd.concat([cohort.visits[["id", "day"]], cohort.variables, cohort.treatments], axis=1)

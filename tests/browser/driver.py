@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -39,6 +40,11 @@ def _give_keys(context, keys):
     context.add_init_script(
         f"{{ const key = {json.dumps(keys)}[location.origin]; if (key) localStorage.setItem('survpath-key', key); }}"
     )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 @contextmanager
@@ -138,3 +144,13 @@ def downloaded(page, button):
     with page.expect_download() as waiting:
         press(page, button)
     return waiting.value.path()
+
+
+def visit_and_go_on(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
+
+
+def visit(page, name):
+    """Go to a page by its link in the masthead, and wait for it."""
+    visit_and_go_on(page, name)
+    settled(page)

@@ -33,11 +33,15 @@ def site(tmp_path_factory):
         yield address
 
 
+def violations_now(page):
+    found = Axe().run(page, options=CHECKS).response["violations"]
+    return [(each["id"], each["nodes"][0]["html"][:200]) for each in found]
+
+
 def violations(page):
     settled(page)
     expect(page.locator(".job progress")).to_have_count(0, timeout=120_000)
-    found = Axe().run(page, options=CHECKS).response["violations"]
-    return [(each["id"], each["nodes"][0]["html"][:200]) for each in found]
+    return violations_now(page)
 
 
 def tab_to(page, target, most=60):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 import subprocess
 import sys
 import threading
@@ -16,16 +15,11 @@ from playwright.sync_api import expect
 
 from components.server.access import KEY_HEADER
 from tests.browser.copied_app import copy_app
-from tests.browser.driver import ROOT, card, press
+from tests.browser.driver import ROOT, card, free_port, press
 from tests.steady.server import Server
 from tests.workspace.test_archive import FIXTURE
 
 PREFIX = "/Tools/survpath"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
 
 
 @contextmanager

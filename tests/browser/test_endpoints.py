@@ -4,14 +4,9 @@ from playwright.sync_api import expect
 
 from survpath.workspace import store
 from survpath.workspace.record import Record
-from tests.browser.driver import card, choose, press, running, settled
+from tests.browser.driver import card, choose, press, running, visit
 from tests.endpoints import trial
 from tests.endpoints.trial import OS, PFS
-
-
-def visit(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
-    settled(page)
 
 
 def test_switching_renaming_and_finding_it_again_after_a_restart(page, tmp_path, monkeypatch):

@@ -2,14 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import card, press, settled
+from tests.browser.driver import card, press, settled, visit
 from tests.browser.legibility import cards_out_of_view, illegible
 from tests.browser.test_slow_answers import opened
-
-
-def visit(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
-    settled(page)
 
 
 def test_the_real_map_opens_whole_and_legible(page, real_server):

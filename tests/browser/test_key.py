@@ -1,6 +1,5 @@
 """Saved studies need the key, which the launch link hands to the browser."""
 
-import socket
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -10,7 +9,7 @@ from playwright.sync_api import expect
 
 from survpath.workspace import edits
 from survpath.workspace.studies import open_study
-from tests.browser.driver import INSTALLED, KEYS, QUIET, card, press, running, until
+from tests.browser.driver import INSTALLED, KEYS, QUIET, card, free_port, press, running, until
 
 NAME = "Ward 7 audit"
 # Stands in for the desktop's browser, and notes the link that would be on its command line.
@@ -29,8 +28,7 @@ def study(tmp_path, monkeypatch):
 
 @pytest.fixture
 def port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return str(free.getsockname()[1])
+    return str(free_port())
 
 
 @pytest.fixture

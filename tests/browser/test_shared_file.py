@@ -5,14 +5,13 @@ import shutil
 
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import survpath as sp
 from survpath import formatting
 from survpath.patient.tier_position import tier_position
 from tests.browser.driver import card, downloaded, press
-from tests.browser.test_accessibility import CHECKS
+from tests.browser.test_accessibility import violations_now
 from tests.generate import load, visits
 
 MARKUP = "</script><img src=x onerror=a()><!--"
@@ -32,11 +31,6 @@ def address(maps, tmp_path_factory):
 
 def click(page, name):
     page.get_by_role("button", name=name, exact=True).click()
-
-
-def violations(page):
-    found = Axe().run(page, options=CHECKS).response["violations"]
-    return [(each["id"], each["nodes"][0]["html"][:200]) for each in found]
 
 
 def test_a_typed_patient_gets_the_librarys_node_and_points_and_leaves_no_trace(page, address, maps, simulated):
@@ -114,7 +108,7 @@ def test_a_folded_map_unfolds(page, tmp_path, hcc):
     page.goto((tmp_path / "map.html").as_uri())
     folded = page.locator(".card").count()
     assert folded < len(model.tree)
-    assert violations(page) == []
+    assert violations_now(page) == []
     page.locator(".card-toggle").first.click()
     expect(page.locator(".card")).to_have_count(len(model.tree))
     click(page, "Show all")
@@ -131,7 +125,7 @@ def test_it_fits_a_phone_and_answers_a_tap(browser, address):
         page.get_by_label("AFP").fill("400")
         expect(page.locator(".outcome")).to_have_count(2)
         page.get_by_role("button", name="Risk tiers").tap()
-        assert violations(page) == []
+        assert violations_now(page) == []
         page.get_by_text("Risk map: every node").tap()
         assert page.evaluate("document.documentElement.scrollWidth") == 375
 

@@ -24,11 +24,6 @@ def pbc_map(pbc):
 
 
 @pytest.fixture(scope="package")
-def colon_map():
-    return sp.SurvivalPath(slices=1, horizon=1826).fit(sp.load("colon"))
-
-
-@pytest.fixture(scope="package")
 def one_visit():
     """Make a cohort with one visit a patient. Columns named "drug" and "rx" are treatments."""
 

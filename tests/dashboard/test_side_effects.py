@@ -5,13 +5,12 @@ import json
 import pytest
 
 from app import create_app
-from components.server.access import KEY_HEADER
 from components.server.launch import Keeper
 from components.shell import effects
 from survpath.workspace import edits
 from survpath.workspace.jobs import Job
 from survpath.workspace.studies import open_study
-from tests.steady.user import callback
+from tests.steady.user import view_drawn
 
 TABS = {
     "/": [""],
@@ -47,10 +46,7 @@ def draw(study):
     def drawn(path, before=(), forms=None, **params):
         asked = {"serial": 1, "address": {"study": study, "path": path, **params}, "before": before}
         asked["forms"] = forms or {}
-        answer = client.post("/_dash-update-component", json=callback(asked), headers={KEY_HEADER: "secret"})
-        view = json.dumps(json.loads(answer.json["response"]["view"]["drawn"])["view"])
-        assert "Start afresh" not in view and "Go to the map" not in view
-        return view
+        return json.dumps(view_drawn(client, "secret", asked))
 
     return drawn
 

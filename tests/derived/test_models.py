@@ -15,6 +15,7 @@ from survpath.cohort.column_values import values_of
 from survpath.cohort.derived.deriving import without_derived
 from survpath.cohort.later_gaps import telling_later_gaps
 from survpath.patient.entry import TypedVisit, as_file, columns_of, read_pasted, read_typed
+from tests.generate import without_outcome
 
 FORMULAS = {
     "ALBI": 'albi(Bilirubin, "mg/dL", Albumin, "g/dL")',
@@ -42,18 +43,14 @@ def model(request, cohort):
     return fitted
 
 
-def as_table(cohort):
-    return pd.concat([cohort.visits[["id", "day"]], cohort.variables, cohort.treatments], axis=1)
-
-
 def test_a_saved_map_needs_only_the_raw_columns(model, cohort, raw):
     saved, expected = sp.load_map(model.freeze().to_json()), model.predict(cohort)
     pd.testing.assert_frame_equal(saved.predict(raw), expected)
-    pd.testing.assert_frame_equal(saved.predict(as_table(raw)), expected)
-    stale = as_table(cohort).assign(ALBI=0.0, Rise=999.0)
+    pd.testing.assert_frame_equal(saved.predict(without_outcome(raw)), expected)
+    stale = without_outcome(cohort).assign(ALBI=0.0, Rise=999.0)
     pd.testing.assert_frame_equal(saved.predict(stale), expected)
     with pytest.raises(sp.DataError, match="lacks 'Albumin'"):
-        saved.predict(as_table(raw).drop(columns="albumin"))
+        saved.predict(without_outcome(raw).drop(columns="albumin"))
     with pytest.raises(sp.DataError, match="worked out from 'albumin'"):
         saved.predict(sp.load("pbc", variables=["bili"]))
 
@@ -101,7 +98,7 @@ def test_the_other_models_work_them_out_too(cohort, raw):
     ready, plain = cohort.keep(few, "Others"), raw.keep(few, "Others")
     length = sp.LengthOfSurvival().fit(cohort)
     search = sp.SimilarPatients(**SETTINGS).fit(cohort)
-    for patients in (plain, as_table(plain)):
+    for patients in (plain, without_outcome(plain)):
         pd.testing.assert_frame_equal(length.predict(patients), length.predict(ready))
         pd.testing.assert_frame_equal(search.query(patients, 5), search.query(ready, 5))
 

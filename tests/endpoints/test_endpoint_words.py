@@ -10,7 +10,6 @@ import survpath as sp
 from app import create_app
 from components.runtime.context import page_of, state_of
 from components.runtime.page import registered
-from components.server.access import KEY_HEADER
 from components.server.launch import Keeper
 from components.shell import effects
 from components.state import validations
@@ -20,7 +19,7 @@ from survpath.report.export import export, formats
 from survpath.workspace.jobs import Job
 from tests.dashboard.test_side_effects import TABS
 from tests.endpoints.trial import PFS
-from tests.steady.user import callback
+from tests.steady.user import view_drawn
 
 FORBIDDEN = re.compile(
     r"\b(alive|dies?|died|dying|dead|deaths?|surviv\w+|lives?|lived|living|outlive\w*|life|mortality)\b", re.IGNORECASE
@@ -73,10 +72,7 @@ def draw(key, monkeypatch):
 
     def drawn(address, forms=None):
         asked = {"serial": 1, "address": address, "forms": forms or {}}
-        answer = client.post("/_dash-update-component", json=callback(asked), headers={KEY_HEADER: "secret"})
-        view = json.dumps(json.loads(answer.json["response"]["view"]["drawn"])["view"], ensure_ascii=False)
-        assert "Start afresh" not in view and "Go to the map" not in view
-        return KEYS.sub("", view)
+        return KEYS.sub("", json.dumps(view_drawn(client, "secret", asked), ensure_ascii=False))
 
     return drawn
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import survpath as sp
-from tests.generate import load, one_visit_each, visits
+from tests.generate import load, one_visit_each, visits, without_outcome
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -25,10 +25,6 @@ def model(kind, simulated):
 @pytest.fixture(scope="module")
 def saved(model):
     return sp.load_map(model.freeze().to_json())
-
-
-def without_outcome(cohort):
-    return pd.concat([cohort.visits[["id", "day"]], cohort.variables, cohort.treatments], axis=1)
 
 
 def first_visits(cohort, count=40):

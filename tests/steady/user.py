@@ -49,3 +49,11 @@ def callback(asked):
         "inputs": [{"id": "view", "property": "asked", "value": asked}],
         "changedPropIds": ["view.asked"],
     }
+
+
+def view_drawn(client, key, asked):
+    """The view that Flask's test client is sent, which must be no page of apology."""
+    answer = client.post("/_dash-update-component", json=callback(asked), headers={KEY_HEADER: key})
+    view = json.loads(answer.json["response"]["view"]["drawn"])["view"]
+    assert "Start afresh" not in json.dumps(view) and "Go to the map" not in json.dumps(view)
+    return view
