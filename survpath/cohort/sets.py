@@ -208,8 +208,8 @@ def _off_the_map(cohort: Cohort, name: str) -> Cohort:
 def _remarks(cohort: Cohort, division: Division, numbers: np.ndarray) -> tuple[str, ...]:
     if division.cut:
         return (
-            f"The derivation set was taken as known on {formatting.calendar_day(division.cut)}: later visits were dropped, and "
-            "follow-up was censored there.",
+            f"The derivation set was taken as known on {formatting.calendar_day(division.cut)}: later visits were "
+            "dropped, and follow-up was censored there.",
         )
     if division.dates:
         return ("The derivation set kept its whole follow-up, which overlaps the years of the test patients.",)
