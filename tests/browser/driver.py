@@ -146,11 +146,7 @@ def downloaded(page, button):
     return waiting.value.path()
 
 
-def visit_and_go_on(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
-
-
 def visit(page, name):
     """Go to a page by its link in the masthead, and wait for it."""
-    visit_and_go_on(page, name)
+    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
     settled(page)

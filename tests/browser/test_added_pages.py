@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.copied_app import copy_app
-from tests.browser.driver import ROOT, card, choose, press, settled, visit_and_go_on
+from tests.browser.driver import ROOT, card, choose, press, settled
+from tests.browser.test_data_page import visit
 from tests.steady.server import started
 
 
@@ -55,13 +56,13 @@ def test_the_manuals_ordinary_page(page, extended):
         ]
     )
     for _visit in range(2):
-        visit_and_go_on(page, "Visit days")
+        visit(page, "Visit days")
         expect(page).to_have_title("Visit days · survpath")
         expect(page.locator("#days-count")).to_have_text("1,945 visits, in up to 20 bins")
         expect(page.locator("#days-chart .barlayer .point").first).to_be_visible()
         page.get_by_role("slider").press("ArrowRight")
         expect(page.locator("#days-count")).to_have_text("1,945 visits, in up to 30 bins")
-        visit_and_go_on(page, "Map")
+        visit(page, "Map")
         expect(card(page, "All")).to_be_visible()
 
 
@@ -100,7 +101,7 @@ def test_components_and_callbacks_of_every_kind_outlast_a_redraw(page, extended)
     expect(page.locator("#total")).to_have_text("[None, 1]")
     expect(page.locator("#made")).to_have_text(made)
 
-    visit_and_go_on(page, "Still")
+    visit(page, "Still")
     expect(page.get_by_role("heading", name="Nothing moves")).to_be_visible()
     page.go_back()
     expect(page.locator("#counted")).to_have_text("0 clicks")
@@ -141,7 +142,7 @@ def test_callbacks_work_beside_the_fast_one(page, extended):
     assert "presses" in held
     assert "unwired" not in held
 
-    visit_and_go_on(page, "Map")
+    visit(page, "Map")
     expect(card(page, "All")).to_be_visible()
     page.wait_for_function("dash_component_api.getLayout('view').props.children.length === 0")
     page.go_back()

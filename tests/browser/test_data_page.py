@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from survpath.cohort.intake import MAX_BYTES
-from tests.browser.driver import card, choose, downloaded, press, running, settled, until, visit_and_go_on
+from tests.browser.driver import card, choose, downloaded, press, running, settled, until
 from tests.workspace.messy import MARKER, STAGE, STAGES, TREATMENT, TREATMENTS, write_workbook
 from tests.workspace.test_archive import FIXTURE
 
@@ -40,6 +40,10 @@ def imported(page, server, name):
 def type_in(page, box, words):
     page.get_by_role("textbox", name=box, exact=True).fill(words)
     page.keyboard.press("Tab")
+
+
+def visit(page, title):
+    page.get_by_role("navigation").get_by_role("link", name=title, exact=True).click()
 
 
 def params(page):
@@ -78,7 +82,7 @@ def test_a_messy_workbook_reaches_its_map_and_is_there_after_a_restart(page, tmp
         press(page, "Settings")
         type_in(page, "Slices", "3")
         settled(page)
-        visit_and_go_on(page, "Compare")
+        visit(page, "Compare")
         page.get_by_role("button", name=re.compile("^Save 1B")).click()
         page.get_by_role("dialog").get_by_role("textbox").fill("Late <stage>")
         page.keyboard.press("Enter")
@@ -92,7 +96,7 @@ def test_a_messy_workbook_reaches_its_map_and_is_there_after_a_restart(page, tmp
         expect(card(page, "1B")).to_contain_text("79 patients")
         expect(page.get_by_role("textbox", name="Cohort")).to_have_value("Liver unit")
         assert params(page) | {"study": ""} == {"study": "", "period": "180", "slices": "3", "gaps": "rejoin"}
-        visit_and_go_on(page, "Compare")
+        visit(page, "Compare")
         press(page, "Remove all")
         page.get_by_role("tab", name="Saved").click()
         press(page, "Add Late <stage>")
@@ -113,18 +117,18 @@ def test_names_and_values_show_as_typed_on_every_page(page, own_server):
     address = f"?study={key}&period=180"
     page.goto(f"{own_server}/{address}")
     shows("#page", f"{STAGE}: {STAGES[0]}", f"{STAGE}: {STAGES[1]}", f"{MARKER} >")
-    visit_and_go_on(page, "Compare")
+    visit(page, "Compare")
     press(page, "How they differ")
     shows("#exhibit-baseline", MARKER, STAGES[0], TREATMENT, TREATMENTS[1])
     press(page, "Distributions")
     shows("#exhibit-distribution .js-plotly-plot", MARKER)
     shows("#exhibit-distribution .legend", STAGES[0])
-    visit_and_go_on(page, "Treatments")
+    visit(page, "Treatments")
     shows("#page", TREATMENT, MARKER)
     for name in ("Patient", "Profiles"):
-        visit_and_go_on(page, name)
+        visit(page, name)
         shows("#page", MARKER, STAGE)
-    visit_and_go_on(page, "Validate")
+    visit(page, "Validate")
     press(page, "Stability")
     shows("#page", MARKER, STAGE)
 
@@ -253,7 +257,7 @@ def test_the_user_says_when_a_constant_treatment_was_decided(page, own_server, t
     page.get_by_label("Settled by the first visit").check()
     page.get_by_role("button", name=re.compile("raw the map")).click()
     expect(page.get_by_role("textbox", name="Cohort")).to_have_value("Timed")
-    visit_and_go_on(page, "Data")
+    visit(page, "Data")
     press(page, "Columns")
     expect(page.get_by_label("Settled by the first visit")).to_be_checked()
     page.get_by_label("Randomised by the first visit").check()

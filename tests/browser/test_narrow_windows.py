@@ -2,9 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import press, settled
+from tests.browser.driver import press, settled, visit
 from tests.browser.legibility import illegible
-from tests.browser.test_finding_the_way import visit
 from tests.browser.test_slow_answers import opened
 
 PHONE = {"width": 375, "height": 800}
