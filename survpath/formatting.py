@@ -272,6 +272,11 @@ def hazard_ratio(ratio: Ratio) -> str:
     return interval((ratio.value, ratio.lower, ratio.upper), ratio_figure)
 
 
+def ratio_range(ratio: Ratio) -> str:
+    """The ends of an estimated ratio's interval, such as "1.84–2.29"."""
+    return span(ratio_figure(ratio.lower), ratio_figure(ratio.upper))
+
+
 def ratio_figure(ratio: float) -> str:
     """A ratio, or one end of its interval."""
     if ratio >= 1000:

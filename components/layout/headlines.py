@@ -81,7 +81,7 @@ def _share_tile(name: str, colour: str, share: Estimate, meaning: str) -> html.D
 def _ratio_tile(label: str, ratio: HazardRatio | None, steady_p: float, remark: str, then: str = "") -> list[html.Div]:
     if ratio is None or ratio.status != "estimated":
         return []
-    ends = formatting.span(formatting.ratio_figure(ratio.lower), formatting.ratio_figure(ratio.upper))
+    ends = formatting.ratio_range(ratio)
     remarks = [remark, "averaged over time" if steady_p < checks.CLEAR_P else ""]
     detail = formatting.sentence_case(", ".join(filter(None, remarks))) + then
     return [figure_tile(label, _figure(formatting.ratio_figure(ratio.value), f"({ends})"), detail)]

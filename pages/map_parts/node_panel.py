@@ -240,7 +240,7 @@ def _ratio_cell(ratio: formatting.Ratio) -> list[Any]:
     """The figure, over its interval."""
     if ratio.status != "estimated":
         return [formatting.hazard_ratio(ratio)]
-    ends = formatting.span(formatting.ratio_figure(ratio.lower), formatting.ratio_figure(ratio.upper))
+    ends = formatting.ratio_range(ratio)
     return two_lines(formatting.ratio_figure(ratio.value), ends)
 
 

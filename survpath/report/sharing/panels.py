@@ -146,8 +146,7 @@ def _ratio_lines(ratio: formatting.Ratio) -> list[str]:
     """The figure, over its interval."""
     if ratio.status != "estimated":
         return [formatting.hazard_ratio(ratio)]
-    value, lower, upper = map(formatting.ratio_figure, (ratio.value, ratio.lower, ratio.upper))
-    return [value, formatting.span(lower, upper)]
+    return [formatting.ratio_figure(ratio.value), formatting.ratio_range(ratio)]
 
 
 def _smallest_side(node: Node, contender: Contender) -> int:
