@@ -82,6 +82,11 @@ class Slices:
         """The patients in each slice, from slice 1."""
         return list(np.bincount(self.number)[1:].tolist())
 
+    @property
+    def by_patient(self) -> Ints:
+        """The entries by patient and then by slice, which is the order of a map's predictions."""
+        return np.lexsort((self.number, self.cohort.patient[self.row]))
+
     def entries(self, number: int) -> Ints:
         """The entries of one slice."""
         return np.arange(*self.number.searchsorted([number, number + 1]))

@@ -8,19 +8,17 @@ import numpy as np
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.derived.deriving import derived_alike
 from survpath.cohort.group import Group
-from survpath.cohort.slices import Slices
 from survpath.paths.base import Map
 from survpath.paths.risk.tiers import TierNode
 from survpath.paths.start import slices_for
 from survpath.paths.tree import Node, onward
-from survpath.stats.arrays import Ints
 
 
 def node_groups(model: Map, cohort: Cohort) -> dict[str, Group]:
     """By node id, the patients of another cohort whom the map's rules send there. A group may be empty."""
     frozen, settings = model.freeze(), model.settings
     slices = slices_for(derived_alike(cohort, frozen.derived), settings, settings.slices, model.start)
-    entries = _by_patient(slices)
+    entries = slices.by_patient
     table = frozen.predict(slices.cohort)
     found = table.groupby("node").indices
     number, risk = table["slice"].to_numpy(), table["risk"].to_numpy()
@@ -59,8 +57,3 @@ def redrawn_with(model: Map, groups: dict[str, Group]) -> Map:
 
 def _sent(source: Node, target: Node) -> int:
     return int(np.isin(target.group.entries, source.onward if source.parent else source.group.entries).sum())
-
-
-def _by_patient(slices: Slices) -> Ints:
-    """The entries in the order in which `predict` lists them."""
-    return np.lexsort((slices.number, slices.cohort.patient[slices.row]))

@@ -162,8 +162,7 @@ def entries_of(slices: Slices, patients: Bools) -> Ints:
 
 def map_forecasts(frozen: FrozenMap, slices: Slices, entries: Ints) -> Forecasts:
     """`slices` must be cut as the map cuts them."""
-    # `predict` lists the entries by patient and slice.
-    place = np.lexsort((slices.number, slices.cohort.patient[slices.row])).argsort()
+    place = slices.by_patient.argsort()
     table = frozen.predict(slices.cohort).iloc[place[entries]]
     risk = table["risk"].to_numpy(float)
     placed = table["placed"].to_numpy()
