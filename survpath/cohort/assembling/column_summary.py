@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
 from survpath.cohort.cohort import MAX_LEVELS
@@ -45,6 +44,6 @@ def _kind(distinct: pd.Series, numbers: NumberReader) -> Kind:
     if looks_like_dates(distinct):
         return "date"
     read = numbers.read_cells(distinct.head(SAMPLE_ROWS))
-    if (~np.isnan(read.values)).sum() > 4 * read.unreadable.sum():
+    if read.mostly_readable:
         return "number"
     return "category" if len(distinct) <= MAX_LEVELS else "text"

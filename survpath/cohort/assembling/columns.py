@@ -43,7 +43,7 @@ def as_numbers(column: pd.Series) -> Floats | None:
     if column.dtype.kind == "M":
         return None
     read = NumberReader(Table(column.head(50).to_frame()), None).read_cells(column)
-    return read.values if (~np.isnan(read.values)).sum() > 4 * read.unreadable.sum() else None
+    return read.values if read.mostly_readable else None
 
 
 def last_in_group(group: Ints, is_filled: Bools, n_groups: int) -> Ints:

@@ -48,6 +48,11 @@ class Numbers:
     undecided: Bools  # such as 1,234 when nothing tells which mark is the decimal one
     suffix: str = ""
 
+    @property
+    def mostly_readable(self) -> bool:
+        """Whether over four fifths of the filled cells are numbers."""
+        return bool((~np.isnan(self.values)).sum() > 4 * self.unreadable.sum())
+
 
 class NumberReader:
     """Reads a table's columns. Where 1,234 could be either number, its column decides, and then the other columns."""
