@@ -13,6 +13,7 @@ from survpath.errors import DataError, first_problem
 from survpath.report.document.completing import missing_steps, usual_checks
 from survpath.report.document.reports import REPORT_FORMATS, contents_of, writing_step
 from survpath.report.questions import Question
+from survpath.resampling.runner import check_workers
 
 
 @supplied_by(ask, "asked")
@@ -34,8 +35,7 @@ def report(
     chosen = [*asked.questions, *(_read_questions(questions) if questions else [])]
     if not output.parent.is_dir():  # found out now, and not after the validation
         raise DataError(f"{output} cannot be written: there is no folder {output.parent}.")
-    if workers is not None and workers < 1:
-        raise DataError(f"The number of workers cannot be {workers}: it should be 1 or more.")
+    check_workers(workers)
     is_complete = file_format == "docx" if complete is None else complete
     needs("--complete", is_complete, staging=staging, workers=workers)
     with waiting("Comparing"):

@@ -26,6 +26,11 @@ _BYTES_A_VISIT = 600
 _BYTES_A_VALUE = 60
 
 
+def check_workers(workers: int | None) -> None:
+    if workers is not None and workers < 1:
+        raise DataError(f"The number of workers cannot be {workers}: it should be 1 or more.")
+
+
 class Runner:
     """Tasks can be pickled and carry their own seeds, so their results do not depend on where they run.
 
@@ -41,8 +46,7 @@ class Runner:
         scheduler: str | None = None,
         cohort: Cohort | None = None,
     ) -> None:
-        if workers is not None and workers < 1:
-            raise DataError(f"The number of workers cannot be {workers}: it should be 1 or more.")
+        check_workers(workers)
         if scheduler is not None:
             if workers is not None:
                 raise DataError("A scheduler uses all the workers of its cluster. Leave out the number of workers.")
