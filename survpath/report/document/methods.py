@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from survpath import formatting
 from survpath.cohort.column_values import values_of
-from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.compare.all_causes import AllCauses
 from survpath.compare.comparison import Comparison
 from survpath.compare.cox_results import CoxTable
@@ -15,6 +14,7 @@ from survpath.paths.model import SurvivalPath
 from survpath.paths.risk.model import RiskMap
 from survpath.paths.rules import Levels
 from survpath.report.document.answers import Result
+from survpath.report.document.curve_methods import curve_methods
 from survpath.report.document.derived_methods import derived_variables
 from survpath.report.document.reviewer_methods import cox_methods
 from survpath.report.document.risk_methods import scoring
@@ -161,9 +161,7 @@ def _splitting(model: SurvivalPath) -> list[str]:
         f"Of two variables correlated at |r| ≥ {formatting.number(settings.max_correlation)}, the one with the worse "
         "Cox AIC was dropped. The rest entered a Cox model (Efron's ties) with backward elimination by AIC, and the "
         "node split on the variable whose removal cost the most likelihood. Treatments never split a node.",
-        f"{formatting.sentence_case(model.cohort.endpoint.survival)} was estimated by the Kaplan-Meier method with "
-        "log-log 95% intervals, from the visit that put the patient in the node or group. Groups of under "
-        f"{FEWEST_FOR_ESTIMATES} patients were given no estimates.",
+        curve_methods(model.cohort.endpoint),
     ]
 
 

@@ -1,11 +1,11 @@
 """How a risk map was made, in prose."""
 
 from survpath import formatting
-from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.paths.risk.card import POINTS_TO_DOUBLE
 from survpath.paths.risk.card_columns import ALPHA
 from survpath.paths.risk.card_fit import FOLDS
 from survpath.paths.risk.model import RiskMap
+from survpath.report.document.curve_methods import curve_methods
 
 
 def scoring(model: RiskMap) -> list[str]:
@@ -35,12 +35,7 @@ def scoring(model: RiskMap) -> list[str]:
             f"into {formatting.count(len(card.tiers), 'tier')}, shared by all slices, where the least concordance was "
             "lost.",
         ]
-    return [
-        *found,
-        f"A node is a tier at a slice. {formatting.sentence_case(survival)} was estimated by the Kaplan-Meier method "
-        "with log-log 95% intervals, from the visit that put the patient in the node or group. Groups of under "
-        f"{FEWEST_FOR_ESTIMATES} patients were given no estimates.",
-    ]
+    return [*found, f"A node is a tier at a slice. {curve_methods(model.cohort.endpoint)}"]
 
 
 def _unknown_lines(model: RiskMap) -> list[str]:
