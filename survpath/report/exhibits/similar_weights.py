@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 
 from survpath import formatting, tables
-from survpath.cohort.chances import (
-    every_cause_note,
-    with_all_causes,
-)
+from survpath.cohort.chances import every_cause_note, with_all_causes
 from survpath.cohort.column_values import Values, values_of
 from survpath.report.charts.curve_chart import CurveChart, Series
 from survpath.report.charts.kinds import BarChart, Named

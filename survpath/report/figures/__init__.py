@@ -34,8 +34,8 @@ from survpath.report.figures import (
 from survpath.report.figures.inks import Inks
 from survpath.report.figures.lettering import NOTE
 from survpath.report.figures.print_figure import PrintFigure, file_bytes, print_style
-from survpath.report.figures.sheet import POINTS_PER_MM, Sheet
-from survpath.report.files.figure_options import WIDTHS_MM, FigureOptions, Width, chosen
+from survpath.report.figures.sheet import Sheet
+from survpath.report.files.figure_options import POINTS_PER_MM, WIDTHS_MM, FigureOptions, Width, chosen
 
 _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = {
     CurveChart: (curves.draw, "medium"),

@@ -20,7 +20,6 @@ from survpath.report.figures.lettering import BODY, NOTE, SMALL, Line, Style
 from survpath.report.figures.print_figure import FILE_DPI, SCREEN_DPI, PrintFigure
 from survpath.report.figures.quick_text import QuickText
 
-POINTS_PER_MM = 72 / 25.4
 MARGIN = 3.0
 RULE = 0.5  # the thinnest line that journals accept
 FAINT = "#d5dae0"

@@ -12,6 +12,7 @@ from survpath.report.charts.axis import Axis, Unit
 from survpath.report.charts.figure_colours import read_colours
 
 Width = Literal["single", "medium", "double", "slide"]
+POINTS_PER_MM = 72 / 25.4
 WIDTHS_MM: dict[Width, float] = {"single": 89, "medium": 120, "double": 183}
 _USUAL_DPI = {"png": 300, "tiff": 600}  # journals ask 600 of line drawings with shading
 _SLIDE_DPI = 144  # 1,920 by 1,080 pixels

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
 
 from survpath.report.charts.line_breaks import printable
+from survpath.report.files.figure_options import POINTS_PER_MM
 
-POINTS_PER_MM = 72 / 25.4
 _TOP_AND_BOTTOM = 20  # mm
 _LONGEST_PROPERTY = 255  # characters
 # What python-docx's template brings along: another document's picture, counts and styles.
