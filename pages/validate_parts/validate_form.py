@@ -14,7 +14,6 @@ from components.state.maps import column_options, map_of, saved_studies, study_o
 from components.state.validations import LATER, OTHER_STUDY
 from pages.validate_parts import length_checks, sets_view, validation_cards
 from survpath.cohort.cohort import Cohort
-from survpath.formatting import calendar_day
 from survpath.paths.base import Map
 from survpath.paths.saved_files import LARGEST_FILE
 from survpath.prognosis.model import LengthOfSurvival
@@ -125,6 +124,6 @@ def _outside(model: Map, state: State) -> list[Any]:
     others = controls.select("Test on", options, bound("test", LATER if dates else None), placeholder="Choose a cohort")
     if not (dates and state.test == LATER):
         return [others, _score(), validation_cards.subgroup_choice(model.cohort)]
-    days = {day.isoformat(): calendar_day(day) for day in dates}
+    days = {day.isoformat(): f"{day.day} {day:%B %Y}" for day in dates}
     split = controls.select("First seen from", days, bound("split", usual_split(model.cohort).isoformat()))
     return [others, split, _score(), validation_cards.subgroup_choice(model.cohort), *_baselines(model)]

@@ -13,7 +13,6 @@ from cachetools import TTLCache, cached
 from survpath.cohort.cohort import Timing
 from survpath.cohort.intake import Column, DataFile, Loaded, Options
 from survpath.cohort.reading.option_names import page_words
-from survpath.cohort.reading.options import COLUMN_ROLES
 from survpath.cohort.visit_intervals import suggested_period
 from survpath.disk import when_free, write_whole
 from survpath.errors import DataError
@@ -25,6 +24,7 @@ from survpath.workspace.naming import told_apart
 from survpath.workspace.record import LONGEST_NAME, Record, Source, roles_of
 from survpath.workspace.studies import Study, open_study
 
+ROLES = ("id", "visit", "time", "event", "death_date", "last_contact")
 STATE = "draft.json"
 _HELD = 900  # seconds for which an opened file may stay in memory
 # An answer about one column must not outlive the choice of that column.
@@ -149,9 +149,9 @@ def answer(key: str, **changes: Any) -> Draft:
 
 def _answered(before: Options, changes: dict[str, Any]) -> Options:
     """A column that takes a role gives up its earlier one."""
-    taken = [changes[role] for role in COLUMN_ROLES if changes.get(role)]
+    taken = [changes[role] for role in ROLES if changes.get(role)]
     cleared = ["contradictions"]
-    cleared += [role for role in COLUMN_ROLES if getattr(before, role) in taken]
+    cleared += [role for role in ROLES if getattr(before, role) in taken]
     for option, value in changes.items():
         if value:
             cleared += _CLEARS.get(option, ())

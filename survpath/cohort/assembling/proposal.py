@@ -24,10 +24,11 @@ from survpath.cohort.assembling.status import says_status
 from survpath.cohort.assembling.vocabulary import endpoint_in, says, units_in
 from survpath.cohort.assembling.wide import round_columns
 from survpath.cohort.endpoint import Kind
-from survpath.cohort.reading.options import COLUMN_ROLES, EACH_ROW, Options
+from survpath.cohort.reading.options import EACH_ROW, Options
 from survpath.cohort.reading.table import Table, loose
 from survpath.stats.arrays import Ints
 
+_ROLES = ("id", "visit", "time", "event", "death_date", "last_contact")
 # Patterns over a folded header, the surest first.
 _TIMES = (
     vocabulary.OVERALL,
@@ -46,7 +47,7 @@ _NEARLY_ALL = 0.9
 
 def propose(tables: Mapping[str, Table], said: Options) -> dict[str, Any]:
     """The roles and treatments: as `said`, and guessed where that leaves them open."""
-    roles = {role: name for role in COLUMN_ROLES if (name := getattr(said, role))}
+    roles = {role: name for role in _ROLES if (name := getattr(said, role))}
     if "id" not in roles and (id := _id(tables)) and id not in roles.values():
         roles["id"] = id
     proposal = _Proposal(list(_candidates(tables, roles.get("id"))), roles, said)

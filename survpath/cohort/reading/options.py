@@ -24,7 +24,6 @@ STARTS = {  # any other `origin` is a column
     "first_treatment": "the patient's first treatment",
     "day_zero": "day 0 of the study",
 }
-COLUMN_ROLES = ("id", "visit", "time", "event", "death_date", "last_contact")
 EACH_ROW = "each_row"  # as `id`: every row is a patient of its own
 ANY_DEATH = "any death"  # in `trust`: a patient died if any column says so
 NO_COLUMN = "none"  # in a Layout: the table has no such column
