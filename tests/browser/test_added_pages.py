@@ -111,7 +111,7 @@ def test_components_and_callbacks_of_every_kind_outlast_a_redraw(page, extended)
 def test_dashs_links_and_location_keep_step_with_the_address(page, extended):
     page.goto(f"{extended}/kitchen?study=pbc&slices=3")
     choose(page, "Word", "red")  # our own control, which a callback returned
-    expect(page.locator("#word")).to_have_text("red")
+    expect(page.locator("#chosen-word")).to_have_text("red")
     expect(page.locator("#search")).to_have_text("?study=pbc&slices=3&word=red")
     page.get_by_role("link", name="Third visit").click()
     expect(page.get_by_role("heading", name="Visit 3 of pbc")).to_be_visible()

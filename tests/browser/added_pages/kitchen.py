@@ -29,7 +29,7 @@ register_page(__name__)
 def layout(word="none"):
     return html.Div(
         [
-            html.P(word, id="word"),
+            html.P(word, id="chosen-word"),
             html.P(uuid.uuid4().hex, id="made"),
             html.Button("Count", id="count"),
             html.P(id="counted"),
