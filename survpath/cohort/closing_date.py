@@ -6,7 +6,7 @@ import numpy as np
 
 from survpath.cohort.chances import ended
 from survpath.cohort.cohort import Cohort
-from survpath.cohort.entry_dates import date_of, entry_days
+from survpath.cohort.entry_dates import entry_days
 from survpath.cohort.visit_intervals import intervals
 from survpath.formatting import MONTH
 from survpath.stats.arrays import Bools, Floats
@@ -49,5 +49,5 @@ def closing_of(cohort: Cohort) -> Closing | None:
     between = intervals(cohort)
     months = max(_LEAST_GRACE, round(2 * float(np.median(between)) / MONTH)) if len(between) else _GRACE_IF_SEEN_ONCE
     unobserved = np.where(ended(cohort)[first], 0.0, np.maximum(closed - last_contact, 0.0))
-    date = date_of(closed)
+    date = np.datetime64(int(closed), "D").item()
     return Closing(f"{date:%B} {date.year}", months * MONTH, unobserved)

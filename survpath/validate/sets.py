@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from survpath import formatting
+from survpath.cohort import simulation_marks
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import SLICE
 from survpath.cohort.division import DERIVATION, check_set_names
 from survpath.cohort.sets import Sets
-from survpath.cohort.simulation_marks import SIMULATED
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.frozen import FrozenMap
@@ -127,7 +127,7 @@ def other_set(
             shared = formatting.count(twice, "patient")
             cautions.append(f"It shares {shared} with {test_name}, so the two are not independent tests.")
     if cohort.simulated:
-        cautions.append(SIMULATED)
+        cautions.append(simulation_marks.SIMULATED)
     return about(
         cohort=ready.cohort, cautions=tuple(cautions), shared=ready.overlap.count, on_shared=ready.overlap.sentence
     )
