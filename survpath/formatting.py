@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
 from typing import Protocol
 
@@ -178,6 +179,11 @@ def in_months(days: float, *, signed: bool = False) -> str:
     return fixed(round(days / MONTH, 1) + 0.0, 1, signed=signed)  # adding 0 turns −0.0 into 0.0
 
 
+def calendar_day(day: date) -> str:
+    """Such as "25 March 2019"."""
+    return f"{day.day} {day:%B %Y}"
+
+
 def slice_unit(period: float) -> str:
     """What slices of so many days are counted in: "Month" or "Day"."""
     return "Month" if period >= 28 else "Day"
@@ -268,6 +274,11 @@ def hazard_ratio(ratio: Ratio) -> str:
     if ratio.status != "estimated":
         return {"infinite": "too high to estimate", "zero": "too low to estimate"}.get(ratio.status, "not estimable")
     return interval((ratio.value, ratio.lower, ratio.upper), ratio_figure)
+
+
+def ratio_range(ratio: Ratio) -> str:
+    """The ends of an estimated ratio's interval, such as "1.84–2.29"."""
+    return span(ratio_figure(ratio.lower), ratio_figure(ratio.upper))
 
 
 def ratio_figure(ratio: float) -> str:

@@ -11,6 +11,7 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import values_of
 from survpath.cohort.derived.deriving import derived_alike, needed_for
 from survpath.cohort.entry_dates import entry_days
+from survpath.cohort.simulation_marks import SIMULATED
 from survpath.cohort.slices import Slices
 from survpath.errors import DataError
 from survpath.paths.base import Map
@@ -23,7 +24,7 @@ from survpath.prognosis.model import LengthOfSurvival
 from survpath.resampling.runner import Runner
 from survpath.stats.arrays import Ints
 from survpath.validate import baselines
-from survpath.validate.differences import STAGING
+from survpath.validate.differences import STAGING, STAGING_TITLE
 from survpath.validate.model_comparison import NAMES, Forecasts, map_forecasts, subject_of
 from survpath.validate.plans import Plan
 from survpath.validate.prognosis import prognosis_forecast, transfer_cautions
@@ -31,7 +32,6 @@ from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring, Trial
 from survpath.validate.verdict import scoring_cautions
 
-SIMULATED = "Simulated data: these are not real patients."
 _BY_YEAR = (
     "The prognosis gives each visit the level that its own cohort had in that year, or in its latest years. "
     "It is ranked without that level."
@@ -102,7 +102,7 @@ class Applied:
                 "those who made the model are not at hand with that column. This favours the staging."
             )
         self.forecasts[key] = baselines.staging(slices, name, train, test, self.horizon)
-        self.names[key] = f"Staging: {label}"
+        self.names[key] = f"{STAGING_TITLE}{label}"
 
     def scored(self, scoring: Scoring, plan: Plan, design: str, source: str, runner: Runner) -> Validation:
         order = [*NAMES, *self.names]

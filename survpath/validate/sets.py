@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from survpath import formatting
+from survpath.cohort import simulation_marks
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import SLICE
 from survpath.cohort.division import DERIVATION, check_set_names
@@ -20,7 +21,7 @@ from survpath.paths.risk.model import RiskMap
 from survpath.paths.settings import MapSettings
 from survpath.paths.start import as_cohort, slices_for
 from survpath.resampling.runner import Progress, Runner
-from survpath.validate.applying import SIMULATED, Applied
+from survpath.validate.applying import Applied
 from survpath.validate.column_matching import Columns, Match, as_matches
 from survpath.validate.cross import cross_validate
 from survpath.validate.edited import shaping_edits
@@ -132,7 +133,7 @@ def other_set(
             shared = formatting.count(twice, "patient")
             cautions.append(f"It shares {shared} with {test_name}, so the two are not independent tests.")
     if cohort.simulated:
-        cautions.append(SIMULATED)
+        cautions.append(simulation_marks.SIMULATED)
     return about(
         cohort=ready.cohort, cautions=tuple(cautions), shared=ready.overlap.count, on_shared=ready.overlap.sentence
     )
