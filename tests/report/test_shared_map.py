@@ -6,6 +6,7 @@ from dataclasses import replace
 from html import unescape
 
 import numpy as np
+import pandas as pd
 import pytest
 from lifelines import KaplanMeierFitter
 
@@ -177,3 +178,11 @@ def test_the_command_does_not_name_the_data_file(table, tmp_path):
     html = (tmp_path / "a.html").read_text(encoding="utf-8")
     assert "ward-export" not in html
     assert len(data_in(html)["views"]) == 1
+
+
+def test_times_in_whole_years_set_the_grid_although_follow_up_was_cut_on_a_day():
+    rng = np.random.default_rng(0)
+    died = rng.random(300) < 0.4
+    time = np.where(died, 365.25 * rng.integers(1, 9, 300), rng.uniform(1, 3000, 300))
+    cohort = sp.load(pd.DataFrame({"t": time, "e": died, "x": rng.random(300)}), time="t", event="e", unit="days")
+    assert Grid.of(sp.SurvivalPath(horizon=1826).fit(cohort)).words == "24 months"

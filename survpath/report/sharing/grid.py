@@ -41,7 +41,8 @@ class Grid:
     def of(cls, model: Map) -> Self:
         """About a quarter of the horizon, and always coarser than the times were recorded."""
         cohort, horizon = model.cohort, model.settings.horizon
-        least = 2 * recorded_step(cohort.time[cohort.first_row[:-1]])
+        time, event = cohort.time[cohort.first_row[:-1]], cohort.event[cohort.first_row[:-1]]
+        least = 2 * max(recorded_step(time), recorded_step(time[event]))  # follow-up that was cut ends on any day
         months = formatting.whole_months(horizon)
         if not months and not least:
             return cls(max(horizon / _STEPS_TO_HORIZON, _FEWEST_DAYS), "days", horizon)
