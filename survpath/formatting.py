@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
 from typing import Protocol
 
@@ -95,6 +96,8 @@ def percent_range(lower: float, upper: float) -> str:
     """The bounds of a share, such as "77–81". Empty where there are none."""
     if math.isnan(lower) or math.isnan(upper):
         return ""
+    if lower < upper and _percentage(lower) == _percentage(upper) in ("0", "100"):  # "100–100" would claim certainty
+        return span(f"{math.floor(1000 * lower) / 10:g}", f"{math.ceil(1000 * upper) / 10:g}")
     return span(_percentage(lower), _percentage(upper))
 
 
@@ -176,6 +179,11 @@ def in_months(days: float, *, signed: bool = False) -> str:
     return fixed(round(days / MONTH, 1) + 0.0, 1, signed=signed)  # adding 0 turns −0.0 into 0.0
 
 
+def calendar_day(day: date) -> str:
+    """Such as "25 March 2019"."""
+    return f"{day.day} {day:%B %Y}"
+
+
 def slice_unit(period: float) -> str:
     """What slices of so many days are counted in: "Month" or "Day"."""
     return "Month" if period >= 28 else "Day"
@@ -236,7 +244,9 @@ def interval(
 
 def share_interval(estimate: Interval, unknown: str = NOT_FOLLOWED) -> str:
     """Such as "79% (77–81)"."""
-    return unknown if math.isnan(estimate[0]) else interval(estimate, percent, _percentage)
+    share, lower, upper = estimate
+    bounds = "" if math.isnan(share) else percent_range(lower, upper)
+    return f"{percent(share)} ({bounds})" if bounds else percent(share, unknown)
 
 
 def median_interval(days: Interval) -> str:
@@ -264,6 +274,11 @@ def hazard_ratio(ratio: Ratio) -> str:
     if ratio.status != "estimated":
         return {"infinite": "too high to estimate", "zero": "too low to estimate"}.get(ratio.status, "not estimable")
     return interval((ratio.value, ratio.lower, ratio.upper), ratio_figure)
+
+
+def ratio_range(ratio: Ratio) -> str:
+    """The ends of an estimated ratio's interval, such as "1.84–2.29"."""
+    return span(ratio_figure(ratio.lower), ratio_figure(ratio.upper))
 
 
 def ratio_figure(ratio: float) -> str:

@@ -3,11 +3,17 @@
 from collections.abc import Iterable
 
 STAGING = "staging:"  # starts the key of a user's staging system
+STAGING_TITLE = "Staging: "  # starts its name, before the column's label
 OUR_MODELS = ("path", "tiers", "points", "prognosis")
 
 
 def is_staging(model: str) -> bool:
     return model.startswith(STAGING)
+
+
+def beside(model: str, staging: str) -> str:
+    """The key of a model's scores on the visits that have a stage. They serve only for its differences."""
+    return f"{model} beside {staging}"
 
 
 def compared_pairs(models: Iterable[str], subject: str) -> list[tuple[str, str]]:
