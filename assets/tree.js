@@ -92,11 +92,7 @@
   }
 
   function drawEdges({ size, edges }) {
-    const picture = makeSvg("svg", {
-      viewBox: `0 0 ${size.join(" ")}`,
-      preserveAspectRatio: "none",
-      "aria-hidden": true,
-    });
+    const picture = makeSvg("svg", { viewBox: `0 0 ${size.join(" ")}`, preserveAspectRatio: "none", "aria-hidden": true });
     picture.style.cssText = `--map-width: ${size[0]}px; --map-height: ${size[1]}px`;
     picture.append(...edges.map(drawEdge));
     return picture;

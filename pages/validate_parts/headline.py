@@ -65,7 +65,7 @@ def of_calibration(result: Validation, slice: int) -> list[html.Div]:
 
 
 def of_stability(result: Stability) -> list[html.Div]:
-    grades = [fork.grade for fork in result.forks]
+    grades: list[str] = [fork.grade for fork in result.forks]
     return [
         figure_tile(
             [swatch(GRADE_COLOURS[grade]), f"{grade.capitalize()} forks"],
