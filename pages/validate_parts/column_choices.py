@@ -51,7 +51,7 @@ def keep(state: State, name: str, value: list[str]) -> Params:
     return {"study": choose_columns(study_of(state), **{name: value}), name: None}
 
 
-def _choice(state: State, name: str, label: str, columns: dict[str, str], **props: Any) -> Any:
+def _choice(state: State, name: str, label: str, columns: controls.Options, **props: Any) -> Any:
     chosen = chosen_columns(state)[name]
     tie = bound(name, []) if study_of(state).is_example else keep.tie(chosen or [], name=name)
     if chosen:

@@ -2,8 +2,10 @@
 
 import pytest
 
+import survpath as sp
 from components.state.paper import paper_steps
-from components.state.validations import cross_job, finished_checks
+from components.state.validations import cross_job, finished_checks, sets_job
+from pages.validate_parts import sets_view
 from survpath.cohort.division import Division
 from survpath.report.document.completing import run_steps
 from survpath.workspace import edits, study_sets
@@ -41,3 +43,14 @@ def test_a_check_from_before_the_staging_was_chosen_is_run_again():
     assert not finished_checks(state)
     run_steps(paper_steps(state)[:1], None)
     assert "staging:stage" in finished_checks(state)["cross"].models
+
+
+def test_the_page_says_when_a_test_cohort_lacks_the_staging():
+    own, other = (edits.duplicate(open_study("pbc")) for _ in range(2))
+    edits.restrict_further(open_study(own), [sp.Condition("age", ">", 50)])
+    edits.set_role(open_study(own), "stage", "other")
+    study_sets.add_other(open_study(own), other)
+    study_sets.match_column(open_study(own), other, "stage", None)
+    study_sets.choose_columns(open_study(own), staging=["stage"])
+    state = at(own, view="sets", slices=1, folds=2, repeats=1)
+    assert "is not set against" in repr(sets_view.results(state, sets_job(state).finish(None)))
