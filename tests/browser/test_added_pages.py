@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests.browser.copied_app import copy_app
 from tests.browser.driver import ROOT, card, choose, press, settled
+from tests.browser.test_data_page import visit
 from tests.steady.server import started
 
 
@@ -28,10 +29,6 @@ def extended(tmp_path_factory, log_file):
     first = f"import sys; sys.path.insert(0, {str(folder)!r})"
     with log_file.open("w") as log, started(first=first, log=log, SURVPATH_HOME=folder / "home") as server:
         yield server.address
-
-
-def go_to(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
 
 
 def redraw(page):
@@ -59,13 +56,13 @@ def test_the_manuals_ordinary_page(page, extended):
         ]
     )
     for _visit in range(2):
-        go_to(page, "Visit days")
+        visit(page, "Visit days")
         expect(page).to_have_title("Visit days · survpath")
         expect(page.locator("#days-count")).to_have_text("1,945 visits, in up to 20 bins")
         expect(page.locator("#days-chart .barlayer .point").first).to_be_visible()
         page.get_by_role("slider").press("ArrowRight")
         expect(page.locator("#days-count")).to_have_text("1,945 visits, in up to 30 bins")
-        go_to(page, "Map")
+        visit(page, "Map")
         expect(card(page, "All")).to_be_visible()
 
 
@@ -104,7 +101,7 @@ def test_components_and_callbacks_of_every_kind_outlast_a_redraw(page, extended)
     expect(page.locator("#total")).to_have_text("[None, 1]")
     expect(page.locator("#made")).to_have_text(made)
 
-    go_to(page, "Still")
+    visit(page, "Still")
     expect(page.get_by_role("heading", name="Nothing moves")).to_be_visible()
     page.go_back()
     expect(page.locator("#counted")).to_have_text("0 clicks")
@@ -114,7 +111,7 @@ def test_components_and_callbacks_of_every_kind_outlast_a_redraw(page, extended)
 def test_dashs_links_and_location_keep_step_with_the_address(page, extended):
     page.goto(f"{extended}/kitchen?study=pbc&slices=3")
     choose(page, "Word", "red")  # our own control, which a callback returned
-    expect(page.locator("#word")).to_have_text("red")
+    expect(page.locator("#chosen-word")).to_have_text("red")
     expect(page.locator("#search")).to_have_text("?study=pbc&slices=3&word=red")
     page.get_by_role("link", name="Third visit").click()
     expect(page.get_by_role("heading", name="Visit 3 of pbc")).to_be_visible()
@@ -145,7 +142,7 @@ def test_callbacks_work_beside_the_fast_one(page, extended):
     assert "presses" in held
     assert "unwired" not in held
 
-    go_to(page, "Map")
+    visit(page, "Map")
     expect(card(page, "All")).to_be_visible()
     page.wait_for_function("dash_component_api.getLayout('view').props.children.length === 0")
     page.go_back()
