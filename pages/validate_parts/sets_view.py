@@ -1,5 +1,6 @@
 """The Validate page's view of the test sets."""
 
+import math
 import re
 from typing import Any
 
@@ -103,7 +104,7 @@ def _without_staging(result: SetsValidation) -> list[str]:
         f"{name} is not set against {result.model.cohort.label(staging).text}. Check that its columns are matched."
         for name, each in result.tests.items()
         for staging in result.plan.staging
-        if STAGING + staging not in each.models
+        if math.isnan(each.score(STAGING + staging).value)
     ]
 
 
