@@ -75,7 +75,7 @@ def estimates(chart: RowChart) -> list[Any]:
         marks += strip.dot(value, row.colour)
         cells = [html.Th(row.label, scope="row"), strip.cell(marks), html.Td(row.words)]
         rows.append(html.Tr(cells, className="strong" if row.strong else ""))
-    return [_legend(chart.legend, ["dot", "ring"]), strip.table(rows, [])]
+    return [_legend(chart.legend, ["dot", "ring"]), strip.table(rows, [], kind="estimates")]
 
 
 def balance(chart: BalanceChart) -> list[Any]:

@@ -12,11 +12,8 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import SLICE
 from survpath.cohort.division import DERIVATION, check_set_names
 from survpath.cohort.sets import Sets
-<<<<<<< HEAD
 from survpath.cohort.simulation_marks import SIMULATED
-=======
 from survpath.cohort.treatment_timing import is_undated
->>>>>>> main
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.frozen import FrozenMap
