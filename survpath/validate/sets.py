@@ -12,7 +12,6 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import SLICE
 from survpath.cohort.division import DERIVATION, check_set_names
 from survpath.cohort.sets import Sets
-from survpath.cohort.simulation_marks import SIMULATED
 from survpath.cohort.treatment_timing import is_undated
 from survpath.errors import DataError
 from survpath.paths.base import Map

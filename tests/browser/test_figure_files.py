@@ -33,6 +33,7 @@ def test_two_pages_give_one_figure_in_panels_with_its_legend_apart(page, server_
     page.keyboard.press("Escape")
 
     page.get_by_role("navigation").get_by_role("link", name="Treatments", exact=True).click()
+    press(page, "What followed")
     press(page, "Download the figure: What followed")
     expect(page.get_by_text("Colours and marks")).to_have_count(0)
     press(page, "Add this figure as panel B")
