@@ -44,7 +44,8 @@ def table_buttons(key: str, title: str, *more_kinds: str) -> html.Span:
 
 
 def slides_button(key: str, title: str) -> html.Button:
-    return save_table.button("PowerPoint, in shapes to edit", "link", f"Download slides: {title}", key=key, kind="pptx")
+    label = "PowerPoint, in shapes to edit"
+    return save_table.button(label, "link", f"Download slides: {title}, for {label}", key=key, kind="pptx")
 
 
 def exhibit_at(state: State, key: str) -> Exhibit:

@@ -98,7 +98,6 @@ def _view(state: State, query: str, unsaved: Any) -> html.Div:
         _brand(),
         html.Nav([_tab(page, state.path) for page in state.context.pages if page.is_in_navigation]),
         jobs_button,
-        notices.offer_of_hcc(state),
         study_chooser.chooser(state),
         endpoint_switch.switch(state),
         tour_editor.opener(state),

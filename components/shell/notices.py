@@ -33,19 +33,18 @@ def cautions(state: State) -> html.P | None:
         sentences.append(link("See the test sets", "/validate", {"view": "sets"}, "link"))
     if shows_the_map and state.start:
         sentences.append(go_button("Show the whole cohort", WHOLE_COHORT, "link"))
+    if offer := _offer_of_hcc(state):
+        sentences.append(offer)
     if not sentences:
         return None
     return notice([piece for sentence in sentences for piece in (sentence, " ")], "caution")
 
 
-@part
-def offer_of_hcc(state: State) -> html.Button | None:
+def _offer_of_hcc(state: State) -> html.Button | None:
     state.watch_files()
     if state.study not in (REAL_HCC, SIMULATED_HCC) or hcc_at_hand():
         return None
-    return html.Button(
-        "Get the real HCC cohort (145 kB)", id="get-hcc", className="button", **get_real_cohort.on_click()
-    )
+    return html.Button("Get the real HCC cohort (145 kB)", id="get-hcc", className="link", **get_real_cohort.on_click())
 
 
 @action()

@@ -83,8 +83,8 @@ def _downloads(state: State) -> list[Any]:
     return [
         sharing.offer(state),
         html.H3("The map, as it is on view"),
-        figure_button("map", "the map", "SVG, PDF or PNG"),
-        slides_button("map", "the map"),
+        html.P(figure_button("map", "the map", "SVG, PDF or PNG")),
+        html.P(slides_button("map", "the map")),
         of_tiers if state.model == RISK else None,
         html.H3("The table of nodes"),
         table_buttons("nodes", "the nodes", "graphml"),

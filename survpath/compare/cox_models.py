@@ -44,7 +44,7 @@ class Model:
         """With no columns, the model that tells everyone the same."""
         x = np.column_stack(columns) if columns else np.zeros((len(time), 1))
         fit = cox(time, event, x)
-        kept = np.flatnonzero([fit.hazard_ratio(j) != NOT_ESTIMABLE for j in range(x.shape[1])])
+        kept = np.flatnonzero([fit.hazard_ratio(j).status != NOT_ESTIMABLE.status for j in range(x.shape[1])])
         if 0 < len(kept) < x.shape[1]:
             fit = cox(time, event, x[:, kept])
         return cls(time, event, x, kept, fit)

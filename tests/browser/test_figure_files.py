@@ -52,7 +52,8 @@ def test_two_pages_give_one_figure_in_panels_with_its_legend_apart(page, server_
 def test_the_map_and_the_tours_as_slides(page, server_without_hcc, simulated):
     page.goto(server_without_hcc)
     press(page, "Download")
-    assert "Node 1A" in [shape.name for shape in slides(downloaded(page, "Download slides: the map"))[0].shapes]
+    deck = downloaded(page, "Download slides: the map, for PowerPoint, in shapes to edit")
+    assert "Node 1A" in [shape.name for shape in slides(deck)[0].shapes]
 
     press(page, "Tour")
     tour = slides(downloaded(page, "Save as slides"))

@@ -208,6 +208,7 @@ def test_another_cohort_starts_from_its_own_settings(page, server_without_hcc):
     page.goto(f"{server_without_hcc}/?slices=2&panel=settings")
     expect(page.locator("#cautions")).to_contain_text("Simulated data")
     expect(page.get_by_role("button", name="Get the real HCC cohort")).to_be_visible()
+    assert page.locator(".masthead").bounding_box()["height"] < 50
     page.get_by_role("textbox", name="Cohort").click()
     page.get_by_role("option", name="PBC").click()
     expect(card(page, "All")).to_contain_text(re.compile("71%.*5 years.*312 patients"))

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from survpath.cli import main
 from survpath.cli.options import loading_line, request_for
 from survpath.report.document.composing import composed
 from survpath.report.document.reports import contents_of
+from survpath.report.document.sending import needs_of
 from survpath.workspace import drafts, edits, formulas
 from survpath.workspace.record import SavedFormula
 from survpath.workspace.studies import open_study
@@ -75,6 +77,13 @@ def test_an_uploaded_study_with_edits_and_formulas_needs_its_exported_file(desk)
     export_beside(study, desk, ["columns"])
     printed = printed_by(f"{code}\nprint(model.nodes.to_json())", desk)
     assert by_ward.answer(model).finding in printed and model.nodes.to_json() in printed
+
+
+def test_another_study_is_to_be_sent_with_its_other_columns(pbc):
+    code = 'cohort = sp.load_study("ours.survpath")\nsp.validate_external(model, sp.load_study("theirs.survpath"))'
+    _, ours, theirs = needs_of(code, replace(pbc, extras=pbc.extras[[]]))
+    assert "“ours.survpath”" in ours and "other columns" not in ours
+    assert "“theirs.survpath”" in theirs and "adding the other columns" in theirs
 
 
 def test_a_file_given_to_the_command_needs_that_file(desk, tmp_path):

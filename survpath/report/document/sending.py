@@ -40,7 +40,10 @@ def needs_of(code: str, cohort: Cohort) -> list[str]:
     if any(function.endswith(_VALIDATIONS) for function, _ in by_function):
         named.update(usual_subgroups(cohort))
     other_columns = [name for name in cohort.extras if name in named]
-    found += [_study_needs(name, other_columns) for name in studies]
+    # The first assignment loads the map's own cohort. Which columns another study keeps off its map is not known here.
+    loading = [node for node in nodes if isinstance(node, ast.Assign)][:1]
+    own = {part.value for node in loading for part in ast.walk(node) if isinstance(part, ast.Constant)}
+    found += [_study_needs(name, other_columns if name in own else ["all that this map reads"]) for name in studies]
     if not tables and not studies:
         found.append("Send the data that the line “cohort = …” reads, with whatever defines the names in it.")
     if cohort.restricted_to and not studies and all(function != "sp.restrict" for function, _ in by_function):

@@ -27,7 +27,8 @@ def gaps(model: Map) -> Exhibit:
     number = slices.number[visited]
     is_gap = cohort.variables.isna().to_numpy(np.bool_)[slices.row[visited]]
     if not is_gap.any():
-        return Exhibit(_TITLE, None, "No variable has a gap at any visit that the map uses.")
+        unseen = " A level that no first visit has was filled in like one." if model.filled.any(axis=None) else ""
+        return Exhibit(_TITLE, None, f"No variable has a gap at any visit that the map uses.{unseen}")
     shown = min(n_slices, MOST_SLICES_SHOWN)
     visits = _by_slice(number, np.ones(len(number), np.bool_), shown)
 

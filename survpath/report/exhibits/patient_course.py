@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from survpath import formatting, tables
+from survpath.cohort.assembling.layouts import NO_TREATMENT
+from survpath.cohort.assembling.vocabulary import says
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import Values, values_of
 from survpath.compare.arms import treatment_options
@@ -107,7 +109,8 @@ def treatment_cells(cohort: Cohort, patient: Cohort) -> dict[str, list[Cell]]:
         is_dose = not values_of(cohort, option.column).is_discrete
         values = values_of(patient, option.column).by_visit
         given = option.holds(cohort, values) & ~pd.isna(values)
-        if given.any():
+        is_none = isinstance(option.value, str) and says(option.value, NO_TREATMENT)
+        if given.any() and not is_none:
             cells = [_treatment_cell(value, had, is_dose) for value, had in zip(values.tolist(), given, strict=True)]
             by_treatment[option.words(cohort)] = cells
     return by_treatment
