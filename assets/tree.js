@@ -58,13 +58,14 @@
     const anchor = tree.anchor && tree.cards.get(tree.anchor).corner;
     Object.assign(tree, { scene, cards: new Map(scene.cards.map((card) => [card.id, card])) });
 
-    // The camera measures the page and sets the scales, so the cards come after it and are laid out only once.
+    // The camera measures the page and sets the scales, so the cards go in after it and are laid out only once.
+    const drawn = [drawEdges(scene), ...scene.cards.flatMap(drawCard), ...scene.tallies.map(drawTally)];
     tree.world.replaceChildren();
     drawSurroundings(scene);
     const isSame = (name) => survpath.same(before?.[name], scene[name]);
     if (isSame("framing") && (anchor || isSame("size"))) tree.camera.returnTo(place);
     else tree.camera.open();
-    tree.world.append(drawEdges(scene), ...scene.cards.flatMap(drawCard), ...scene.tallies.map(drawTally));
+    tree.world.append(...drawn);
     lightSelection();
 
     if (anchor) tree.camera.shiftDown(anchor[1] - (tree.cards.get(tree.anchor)?.corner ?? anchor)[1]);

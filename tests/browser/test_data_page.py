@@ -124,6 +124,8 @@ def test_names_and_values_show_as_typed_on_every_page(page, own_server):
     shows("#exhibit-distribution .js-plotly-plot", MARKER)
     shows("#exhibit-distribution .legend", STAGES[0])
     visit(page, "Treatments")
+    shows("#page", TREATMENT)
+    press(page, "What followed")
     shows("#page", TREATMENT, MARKER)
     for name in ("Patient", "Profiles"):
         visit(page, name)

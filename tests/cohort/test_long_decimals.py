@@ -64,3 +64,14 @@ def test_only_long_decimals_become_numbers(monkeypatch):
     in_pieces(monkeypatch)
     cells = DelimitedText(table().encode(), "a.tsv").tables(None, frozenset())[""].cells
     assert list(cells.select_dtypes("number")) == ["size", "days"]
+
+
+def test_a_long_table_is_judged_by_all_its_rows():
+    rng, n = np.random.default_rng(0), 45_000
+    died, size = rng.random(n) < 0.5, rng.lognormal(3, 0.3, n)
+    size[1] = 9999  # in a row that a sample passes over
+    columns = {"size": size, "capped": np.minimum(size, 30), "a": died.astype(int) + 5, "serial": np.arange(n)}
+    cohort = sp.load(pd.DataFrame({"t": rng.exponential(400, n), "e": died, **columns}), time="t", event="e")
+    notes = " ".join(cohort.notes)
+    assert "'size' holds 9999" in notes and f"at its maximum, 30, in {(size >= 30).sum():,} rows" in notes
+    assert list(cohort.variables) == ["size", "capped"]

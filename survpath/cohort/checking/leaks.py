@@ -43,13 +43,16 @@ class LeakDetector:
         """Why the values rule the column out as a default variable, or ""."""
         if self._patients < MIN_PATIENTS:
             return ""
-        # Of a measurement only the gaps could tell, and telling a million values apart is slow.
-        codes, levels = pd.factorize(column * 0 if is_finely_measured(column) else column)
-        for status in self._statuses:
-            # The first rows nearly always settle it.
-            if all(self._reveals(codes[:end] + 1, len(levels), status[:end]) for end in (SAMPLE_ROWS, None)):
-                return "gives the status away"
+        # Some rows nearly always clear a column, and telling a million values apart is slow.
+        some = slice(None, None, len(column) // SAMPLE_ROWS + 1)
+        kept = column.iloc[some] * 0 if is_finely_measured(column) else column.iloc[some]
+        codes, levels = pd.factorize(kept)
         values = None if is_text(column) else column.to_numpy()
+        may_reveal = any(self._reveals(codes + 1, len(levels), status[some]) for status in self._statuses)
+        if len(kept) < len(column) and (may_reveal or len(levels) >= MIN_PATIENTS):
+            codes, levels = pd.factorize(column * 0 if is_finely_measured(column) else column)
+        if may_reveal and any(self._reveals(codes + 1, len(levels), status) for status in self._statuses):
+            return "gives the status away"
         if values is not None and any(_proportional(values, time) for time in self._times):
             return "is a copy of the survival time"
         present = codes >= 0

@@ -17,6 +17,7 @@ from survpath.stats.arrays import Bools, Floats
 MAX_CODES = 10  # more distinct numbers than this are measurements, and text among them is a slip
 _BOOLEANS = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"vrai": 1.0, "faux": 0.0})
 _BAND = re.compile(r"(?P<sign>[<>≤≥]=?)? ?(?P<start>\d+(\.\d+)?) ?(?P<onward>\+|(-|–|to) ?<?\d)?")
+_JUDGED = 20_000  # rows
 _GAP_CODES = (-9999, -999, -99, -9, 999, 9999, 99999)
 
 
@@ -128,7 +129,7 @@ def _number_notes(name: str, column: pd.Series, read: Numbers) -> list[str]:
 
 
 def _oddities(name: str, values: Floats, has_limits: bool) -> list[str]:
-    distinct, counts = np.unique(values, return_counts=True)
+    distinct, counts = np.unique(_without_the_middle(values), return_counts=True)
     notes = []
     if len(distinct) > 2:
         for end, neighbour in ((distinct[0], distinct[1]), (distinct[-1], distinct[-2])):
@@ -140,3 +141,11 @@ def _oddities(name: str, values: Floats, has_limits: bool) -> list[str]:
     if odd_ages:
         notes.append(f"{name!r} is 0 or less, or over 110, in {count(odd_ages, 'row')}.")
     return notes
+
+
+def _without_the_middle(values: Floats) -> Floats:
+    """Enough of a long column's lowest and highest values to judge its ends by, since sorting them all is slow."""
+    seen = np.unique(values[:: len(values) // _JUDGED + 1])
+    if len(seen) <= 2 * MAX_LEVELS:
+        return values
+    return values[(values <= seen[MAX_LEVELS]) | (values >= seen[-2])]
