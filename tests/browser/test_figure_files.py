@@ -2,11 +2,12 @@
 
 import io
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 from pptx import Presentation
 
-from tests.browser.driver import choose, downloaded, press, settled
+from tests.browser.driver import choose, downloaded, press, running, settled
 from tests.report.reading import says, slide_words, svg_lines
 
 
@@ -49,8 +50,15 @@ def test_two_pages_give_one_figure_in_panels_with_its_legend_apart(page, server_
         assert (picture.mode, picture.info["dpi"]) == ("RGB", (600, 600))
 
 
-def test_the_map_and_the_tours_as_slides(page, server_without_hcc, simulated):
-    page.goto(server_without_hcc)
+@pytest.fixture
+def own_server(tmp_path):
+    """A saved tour copies the example, and the shared server must go on opening on the example itself."""
+    with running(SURVPATH_HOME=tmp_path, SURVPATH_HCC=None) as address:
+        yield address
+
+
+def test_the_map_and_the_tours_as_slides(page, own_server, simulated):
+    page.goto(own_server)
     press(page, "Download")
     deck = downloaded(page, "Download slides: the map, for PowerPoint, in shapes to edit")
     assert "Node 1A" in [shape.name for shape in slides(deck)[0].shapes]

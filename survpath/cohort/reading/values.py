@@ -148,4 +148,4 @@ def _without_the_middle(values: Floats) -> Floats:
     seen = np.unique(values[:: len(values) // _JUDGED + 1])
     if len(seen) <= 2 * MAX_LEVELS:
         return values
-    return values[(values <= seen[MAX_LEVELS]) | (values >= seen[-2])]
+    return np.extract((values <= seen[MAX_LEVELS]) | (values >= seen[-2]), values)
