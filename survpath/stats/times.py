@@ -1,6 +1,7 @@
 """Time is computed in days."""
 
 import numpy as np
+import pandas as pd
 
 from survpath.formatting import MONTH, whole_months
 from survpath.stats.arrays import Floats
@@ -16,8 +17,8 @@ def merge_close_times(days: Floats) -> Floats:
     is_close = np.diff(distinct, prepend=-np.inf) <= SAME_TIME
     if is_close.any():
         moved, start_of_run = distinct[is_close], np.fmax.accumulate(np.where(is_close, -np.inf, distinct))[is_close]
-        place = np.minimum(moved.searchsorted(days), len(moved) - 1)
-        days = np.where(moved[place] == days, start_of_run[place], days)
+        place = pd.Index(moved).get_indexer(days)
+        days = np.where(place >= 0, start_of_run[place], days)
     # Rounding puts 365.00000000001 on day 365, where a horizon or a window's end expects it; adding 0 clears -0.
     return np.asarray(np.round(days, 8) + 0.0)
 

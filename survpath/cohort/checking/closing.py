@@ -41,10 +41,10 @@ def closing_rows(cohort: Cohort) -> Bools:
 
 def _too_many_for_chance(cohort: Cohort, has_row_at_death: Bools, within: float) -> bool:
     """Whether the export gives deaths a row of their own, whatever it fills that row with."""
-    if has_row_at_death.sum() < _FEWEST_ROWS:
+    if has_row_at_death.sum() < _FEWEST_ROWS or has_row_at_death.mean() <= _COMMON:
         return False
     by_chance = within / np.median(intervals(cohort))
-    return bool(has_row_at_death.mean() > max(_COMMON, _TIMES_CHANCE * by_chance))
+    return bool(has_row_at_death.mean() > _TIMES_CHANCE * by_chance)
 
 
 def _unmeasured(cohort: Cohort, at_end: Bools) -> Bools:

@@ -146,6 +146,8 @@ def _oddities(name: str, values: Floats, has_limits: bool) -> list[str]:
 def _without_the_middle(values: Floats) -> Floats:
     """Enough of a long column's lowest and highest values to judge its ends by, since sorting them all is slow."""
     seen = np.unique(values[:: len(values) // _JUDGED + 1])
+    if len(seen) == 2 and ((values == seen[0]) | (values == seen[1])).all():
+        return seen
     if len(seen) <= 2 * MAX_LEVELS:
         return values
     return np.extract((values <= seen[MAX_LEVELS]) | (values >= seen[-2]), values)
