@@ -49,7 +49,8 @@ def bar(state: State) -> tuple[html.Div | None, Validation | None]:
         results, asked = map_of(state).phrases.edits, _job_at(state)
     except DataError:
         results, asked = [], None  # the map says what is wrong
-    is_active = asked is not None and (asked.job.status.state == "new" or asked.job.status.active)
+    status = asked.job.status if asked else None
+    is_active = status is not None and (status.state == "new" or status.active)
     scores = asked.job.result if asked and not is_active else None
     score: Any = None
     if is_active:

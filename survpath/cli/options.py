@@ -43,6 +43,13 @@ Period = Annotated[
         help="The time between slices: days, or such as '3 months'. Default: 90, or the example's.", duration="days"
     ),
 ]
+Window = Annotated[
+    tuple[float, float] | None,
+    Option(help="How many periods early and late a visit may be, as two numbers. Default: 0.5 0.5."),
+]
+MissedVisit = Annotated[
+    str | None, Option(help="After a missed visit: stop (default), rejoin at the next, or carry the latest values.")
+]
 Horizon = Annotated[
     float | None,
     number_option(
@@ -233,13 +240,8 @@ def fit_map(
         int | None, number_option(help="Fewest patients on each side of a fork. Default: 10.", whole=True)
     ] = None,
     adjust: Annotated[bool | None, Option(help="Correct for multiple testing. Default: on.")] = None,
-    window: Annotated[
-        tuple[float, float] | None,
-        Option(help="How many periods early and late a visit may be, as two numbers. Default: 0.5 0.5."),
-    ] = None,
-    gaps: Annotated[
-        str | None, Option(help="After a missed visit: stop (default), rejoin at the next, or carry the latest values.")
-    ] = None,
+    window: Window = None,
+    gaps: MissedVisit = None,
     cutoffs: Annotated[
         list[str] | None, Option(help="Fixed cutoffs, by name or label, such as 'AFP=1,804,Largest lesion=70 mm'.")
     ] = None,

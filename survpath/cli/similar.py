@@ -16,9 +16,11 @@ from survpath.cli.numbers import about_cohort
 from survpath.cli.options import (
     AsJson,
     Horizon,
+    MissedVisit,
     Period,
     Scheduler,
     Source,
+    Window,
     Workers,
     comma_list,
     example_named,
@@ -63,13 +65,8 @@ def search(
         int | None, number_option(help="The latest slice to search. Default: any that is well filled.", whole=True)
     ] = None,
     horizon: Horizon = None,
-    window: Annotated[
-        tuple[float, float] | None,
-        Option(help="How many periods early and late a visit may be, as two numbers. Default: 0.5 0.5."),
-    ] = None,
-    gaps: Annotated[
-        str | None, Option(help="After a missed visit: stop (default), rejoin at the next, or carry the latest values.")
-    ] = None,
+    window: Window = None,
+    gaps: MissedVisit = None,
     weights: Annotated[list[str] | None, Option(help="Factors on the learned weights, such as AFP=2,Age=0.")] = None,
     skip_unknown: Annotated[bool, Option(help="Leave out what the patient lacks, or use the paper's rule.")] = True,
     until: Annotated[
