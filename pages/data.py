@@ -56,7 +56,10 @@ def view(state: State) -> html.Div:
         return html.Div(_draft(state), id="data-draft", className="page")
     choices = [
         drop_zone(),
-        html.Div([html.Span("A template to fill in"), table_buttons("template", "Template")], className="template"),
+        html.Div(
+            [html.Span("A template to fill in"), table_buttons("template", "Template", for_word=False)],
+            className="template",
+        ),
         study_list.listing(state),
         study_list.erasing_dialog(state),
         export_form.dialog(state),

@@ -35,10 +35,11 @@ def figure_button(key: str, title: str, label: str = "Download", class_name: str
     return go_button(label, _FORM.holding(key=key), class_name, **controls.named(description))
 
 
-def table_buttons(key: str, title: str, *more_kinds: str) -> html.Span:
+def table_buttons(key: str, title: str, *more_kinds: str, for_word: bool = True) -> html.Span:
+    kinds = ("csv", "xlsx", "docx") if for_word else ("csv", "xlsx")
     buttons = [
         save_table.button(kind.upper(), "link", f"Download {kind.upper()}: {title}", key=key, kind=kind)
-        for kind in ("csv", "xlsx", "docx", *more_kinds)
+        for kind in (*kinds, *more_kinds)
     ]
     return html.Span(buttons, className="actions")
 

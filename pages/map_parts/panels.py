@@ -91,7 +91,7 @@ def _downloads(state: State) -> list[Any]:
         None if state.model == RISK else [html.H3("The table of paths"), table_buttons("paths", "the paths")],
         html.H3("Every visit with its node"),
         html.P("This file holds patient ids and values.", className="hint"),
-        table_buttons("visits", "the visits"),
+        table_buttons("visits", "the visits", for_word=False),
     ]
 
 
