@@ -73,7 +73,7 @@ def serve(host: str, port: int | None, *, open_browser: bool, public_url: str | 
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     gc.freeze()  # searching the libraries' objects for garbage would hold up one click in twenty
     # With other work on the cores, BLAS's own threads made a large fit twice as slow.
-    with one_blas_thread(), on_compiling(first_run.compile_elsewhere):
+    with one_blas_thread(), on_compiling(first_run.start_once):
         threading.Thread(target=warming.warm, args=[page.registered(), first_study], daemon=True).start()
         listening.run(app, listener)
 

@@ -10,6 +10,7 @@ from benchmarks.browser import TIMER, WINDOW
 from tests.browser.driver import chromium, running
 
 _ALONE = "from survpath.workspace import first_run; first_run.compile_elsewhere(1)[0].join()"
+_SERVE = ("-m", "survpath.cli", "serve", "--no-browser", "--port", "0")  # as after a pip install
 _READING = 5  # seconds that the user spends on each page
 
 
@@ -23,7 +24,7 @@ def waits(browser, order: tuple[str, ...]) -> dict[str, float]:
     with (
         tempfile.TemporaryDirectory() as cache,
         tempfile.TemporaryDirectory() as home,
-        running(NUMBA_CACHE_DIR=cache, SURVPATH_HOME=home, SURVPATH_HCC=None) as address,
+        running(_SERVE, NUMBA_CACHE_DIR=cache, SURVPATH_HOME=home, SURVPATH_HCC=None) as address,
         browser.new_page(viewport=WINDOW) as page,
     ):
         page.goto(address)

@@ -9,6 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+# The package's __init__ imports the whole library, which takes a second. The child imports only what it uses.
+_BARE_PACKAGE = """
+import sys
+from importlib.util import find_spec, module_from_spec
+sys.modules["survpath"] = module_from_spec(find_spec("survpath"))
+"""
+
 
 def start(module: str, **settings: str) -> "subprocess.Popen[bytes]":
     """Run a module's `serve()`, with these environment variables."""
@@ -18,7 +25,7 @@ def start(module: str, **settings: str) -> "subprocess.Popen[bytes]":
         "OPENBLAS_NUM_THREADS": "1",
     }
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {module} import serve; serve()"],
+        [sys.executable, "-P", "-c", f"{_BARE_PACKAGE}from {module} import serve; serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

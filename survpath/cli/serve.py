@@ -7,6 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from survpath.folders import bundle_folder
+from survpath.stats.arrays import is_first_run
+from survpath.workspace import first_run
 
 
 def serve(
@@ -22,5 +24,7 @@ def serve(
     ] = None,
 ) -> None:
     """Open the dashboard."""
+    if is_first_run():
+        first_run.start_once()  # the other cores are idle while the dashboard is imported
     sys.path.insert(0, str(bundle_folder()))
     importlib.import_module("app").serve(host, port, open_browser=not no_browser, public_url=public_url)

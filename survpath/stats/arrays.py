@@ -23,6 +23,7 @@ Codes = NDArray[np.int8]
 COMPILING = "Compiling the numerical code for this computer. This can take a minute; later runs skip it."
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _LONGEST_LOAD, _LONGEST_COMPILE = 1, 60  # seconds; after the second, the other process is taken to be stuck
+_CACHE_FOLDERS: set[Path] = set()
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
@@ -32,6 +33,7 @@ def kernel(function: _Function) -> _Function:
     with suppress(RuntimeError):  # no folder can be written, so each run compiles for itself
         compiled._cache = KernelCache(function, _OPTIONS)  # what `cache=True` does, with our own cache
         compiled.compile = partial(_compile_in_turn, compiled.compile, compiled._cache.lock_file)
+        _CACHE_FOLDERS.add(Path(compiled._cache.cache_path))
     _WATCH.kernels.add(compiled)
     return cast(_Function, compiled)
 
@@ -52,6 +54,11 @@ def _compile_in_turn(load_or_compile: Callable[[Any], Any], lock_file: Path, sig
 def is_compiling() -> bool:
     """Whether any thread is compiling a kernel just now. Loading one from the disk's cache does not count."""
     return _WATCH.depth > 0
+
+
+def is_first_run() -> bool:
+    """Whether the disk's cache is there to be filled, and holds no kernel yet."""
+    return bool(_CACHE_FOLDERS) and not any(any(folder.glob("*.nbi")) for folder in _CACHE_FOLDERS)
 
 
 @contextmanager

@@ -8,32 +8,16 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from types import ModuleType
 
 import numpy as np
 from joblib import cpu_count
 
 from survpath import child
-from survpath.cohort.examples import EXAMPLES
-from survpath.cohort.patient import cohort_patient
-from survpath.concepts.profiles import Profiles
-from survpath.concepts.ranking import rank_profiles
-from survpath.paths.model import SurvivalPath
-from survpath.paths.risk.model import RiskMap
-from survpath.prognosis.model import LengthOfSurvival
-from survpath.report.questions import TreatmentQuestion
-from survpath.similar.model import SimilarPatients
 from survpath.stats.arrays import COMPILING
 from survpath.stats.cox import cox
-from survpath.validate.cross import cross_validate
 
 _MOST_PROCESSES = 5
-_SETTINGS: dict[str, Any] = dict(EXAMPLES["pbc"].settings)
-
-
-@cache
-def _map() -> SurvivalPath:
-    return SurvivalPath(**_SETTINGS).fit(EXAMPLES["pbc"].load())
 
 
 def _cox(weights: bool = False) -> object:
@@ -41,31 +25,24 @@ def _cox(weights: bool = False) -> object:
     return cox(time, time % 2 == 0, (time % 3)[:, None], np.ones(8) if weights else None).start_for(np.array([True]))
 
 
-def _similar() -> object:
-    cohort = EXAMPLES["pbc"].load()
-    return SimilarPatients(**_SETTINGS).fit(cohort).neighbours(cohort_patient(cohort, cohort.visits["id"][0]))
+def _uses() -> ModuleType:
+    """Imported late, since the first map waits for the Cox models, which need none of it."""
+    from survpath.workspace import first_uses
+
+    return first_uses
 
 
-def _prognosis() -> object:
-    cohort = EXAMPLES["pbc"].load()
-    return LengthOfSurvival().fit(cohort).outlook(cohort_patient(cohort, cohort.visits["id"][0]))
-
-
-def _profiles() -> object:
-    return rank_profiles(Profiles(_map())).listed("worst", count=1)
-
-
-# Each uses some kernels on a small cohort. The server itself begins with the rest of the map and goes through the pages
-# in their order, so these begin with what it would come to late.
+# The server itself begins with the rest of the map and goes through the pages in their order, so these begin with what
+# it would come to late.
 _WORK: dict[str, Callable[[], object]] = {
     "Cox models": _cox,
-    "similar patients": _similar,
-    "the prognosis": _prognosis,
-    "profiles": _profiles,
+    "similar patients": lambda: _uses().similar_patients(),
+    "the prognosis": lambda: _uses().prognosis(),
+    "profiles": lambda: _uses().profiles(),
     "weighted models": lambda: _cox(weights=True),
-    "treatments": lambda: TreatmentQuestion.checked(node="1A", treatment="trt").answer(_map()).finding,
-    "the risk map": lambda: RiskMap(**_SETTINGS).fit(_map().cohort).nodes,
-    "validation": lambda: cross_validate(_map(), folds=2, repeats=1, workers=1),
+    "treatments": lambda: _uses().treatments(),
+    "the risk map": lambda: _uses().risk_map(),
+    "validation": lambda: _uses().validation(),
 }
 
 
@@ -76,6 +53,11 @@ def compile_elsewhere(processes: int = cpu_count() - 1) -> list[threading.Thread
     for thread in threads:
         thread.start()
     return threads
+
+
+@cache
+def start_once() -> None:
+    compile_elsewhere()
 
 
 def serve() -> None:
