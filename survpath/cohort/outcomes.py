@@ -6,6 +6,7 @@ A cohort shows only the visits that its endpoint uses. Its `reserve` keeps the r
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,11 @@ class Outcome:
         """At only the marked visits."""
         return replace(self, time=self.time[rows], cause=self.cause[rows])
 
+    @cached_property
+    def time_left(self) -> Floats:
+        """As `Cohort.time` has it: never negative, and with ties exact."""
+        return merge_close_times(np.maximum(self.time, 0.0))
+
 
 @dataclass(frozen=True, eq=False)
 class EveryVisit:
@@ -86,6 +92,8 @@ class EveryVisit:
     def known(self, outcome: Outcome) -> Bools:
         """Whose endpoint is known; shape (patients,)."""
         is_missing = np.isnan(outcome.time) | pd.isna(outcome.cause)
+        if not is_missing.any():
+            return np.ones(self.cohort.n_patients, np.bool_)
         return ~np.logical_or.reduceat(is_missing, self.cohort.first_row[:-1])
 
     def used(self, outcome: Outcome) -> Bools:
@@ -112,7 +120,7 @@ class EveryVisit:
         needs_reserve = len(self.outcomes) > 1 or not used.all()
         return replace(
             shown,
-            visits=visits_under(shown.visits, outcome.at_rows(used)),
+            visits=visits_under(shown.visits, outcome if used.all() else outcome.at_rows(used)),
             notes=(*whole.notes, *notes),
             exclusions=(*whole.exclusions, *steps),
             event_name=outcome.event_name,
@@ -226,7 +234,7 @@ def visits_under(visits: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
     competing = sorted(set(outcome.cause.categories) - {DEATH, CENSORED})
     cause = outcome.cause.set_categories([DEATH, CENSORED, *competing])
     under = visits.copy(deep=False)
-    under["time"] = merge_close_times(np.maximum(outcome.time, 0.0))
+    under["time"] = outcome.time_left
     under["event"] = cause == DEATH
     under["cause"] = cause
     return under

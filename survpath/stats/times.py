@@ -18,7 +18,8 @@ def merge_close_times(days: Floats) -> Floats:
     if is_close.any():
         moved, start_of_run = distinct[is_close], np.fmax.accumulate(np.where(is_close, -np.inf, distinct))[is_close]
         place = pd.Index(moved).get_indexer(days)
-        days = np.where(place >= 0, start_of_run[place], days)
+        rows, days = np.flatnonzero(place >= 0), days.copy()
+        days[rows] = start_of_run[place[rows]]
     # Rounding puts 365.00000000001 on day 365, where a horizon or a window's end expects it; adding 0 clears -0.
     return np.asarray(np.round(days, 8) + 0.0)
 

@@ -54,6 +54,13 @@ def last_in_group(group: Ints, is_filled: Bools, n_groups: int) -> Ints:
     return last
 
 
+def with_any(group: Ints, rows: Bools, n_groups: int) -> Bools:
+    """Whether each group has one of the marked rows. Rows of group -1 belong to none."""
+    has_one = np.zeros(n_groups + 1, np.bool_)
+    has_one[group[rows]] = True
+    return has_one[:-1]
+
+
 def differs_within(group: Ints, column: pd.Series) -> Bools:
     """The filled rows that differ from their group's last filled one."""
     values = column.cat.codes.to_numpy() if is_text(column) else column.to_numpy()

@@ -35,6 +35,8 @@ def match_patients(tables: Mapping[str, Table], main: str, options: Options) -> 
     """`main` is the table with the outcome. Ids are matched whatever their header and, if that is safe, their case."""
     own = _own_id(tables, main, options)
     ids = as_category(tables[main].cells[own])
+    if len(tables) == 1 and is_in_one_case("".join(ids.cat.categories.tolist())):
+        return Patients(ids.cat.categories, {main: codes_of(ids)}, {main: own}, [])
     key = str if _case_tells_patients_apart(tables[main], ids, options) else str.casefold
     register = _Register(key)
     of, columns, notes = {main: register.enter(ids)}, {main: own}, []
@@ -75,6 +77,11 @@ def could_be_ids(column: pd.Series) -> bool:
     if is_text(column) and any(re.fullmatch(r"[<>-]?\d*[.,]\d+", text) for text in column.cat.categories[:20]):
         return False
     return sample.nunique() > 2 and not (is_text(column) and holds_dates(column))
+
+
+def is_in_one_case(all_ids: str) -> bool:
+    """Then no two ids differ only in letter case, which is slow to find out one by one."""
+    return all_ids.isascii() and all_ids in (all_ids.upper(), all_ids.lower())
 
 
 def is_called_an_id(header: str) -> bool:

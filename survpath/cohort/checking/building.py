@@ -30,6 +30,8 @@ from survpath.formatting import count
 from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.times import SAME_TIME, merge_close_times
 
+_MOST_COLUMNS_APART = 50  # more are copied into one block, since pandas works on each block in turn
+
 
 @dataclass(frozen=True)
 class Built:
@@ -184,7 +186,7 @@ def _in_order(columns: Columns, order: Ints) -> pd.DataFrame:
     """Most tables are in order already, and need no second copy."""
     is_all_in_order = all(len(data) == len(order) for data in columns.values()) and (np.diff(order) > 0).all()
     ordered = {name: data.values if is_all_in_order else data.values.take(order) for name, data in columns.items()}
-    return pd.DataFrame(ordered, pd.RangeIndex(len(order)))
+    return pd.DataFrame(ordered, pd.RangeIndex(len(order)), copy=len(columns) > _MOST_COLUMNS_APART)
 
 
 def _visit_notes(cohort: Cohort) -> list[str]:

@@ -114,12 +114,12 @@ def _check_which_flag_it_is(follow_up: FollowUp, others: OtherColumns, options: 
         return
     if flags_in(others.table, name) is None or follow_up.kind != "overall":
         return
-    flagged = others.greatest(follow_up.cause == DEATH) > 0
+    flagged = others.ever(follow_up.cause == DEATH)
     shortest, _, longest = np.array_split(flagged[np.argsort(others.greatest(follow_up.day + follow_up.time))], 3)
     by_chance = np.sqrt(2 * flagged.var() / len(longest))
     if longest.mean() - shortest.mean() > max(0.2, 3.3 * by_chance):
         codes = as_category(others.table.cells[name])
-        counted = {code: int((others.greatest(codes == code) > 0).sum()) for code in sorted(codes.cat.categories)}
+        counted = {code: int(others.ever(codes == code).sum()) for code in sorted(codes.cat.categories)}
         raise Ambiguity(
             f"Column {name!r} marks those who were followed longest, like a flag of censoring. "
             f"Set {called('event_value')} to the code of death.",
@@ -134,9 +134,9 @@ def _check_that_it_is_death(follow_up: FollowUp, others: OtherColumns, options: 
     """Nobody is seen again, or followed on, after their death."""
     if follow_up.kind != "overall" or options.endpoint_kind or options.late_rows != "stop":
         return
-    died = others.greatest(follow_up.cause == DEATH) > 0
-    came_back = others.greatest(follow_up.time < -_A_FEW_WEEKS - follow_up.tolerance) > 0
-    is_alive = others.greatest(follow_up.cause == CENSORED) > 0
+    died = others.ever(follow_up.cause == DEATH)
+    came_back = others.ever(follow_up.time < -_A_FEW_WEEKS - follow_up.tolerance)
+    is_alive = others.ever(follow_up.cause == CENSORED)
     doubt = ""
     if came_back[died].sum() >= max(5, died.sum() / 10) and came_back[is_alive].sum() * 10 <= is_alive.sum():
         doubt = f"{count(int(came_back[died].sum()), 'patient')} have visits long after their event"
@@ -154,7 +154,7 @@ def _check_that_it_is_death(follow_up: FollowUp, others: OtherColumns, options: 
 
 def _longer_time(follow_up: FollowUp, others: OtherColumns, died: np.ndarray) -> str | None:
     """Such as overall survival, beside a time to progression under a header that does not say so."""
-    if (counting := follow_up.counting) is None:
+    if (counting := follow_up.counting) is None or not others.constants:
         return None
     stated = others.greatest(follow_up.time + follow_up.moment - counting.start) / UNIT_DAYS[counting.unit]
     for name in filter(others.is_numeric, others.constants):

@@ -1,10 +1,12 @@
 """Each row's patient."""
 
 import re
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
+from survpath.cohort.assembling.patients import is_in_one_case
 from survpath.cohort.reading.option_names import called
 from survpath.cohort.reading.options import Options
 from survpath.cohort.reading.table import Table, as_category, listed, text_column, without_unused
@@ -23,7 +25,8 @@ def read_ids(table: Table, options: Options) -> pd.Series:
         if column.dtype.kind == "f":
             rounded = column.abs() > 2**53
         else:
-            with_a_plus = [text for text in ids.cat.categories.tolist() if "+" in text]
+            texts = ids.cat.categories.tolist()
+            with_a_plus = [text for text in texts if "+" in text] if "+" in "".join(texts) else []
             rounded = ids.isin([text for text in with_a_plus if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text)])
         remedy = "Export the ids again as text, or patients will be merged."
         table.flag(rounded.to_numpy(), options.id, "has long ids that were rounded", remedy)
@@ -36,9 +39,15 @@ def read_ids(table: Table, options: Options) -> pd.Series:
     ids = pd.Series(without_unused(ids.array))
     if not ids.cat.categories.is_monotonic_increasing:
         ids = ids.cat.reorder_categories(sorted(ids.cat.categories.tolist()))
-    names = ids.cat.categories
-    plain = pd.Index([name.casefold().lstrip("0") for name in names.tolist()], dtype=object)
-    if not plain.is_unique:
-        twins = names[plain.duplicated(keep=False)]
+    if twins := _twins(ids.cat.categories.tolist()):
         table.notes.append(f"Ids that differ only in case or leading zeros are separate patients: {listed(twins, 4)}.")
     return ids
+
+
+def _twins(names: list[str]) -> list[str]:
+    """Those that differ from another only in case or leading zeros."""
+    lines = "\n".join(["", *names])
+    if is_in_one_case(lines) and ("\n0" not in lines or len(set(map(len, names))) == 1):
+        return []
+    plain = pd.Index([name.casefold().lstrip("0") for name in names], dtype=object)
+    return list(compress(names, plain.duplicated(keep=False)))

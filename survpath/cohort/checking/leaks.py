@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from survpath.cohort.assembling.columns import SAMPLE_ROWS, is_finely_measured
+from survpath.cohort.assembling.columns import SAMPLE_ROWS, is_finely_measured, with_any
 from survpath.cohort.assembling.vocabulary import says
 from survpath.cohort.checking.timeline import FollowUp
 from survpath.cohort.endpoint import CENSORED, DEATH
@@ -36,7 +36,7 @@ class LeakDetector:
         self._patient = ids.cat.codes.to_numpy()
         self._patients = len(ids.cat.categories)
         statuses = ((follow_up.cause == DEATH).to_numpy(), (follow_up.cause != CENSORED).to_numpy())
-        self._statuses = [rows for rows in statuses if 3 <= len(pd.unique(self._patient[rows])) <= self._patients - 3]
+        self._statuses = [rows for rows in statuses if self._parts_patients(rows)]
         self._times = [follow_up.time, follow_up.time + follow_up.day, follow_up.time + follow_up.moment]
 
     def suspect(self, column: pd.Series) -> str:
@@ -45,12 +45,11 @@ class LeakDetector:
             return ""
         # Some rows nearly always clear a column, and telling a million values apart is slow.
         some = slice(None, None, len(column) // SAMPLE_ROWS + 1)
-        kept = column.iloc[some] * 0 if is_finely_measured(column) else column.iloc[some]
-        codes, levels = pd.factorize(kept)
+        codes, levels = _levels(column, some)
         values = None if is_text(column) else column.to_numpy()
         may_reveal = any(self._reveals(codes + 1, len(levels), status[some]) for status in self._statuses)
-        if len(kept) < len(column) and (may_reveal or len(levels) >= MIN_PATIENTS):
-            codes, levels = pd.factorize(column * 0 if is_finely_measured(column) else column)
+        if len(codes) < len(column) and (may_reveal or len(levels) >= MIN_PATIENTS):
+            codes, levels = _levels(column, slice(None))
         if may_reveal and any(self._reveals(codes + 1, len(levels), status) for status in self._statuses):
             return "gives the status away"
         if values is not None and any(_proportional(values, time) for time in self._times):
@@ -64,12 +63,22 @@ class LeakDetector:
         pairs = pd.unique(owners.astype(np.int64) * len(levels) + codes[present])
         return "identifies the patient" if len(pairs) == len(levels) == len(pd.unique(owners)) else ""
 
+    def _parts_patients(self, status: Bools) -> bool:
+        return bool(3 <= with_any(self._patient, status, self._patients).sum() <= self._patients - 3)
+
     def _reveals(self, codes: Ints, levels: int, status: Bools) -> bool:
         """Whether the gaps alone (code 0), or a few levels, tell every row's status."""
         if levels > min(self._patients / 5, 20):
             codes = np.minimum(codes, 1)
         with_status = np.bincount(codes, weights=status)
         return bool(((with_status == 0) | (with_status == np.bincount(codes))).all())
+
+
+def _levels(column: pd.Series, rows: slice) -> tuple[Ints, pd.Index]:
+    """Each row's code, and the distinct values. Of a fine measurement only the gaps can tell anything."""
+    cells = column.iloc[rows]
+    codes, levels = pd.factorize(cells * 0 if is_finely_measured(column) else cells)
+    return codes, levels
 
 
 def _proportional(values: Floats, time: Floats) -> bool:

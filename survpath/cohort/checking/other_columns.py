@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from survpath.cohort.assembling.clocks import orders_allowed, read_dates
-from survpath.cohort.assembling.columns import as_numbers, heading, holds_dates, share_changing, some_patients
+from survpath.cohort.assembling.columns import as_numbers, heading, holds_dates, share_changing, some_patients, with_any
 from survpath.cohort.assembling.moments import earliest
 from survpath.cohort.assembling.visit_table import VisitTable
 from survpath.cohort.assembling.vocabulary import says
 from survpath.cohort.reading.options import Options
 from survpath.errors import DataError
-from survpath.stats.arrays import Floats
+from survpath.stats.arrays import Bools, Floats
 
 _SLIPS = 0.05  # of the patients, within whom a constant may change
 _MOST_CODES = 8
@@ -69,6 +69,10 @@ class OtherColumns:
     def numbers(self, name: str) -> Floats:
         values = as_numbers(self.table.cells[name])
         return np.full(self.n_patients, np.nan) if values is None else self.greatest(values)
+
+    def ever(self, by_row: Bools | pd.Series) -> Bools:
+        """Whether it holds at any of each patient's rows."""
+        return with_any(self.patient, np.asarray(by_row), self.n_patients)
 
     def greatest(self, by_row: Floats | pd.Series) -> Floats:
         return -self.least(-np.asarray(by_row, np.float64))

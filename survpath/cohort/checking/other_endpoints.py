@@ -121,7 +121,7 @@ class _Reader:
         self._columns += [name for name in names if name in self._others.constants or columns.time]
         try:
             outcome = self._timed(columns, kind) if columns.time else self._dated(columns, kind)
-            unknown = int((self._others.greatest(np.isnan(outcome.time)) > 0).sum())
+            unknown = int(self._others.ever(np.isnan(outcome.time)).sum())
             if unknown > _MOST_UNKNOWN * self._others.n_patients and not said_name:
                 raise DataError(f"It is missing, or contradicts the visits, for {count(unknown, 'patient')}.")
         except DataError as error:

@@ -48,7 +48,7 @@ def _with_one_status(follow_up: FollowUp, rivals: list[Rival], others: OtherColu
     speaking = {rival.name: rival for rival in rivals if not np.isnan(rival.died).all()}
     trusted = next((name for name in options.trust if name in (*own, *speaking, ANY_DEATH)), None)
     for rival in speaking.values():
-        died, is_alive = (others.greatest(follow_up.cause == cause) > 0 for cause in (DEATH, CENSORED))
+        died, is_alive = (others.ever(follow_up.cause == cause) for cause in (DEATH, CENSORED))
         more, fewer = is_alive & (rival.died == 1), died & (rival.died == 0)
         if not (more | fewer).any():
             continue
@@ -85,8 +85,8 @@ def _with_one_end(follow_up: FollowUp, rivals: list[Rival], others: OtherColumns
 def _spoken_for(rival: Rival, follow_up: FollowUp, others: OtherColumns) -> Bools:
     """A date of death says nothing about the living, and one of last contact nothing about the dead."""
     if not np.isnan(rival.died).all():
-        return others.greatest(follow_up.cause == DEATH) > 0
-    return others.says(rival.name, vocabulary.DEATH) | (others.greatest(follow_up.cause == CENSORED) > 0)
+        return others.ever(follow_up.cause == DEATH)
+    return others.says(rival.name, vocabulary.DEATH) | others.ever(follow_up.cause == CENSORED)
 
 
 def _ending(follow_up: FollowUp, end: Floats, others: OtherColumns) -> FollowUp:
@@ -125,14 +125,14 @@ def _which_to_trust(doubt: str, offered: dict[str, str], options: Options) -> Am
 
 def _rivals(follow_up: FollowUp, others: OtherColumns) -> Iterator[Rival]:
     silent = np.full(others.n_patients, np.nan)
-    died = others.greatest(follow_up.cause == DEATH) > 0
+    died = others.ever(follow_up.cause == DEATH)
     for name in others.names:
         heading = others.heading(name)
         is_qualified = endpoint_in(heading) or others.says(name, vocabulary.CAUSE) or name in others.table.suspects
         if name in others.coded and (said := _status_in(others, name, died, bool(is_qualified))) is not None:
             yield Rival(name, said, silent)
         elif name in others.constants and not is_qualified and (end := _end_in(others, name, follow_up)) is not None:
-            is_filled = others.greatest(_has_a_figure(others.table.cells[name])) > 0
+            is_filled = others.ever(_has_a_figure(others.table.cells[name]))
             if _is_a_death_date(others, name, is_filled, died):
                 yield Rival(name, np.where(is_filled, 1.0, np.nan), end)
             elif others.says(name, f"{vocabulary.LAST_CONTACT}|{vocabulary.DEATH}") and _is_an_end(others, name):

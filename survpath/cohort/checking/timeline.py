@@ -114,7 +114,7 @@ class Timeline:
         unit = said_unit or "days"
         self.table.flag(values < 0, name, "has a negative time", "Correct it, or delete the patient's rows.")
         remedy = "Fill it in, or delete the patient's rows."
-        self.table.flag(np.isnan(self._per_patient(values, np.fmax)), name, "gives no survival time", remedy)
+        self.table.flag(np.isnan(self._filled(values)), name, "gives no survival time", remedy)
         time = np.where(values < 0, np.nan, values * UNIT_DAYS[unit])
         rounding = max(1.0, _rounding_step(values) * UNIT_DAYS[unit]) + SAME_TIME
         self.tolerance = rounding + self.table.slack
@@ -133,7 +133,8 @@ class Timeline:
         )
         disagrees = self._spread(end) > rounding
         self.table.flag(disagrees & ~np.isnan(end), name, "gives one patient different ends of follow-up", remedy)
-        left = np.where(np.isnan(left), self._per_patient(end, np.fmax) - self.day, left)
+        if np.isnan(left).any():
+            left = np.where(np.isnan(left), self._filled(end) - self.day, left)
         self._flag_late(left < -self.tolerance, name, "ends follow-up before the visit", remedy)
         if not said_unit:
             longest = np.nan_to_num(values).max()
@@ -142,6 +143,8 @@ class Timeline:
 
     def _flag_late(self, rows: Bools, name: str, problem: str, remedy: str) -> None:
         """Visits go on after a progression, but not after a death. A first visit can follow neither."""
+        if not rows.any():
+            return
         has_no_visit_left = self._per_patient(np.where(self.day == 0, rows, 0.0), np.fmax) > 0
         self.table.flag(rows & has_no_visit_left, name, problem, remedy)
         # Among tables that are kept apart, a result after the end is an everyday thing.
@@ -265,6 +268,11 @@ class Timeline:
         found = np.full(int(self.patient.max()) + 2, np.nan)  # the last takes the rows without an id
         extreme.at(found, self.patient, values)
         return np.asarray(found[self.patient])
+
+    def _filled(self, values: Floats) -> Floats:
+        """With each gap filled by the greatest of its patient's values."""
+        is_gap = np.isnan(values)
+        return np.where(is_gap, self._per_patient(values, np.fmax), values) if is_gap.any() else values
 
     def _spread(self, values: Floats) -> Floats:
         return np.nan_to_num(self._per_patient(values, np.fmax) - self._per_patient(values, np.fmin))

@@ -35,7 +35,7 @@ class Cells:
     columns: list[Any]
     widths: Ints
     overfull: Bools
-    ends_open: bool
+    ends_open: bool = False
 
 
 def split(data: bytes, start: int, separator: str, width: int, step: str, as_text: Collection[int] = ()) -> Cells:
@@ -44,7 +44,7 @@ def split(data: bytes, start: int, separator: str, width: int, step: str, as_tex
     In a file of several pieces, a column of long decimals comes as numbers, unless its position is in `as_text`.
     """
     spans = list(_spans(data, start, PIECE * (1 + width // _COLUMNS_A_PIECE)))
-    first = _split_piece(data[spans[0]], separator, width)
+    first = _split_piece(data, spans[0], separator, width)
     shrinkers = [
         _shrinker(column, position in as_text) if len(spans) > 1 else _unchanged
         for position, column in enumerate(first.columns)
@@ -54,7 +54,7 @@ def split(data: bytes, start: int, separator: str, width: int, step: str, as_tex
         return replace(piece, columns=[shrink(column) for shrink, column in zip(shrinkers, piece.columns, strict=True)])
 
     def next_piece(span: slice) -> Cells:
-        return shrunk(_split_piece(data[span], separator, width))
+        return shrunk(_split_piece(data, span, separator, width))
 
     pieces = [shrunk(first)]
     with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as threads:
@@ -62,7 +62,7 @@ def split(data: bytes, start: int, separator: str, width: int, step: str, as_tex
             pieces.append(piece)
             report(step, len(pieces), len(spans) + 1)
         if any(piece.ends_open for piece in pieces[:-1]):  # a cut fell within a cell of several lines
-            pieces = [_split_piece(data[start:], separator, width)]
+            pieces = [_split_piece(data, slice(start, len(data)), separator, width)]
         by_column = list(zip(*(piece.columns for piece in pieces), strict=True))
         if worded := [position for position, parts in enumerate(by_column) if any(part is None for part in parts)]:
             return split(data, start, separator, width, step, {*as_text, *worded})
@@ -94,10 +94,20 @@ def _spans(data: bytes, start: int, size: int) -> Iterator[slice]:
         start = end
 
 
-def _split_piece(text: bytes, separator: str, width: int) -> Cells:
+def _split_piece(data: bytes, span: slice, separator: str, width: int) -> Cells:
     """Its columns are plain text, and not yet coded."""
+    if data.find(b'"', span.start, span.stop) < 0:
+        return _records(memoryview(data)[span], separator, width, quote=False)
     # An empty line is added. It stays empty unless an open quote swallows it.
-    text = _without_spaces_before_quotes(text, separator) + (b"\n" if text.endswith(b"\n") else b"\n\n")
+    ending = b"\n" if data.endswith(b"\n", span.start, span.stop) else b"\n\n"
+    text = b"".join([memoryview(data)[span], ending])
+    cells = _records(_without_spaces_before_quotes(text, separator), separator, width, quote='"')
+    if cells.ends_open or cells.columns[-1][-1].as_py():
+        return replace(cells, ends_open=True)
+    return Cells([column[:-1] for column in cells.columns], cells.widths[:-1], cells.overfull[:-1])
+
+
+def _records(text: bytes | memoryview, separator: str, width: int, quote: str | bool) -> Cells:
     unusual: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
@@ -110,7 +120,11 @@ def _split_piece(text: bytes, separator: str, width: int) -> Cells:
             pa.BufferReader(text),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=min(len(text), _LARGEST_BLOCK)),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=separator,
+                quote_char=quote,
+                newlines_in_values=bool(quote),
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
@@ -118,20 +132,16 @@ def _split_piece(text: bytes, separator: str, width: int) -> Cells:
         raise DataError("The file cannot be split into rows. Check its quotes, or save it as CSV again.") from None
     columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
     count = len(table) + len(unusual)
-    cells = Cells(
-        columns, np.full(count, width, dtype=np.uint16), np.zeros(count, dtype=np.bool_), count - 1 in unusual
-    )
-    cells.ends_open = cells.ends_open or bool(columns[-1][-1].as_py())
+    cells = Cells(columns, np.full(count, width, dtype=np.uint16), np.zeros(count, dtype=np.bool_))
     if unusual:
         _put_back(cells, unusual, separator)
-    if cells.ends_open:
-        return cells
-    return Cells([column[:-1] for column in cells.columns], cells.widths[:-1], cells.overfull[:-1], ends_open=False)
+        cells.ends_open = bool(quote) and count - 1 in unusual
+    return cells
 
 
 def _without_spaces_before_quotes(text: bytes, separator: str) -> bytes:
     """Arrow takes a quote for one only at the very start of a cell."""
-    if b'"' not in text or b' "' not in text:
+    if b' "' not in text:
         return text
     quoted_cell = rb'(?<![^\n%b]) *+("(?:[^"]++|"")*+"?)' % re.escape(separator).encode()
     return re.sub(quoted_cell, lambda found: found[1], text)
