@@ -18,14 +18,25 @@ from survpath.formatting import listing
 
 PAGE = Path(__file__).parents[1] / "command.md"
 MARK = "<!-- `make reference` writes the rest of this page from the help texts in survpath/cli/. -->\n"
-# The options that several commands share, by the function that declares them. Each is listed under its first group.
-SHARED: dict[str, Callable[..., Any]] = {
-    "Reading the data": request_for,
-    "Dividing the cohort": division_for,
-    "Fitting the map": fit_map,
-    "Groups and treatments": ask,
-    "Figures": page_options,
-    "Curves": curve_options,
+
+
+def _declared_by(supplier: Callable[..., Any]) -> set[str]:
+    return set(inspect.signature(supplier).parameters)
+
+
+# The options that several commands share, by their parameters' names. Each is listed under its first group.
+SHARED = {
+    "Reading the data": _declared_by(request_for),
+    "Dividing the cohort": _declared_by(division_for),
+    "Slicing": {"period", "window", "gaps"},
+    "Horizons and formulas": {"horizon", "derive"},
+    "Fitting the map": _declared_by(fit_map),
+    "Groups and treatments": _declared_by(ask),
+    "Figures": _declared_by(page_options),
+    "Curves": _declared_by(curve_options),
+    "Cores": {"workers"},
+    "Clusters": {"scheduler"},
+    "Scripting": {"as_json"},
 }
 
 
@@ -56,13 +67,13 @@ def reference() -> str:
 
 def _shared_names() -> dict[str, set[str]]:
     groups: dict[str, set[str]] = {}
-    for title, supplier in SHARED.items():
-        groups[title] = set(inspect.signature(supplier).parameters).difference(*groups.values())
+    for title, names in SHARED.items():
+        groups[title] = names.difference(*groups.values())
     return groups
 
 
-def _takes(command: Any, supplier: Callable[..., Any]) -> bool:
-    return set(inspect.signature(supplier).parameters) <= {each.name for each in command.params}
+def _takes(command: Any, names: set[str]) -> bool:
+    return names <= {each.name for each in command.params}
 
 
 def _paragraphs(command: Any) -> list[str]:
@@ -82,7 +93,8 @@ def _spelling(option: Any) -> str:
 
 def _meaning(option: Any) -> str:
     default = f"`{option.opts[0]}`" if option.default is True else option.default
-    return _marked_up(option.help) + ("" if default is None or default is False else f" Default: {default}.")
+    is_unset = default is None or default is False or default == ""
+    return _marked_up(option.help) + ("" if is_unset else f" Default: {default}.")
 
 
 def _marked_up(words: str) -> str:
