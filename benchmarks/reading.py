@@ -74,22 +74,30 @@ def time_visits(name: str) -> None:
     """One table with a row for each visit, against pandas' reading of it alone."""
     visits, arguments = _cohorts.table(name)
     arguments.pop("labels")
+    rounded = visits.round(dict.fromkeys(arguments["variables"], 1) | {arguments["time"]: 0})
+    as_typed = {"index": False, "float_format": "%g", "lineterminator": "\r\n"}
+    print(f"{len(visits):,} visits. The best of three, without the imports' time and memory.")
+    time_file("As a program writes them", visits, {"index": False}, arguments)
+    time_file("Rounded, with Windows' line ends", rounded, as_typed, arguments)
+    time_file("The same, in no order", rounded.sample(frac=1, random_state=0), as_typed, arguments)
+
+
+def time_file(title: str, visits, saving: dict, arguments: dict) -> None:
     start = f"{_IMPORTS}import survpath as sp\narguments = {arguments!r}\nsp.load(sys.argv[2], **arguments)\n"
     with tempfile.TemporaryDirectory() as folder:
         file, small = Path(folder, "visits.csv"), Path(folder, "small.csv")
-        visits.to_csv(file, index=False)
-        visits[:1000].to_csv(small, index=False)
+        visits.to_csv(file, **saving)
+        visits.sort_index()[:1000].to_csv(small, **saving)
         idle, theirs, ours = (
             min((process([sys.executable, "-c", start + line, str(file), str(small)]) for _ in range(3)), key=_seconds)
             for line in ("", "pd.read_csv(sys.argv[1])", "sp.load(sys.argv[1], **arguments)")
         )
         size = file.stat().st_size / 2**20
-    print(f"{len(visits):,} visits, {size:.0f} MB of CSV. The best of three, without the imports' time and memory.")
-    for title, run in (("pandas.read_csv", theirs), ("survpath.load", ours)):
-        memory = run.megabytes - idle.megabytes
-        print(
-            f"  {title}: {in_words(run.seconds - idle.seconds)}, {memory:,.0f} MB, {memory / size:.1f} times the file"
-        )
+    print(f"{title}, {size:.0f} MB of CSV")
+    for reader, run in (("pandas.read_csv", theirs), ("survpath.load", ours)):
+        seconds, memory = run.seconds - idle.seconds, run.megabytes - idle.megabytes
+        print(f"  {reader}: {in_words(seconds)}, {memory:,.0f} MB, {memory / size:.1f} times the file")
+    print(f"  {(ours.seconds - idle.seconds) / (theirs.seconds - idle.seconds):.2f} times as long as pandas")
 
 
 def main() -> None:

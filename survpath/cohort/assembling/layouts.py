@@ -63,6 +63,7 @@ class _Examination:
         self.name, self.id, self.options, self.is_only_source = name, id, options, is_only_source
         self.repeats = has_repeats(patient)
         self.has_outcome = holds_outcome(table, options)
+        self._read: dict[str, Floats | None] = {}
         said = options.layout(name)
         columns = {field: getattr(said, field) for field in ("date", "stop", "name", "value", "unit")}
         found = {f: table.find(c, f"For {name!r}, {f}") for f, c in columns.items() if c and c != NO_COLUMN}
@@ -106,7 +107,10 @@ class _Examination:
         return share_changing(self.patient, self.table.cells[name]) > 0.5
 
     def _numbers(self, name: str) -> Floats | None:
-        return None if holds_dates(self.table.cells[name]) else as_numbers(self.table.cells[name])
+        if name not in self._read:
+            column = self.table.cells[name]
+            self._read[name] = None if holds_dates(column) else as_numbers(column)
+        return self._read[name]
 
     def _clock(self) -> str | None:
         cells = self.table.cells

@@ -38,10 +38,18 @@ def read_ids(table: Table, options: Options) -> pd.Series:
             table.flag(repeats, options.id, "repeats a patient", remedy)
     ids = pd.Series(without_unused(ids.array))
     if not ids.cat.categories.is_monotonic_increasing:
-        ids = ids.cat.reorder_categories(sorted(ids.cat.categories.tolist()))
+        ids = _with_sorted_levels(ids)
     if twins := _twins(ids.cat.categories.tolist()):
         table.notes.append(f"Ids that differ only in case or leading zeros are separate patients: {listed(twins, 4)}.")
     return ids
+
+
+def _with_sorted_levels(ids: pd.Series) -> pd.Series:
+    """As `reorder_categories`, which looks up every id several times."""
+    names = ids.cat.categories.tolist()
+    order = np.array(sorted(range(len(names)), key=names.__getitem__))
+    places = np.append(order.argsort(), -1)  # a gap's code, -1, picks the last
+    return pd.Series(pd.Categorical.from_codes(places[ids.cat.codes], ids.cat.categories[order], validate=False))
 
 
 def _twins(names: list[str]) -> list[str]:

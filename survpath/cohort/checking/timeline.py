@@ -64,7 +64,7 @@ class Timeline:
         self, table: VisitTable, options: Options, numbers: NumberReader, ids: pd.Series, dates: dict[str, pd.Series]
     ) -> None:
         self.table, self.options, self.numbers, self.dates = table, options, numbers, dates
-        self.patient = ids.cat.codes.to_numpy()
+        self.patient = ids.cat.codes.to_numpy(np.int64)
         self.kind = endpoint_kind(table, options)
         self.visit = options.visit or options.roles.get("time_from")
         self.tolerance = 1 + table.slack + SAME_TIME
@@ -265,9 +265,12 @@ class Timeline:
 
     def _per_patient(self, values: Floats, extreme: np.ufunc) -> Floats:
         """On each row, the least or greatest of its patient's values."""
+        return np.asarray(self._extremes(values, extreme)[self.patient])
+
+    def _extremes(self, values: Floats, extreme: np.ufunc) -> Floats:
         found = np.full(int(self.patient.max()) + 2, np.nan)  # the last takes the rows without an id
         extreme.at(found, self.patient, values)
-        return np.asarray(found[self.patient])
+        return found
 
     def _filled(self, values: Floats) -> Floats:
         """With each gap filled by the greatest of its patient's values."""
@@ -275,7 +278,8 @@ class Timeline:
         return np.where(is_gap, self._per_patient(values, np.fmax), values) if is_gap.any() else values
 
     def _spread(self, values: Floats) -> Floats:
-        return np.nan_to_num(self._per_patient(values, np.fmax) - self._per_patient(values, np.fmin))
+        spreads = np.nan_to_num(self._extremes(values, np.fmax) - self._extremes(values, np.fmin))
+        return np.asarray(spreads[self.patient])
 
 
 def _from_when(name: str, doubt: str, *origins: str) -> Ambiguity:
