@@ -29,7 +29,7 @@ TOO_FEW_PATIENTS = f"an arm has under {FEWEST_FOR_ESTIMATES} patients"
 NO_OVERLAP = "too few patients could have had either treatment"
 TOO_MANY_GAPS = "too few patients have on record the findings that told who was treated"
 TOO_MANY_TERMS = "the arms are too small to be made alike in so many variables"
-_WIDENED = " The intervals are widened for the rest, which may still bias the ratio and curves: go by the intervals."
+_CORRECTED = " The ratio and curves are corrected for the rest together, which widens their intervals."
 _LEFT_OUT = {
     Place.BOTH: "who had both treatments",
     Place.PART: "who had only another part of the combination",
@@ -116,10 +116,10 @@ def cautions(result: "ArmAssociation") -> list[str]:
         elif not result.is_randomised:
             found.append(WHOM)
         if weighting.n_chosen is not None:
-            widened = _WIDENED if weighting.widening > 1 else ""
+            corrected = _CORRECTED if weighting.leftover else ""
             found.append(
                 f"The {len(weighting.characteristics):,} characteristics are too many to balance. The weights use "
-                f"their main patterns, and the {weighting.n_chosen:,} most tied to treatment or outcome.{widened}"
+                f"their main patterns, and the {weighting.n_chosen:,} most tied to treatment or outcome.{corrected}"
             )
         if result.required:
             without = sum(map(len, result.arms)) - sum(map(len, result.weighted_arms))
@@ -208,7 +208,9 @@ def methods(result: "ArmAssociation") -> list[str]:
             found.append(
                 "Where the variables were too many for the patients, that model took their leading principal "
                 "components and those that predicted the treatment or, within the arms, the outcome (double "
-                "selection). Unless the arms were randomised, the intervals were widened for the rest."
+                "selection). Unless the arms were randomised, the ratio and curves were corrected for the rest, by how "
+                "far a leave-one-out forecast of treatment from them predicted the outcome within the arms, and the "
+                "intervals were widened for that correction."
             )
         if result.required:
             found.append(f"{named} was weighted among patients with {_required(result)} on record.")

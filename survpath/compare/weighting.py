@@ -17,7 +17,7 @@ from survpath.stats.cox import CoxFit, HazardRatio, cox
 from survpath.stats.cox_residuals import Residuals, residuals, weighted_drift_test
 from survpath.stats.propensity import Propensity
 from survpath.stats.weighted_curve import WeightedCurve, weighted_kaplan_meier
-from survpath.stats.wide_balancing import FEWEST_TO_CHOOSE, can_fit_all, shortlist
+from survpath.stats.wide_balancing import FEWEST_TO_CHOOSE, LARGEST_Z, Allowance, Leftover, can_fit_all, shortlist
 
 FEWEST_DEATHS = 5
 LEAST_OVERLAP = 5.0  # an arm's total weight, which is about the number of alike pairs that could be formed
@@ -30,8 +30,8 @@ _USUAL_TERMS = 30
 class Weighting:
     """The treated and then their comparators, in every array.
 
-    Where the characteristics were too many for one model, `n_chosen` counts those that it took, and `widening` is the
-    factor on each estimate's variance for the others.
+    Where the characteristics were too many for one model, `n_chosen` counts those that it took, and each estimate
+    allows for the `leftover`.
     """
 
     time: Floats
@@ -39,7 +39,7 @@ class Weighting:
     characteristics: tuple[Characteristic, ...]
     propensity: Propensity
     n_chosen: int | None = None
-    widening: float = 1.0
+    leftover: Leftover | None = None
 
     @property
     def _arms(self) -> tuple[Bools, Bools]:
@@ -67,24 +67,37 @@ class Weighting:
         return _LARGEST_Z * math.sqrt(sum(1 / size for size in self.effective_sizes))
 
     @cached_property
+    def allowance(self) -> Allowance:
+        """What the characteristics that were left out may have done to the estimates."""
+        return self.leftover.allowance(self.propensity.treated, self.time, self.event) if self.leftover else Allowance()
+
+    @cached_property
     def curves(self) -> tuple[WeightedCurve, ...]:
-        """Each arm's weighted Kaplan-Meier curve."""
+        """Each arm's weighted Kaplan-Meier curve. The arms share any correction of the ratio equally."""
         weights = self.propensity.weights
-        plain = (weighted_kaplan_meier(self.time[arm], self.event[arm], weights[arm]) for arm in self._arms)
-        return tuple(replace(curve, log_variance=self.widening * curve.log_variance) for curve in plain)
+        plain = tuple(weighted_kaplan_meier(self.time[arm], self.event[arm], weights[arm]) for arm in self._arms)
+        if self.leftover is None:
+            return plain
+        factors = math.exp(-self._bias / 2), math.exp(self._bias / 2)
+        return tuple(
+            replace(
+                curve, survival=curve.survival**by, log_variance=self.allowance.widening * by**2 * curve.log_variance
+            )
+            for curve, by in zip(plain, factors, strict=True)
+        )
 
     @cached_property
     def ratio(self) -> HazardRatio:
         """The weighted hazard ratio, with a robust interval that allows for fitting the weights."""
-        by_weight = self._residuals.score[:, 0] * self._fit.covariance[0, 0]
-        influence = self.propensity.influence(by_weight / self.propensity.weights.mean())
-        return with_variance(self._fit.hazard_ratio(), self.widening * float(influence @ influence))
+        plain = self._fit.hazard_ratio()
+        corrected = replace(plain, value=plain.value * math.exp(-self._bias)) if self._bias else plain
+        return with_variance(corrected, self.allowance.widening * self._variance)
 
     @cached_property
     def steady_p(self) -> float:
         """The test of proportional hazards between the weighted arms."""
         drift = weighted_drift_test(self.time, self.event, self._residuals.schoenfeld[:, 0], self._weights)
-        return float(chdtrc(1, drift.chi2 / self.widening))
+        return float(chdtrc(1, drift.chi2 / self.allowance.widening))
 
     @cached_property
     def balance(self) -> tuple[Balance, ...]:
@@ -98,6 +111,18 @@ class Weighting:
     @property
     def _weights(self) -> Floats:
         return np.asarray(self.propensity.weights / self.propensity.weights.mean())
+
+    @cached_property
+    def _variance(self) -> float:
+        by_weight = self._residuals.score[:, 0] * self._fit.covariance[0, 0]
+        influence = self.propensity.influence(by_weight / self.propensity.weights.mean())
+        return float(influence @ influence)
+
+    @property
+    def _bias(self) -> float:
+        """Of the log hazard ratio."""
+        is_correctable = self.allowance.bias and self._fit.hazard_ratio().status == "estimated"
+        return self.allowance.bias * math.sqrt(self._variance) if is_correctable else 0.0
 
     @cached_property
     def _fit(self) -> CoxFit:
@@ -129,8 +154,8 @@ def weigh(treated: Group, comparators: Group, *, randomised: bool = False) -> We
     on_some = Weighting(time, event, found, propensity, len(short.chosen))
     if randomised or not on_some.overlaps:
         return on_some
-    widening = short.widening(propensity)
-    return None if widening is None else replace(on_some, widening=widening)
+    corrected = replace(on_some, leftover=short.leftover(propensity))
+    return corrected if abs(corrected.allowance.z) <= LARGEST_Z else None
 
 
 def _balanced(found: Sequence[Characteristic], further_amounts: list[Floats], is_treated: Bools) -> Propensity:

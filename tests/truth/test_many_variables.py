@@ -5,12 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from lifelines import CoxPHFitter
+from lifelines.exceptions import StatisticalWarning
 from scipy.special import expit
+from scipy.stats import gmean
 
 import survpath as sp
 from survpath.stats.selection import Survival, cox_terms, ranked, telling
 from survpath.validate.baselines import landmark_cox
 from tests.generate import load, one_visit_each
+from tests.truth.cohorts import sized
 
 PATIENTS, VARIABLES = 300, 320
 REAL = ["x0", "x1", "x2"]
@@ -101,24 +105,63 @@ def test_a_useless_treatment_stays_so(truth):
     assert len(estimated) >= 2
     assert all(each.crude_ratio.lower > 1 for each in estimated)
     assert all(each.weighted_ratio.lower < 1 < each.weighted_ratio.upper for each in estimated)
-    assert "widened for the rest" in " ".join(estimated[0].cautions)
+    assert "corrected for the rest" in " ".join(estimated[0].cautions)
 
 
-def test_many_weak_confounders_give_no_estimate_or_one_that_allows_for_them():
-    results = [association(drawn(seed, [0.15] * 40, confounded=True)[0]) for seed in range(4)]
-    estimated = [each for each in results if not each.withheld]
-    assert 0 < len(estimated) < len(results)
-    assert all(each.weighted_ratio.lower < 1 < each.weighted_ratio.upper for each in estimated)
-    weighting = estimated[0].weighting
-    assert weighting.steady_p > replace(weighting, widening=1).steady_p
+def marginal(effects, ratio):
+    """What weighting estimates, by lifelines on the true weights. Unlike patients bring it nearer to 1 than `ratio`."""
+    rng, n = np.random.default_rng(0), 50_000
+    risk = rng.normal(0, np.linalg.norm(effects), n)
+    drug = rng.random(n) < expit(risk)
+    death, end = rng.exponential(700 * np.exp(-risk) / ratio**drug), rng.uniform(700, 2500, n)
+    table = pd.DataFrame({"time": np.minimum(death, end), "died": death <= end, "drug": drug})
+    with pytest.warns(StatisticalWarning):  # about the errors, which are not used
+        fit = CoxPHFitter().fit(table.assign(weight=abs(drug - expit(risk))), "time", "died", weights_col="weight")
+    return fit.hazard_ratios_["drug"]
+
+
+@pytest.mark.parametrize(
+    ("effects", "ratio"),
+    sized([([0.15] * 40, 1.0)], [([0.5] * 3, 1.0), ([0.15] * 40, 1.0), ([0.07] * 100, 1.0), ([0.15] * 40, 0.5)]),
+)
+def test_many_weak_confounders_are_corrected_for_though_none_is_chosen(effects, ratio):
+    runs = sized(12, 100)
+    results = [association(drawn([seed, 7], effects, confounded=True, ratio=ratio)[0]) for seed in range(runs)]
+    found = [each.weighting for each in results if not each.withheld]
+    plain, corrected = (
+        gmean([each.ratio.value for each in some]) for some in ([replace(w, leftover=None) for w in found], found)
+    )
+    truth = 1.0 if ratio == 1 else marginal(effects, ratio)
+    coverage = np.mean([each.ratio.lower < truth < each.ratio.upper for each in found])
+    print(
+        f"{len(effects)} confounders, true ratio {truth:.2f}: {len(found)} of {runs} estimated, "
+        f"{plain:.2f} uncorrected, {corrected:.2f} corrected, {coverage:.0%} covered"
+    )
+    assert len(found) >= runs * 0.6
+    assert abs(np.log(corrected / truth)) < max(0.1, 0.5 * np.log(plain / truth))
+    assert coverage >= 0.88
+
+
+def test_the_curves_are_corrected_by_as_much_as_the_ratio():
+    weighting = association(drawn(0, [0.15] * 40, confounded=True)[0]).weighting
+    plain = replace(weighting, leftover=None)
+    ratios = [np.log(each.curves[0].at(500)) / np.log(each.curves[1].at(500)) for each in (weighting, plain)]
+    assert ratios[0] / ratios[1] == pytest.approx(weighting.ratio.value / plain.ratio.value)
+    assert weighting.ratio.value < plain.ratio.value and weighting.steady_p > plain.steady_p
+
+
+def test_another_outcome_has_a_correction_of_its_own():
+    weighting = association(drawn(0, [0.15] * 40, confounded=True)[0]).weighting
+    unrelated = replace(weighting, time=np.random.default_rng(0).permutation(weighting.time), event=weighting.time > 0)
+    assert abs(unrelated.allowance.z) < 2 < weighting.allowance.z
 
 
 def test_a_randomised_treatment_is_found_and_loses_no_patient_to_gaps():
     table, _ = drawn(0, effects=[0.5] * 3, ratio=0.4)
     table.iloc[:, 8:] = table.iloc[:, 8:].mask(np.random.default_rng(0).random((PATIENTS, VARIABLES - 3)) < 0.05)
     randomised, chosen = association(table, randomised=["drug"]), association(table)
-    assert randomised.weighting.widening == 1 < chosen.weighting.widening
-    narrow, wide = (each.weighting.curves[0].log_variance[10] for each in (randomised, chosen))
-    assert wide == pytest.approx(chosen.weighting.widening * narrow)
+    assert randomised.weighting.leftover is None
+    narrow, wide = (each.weighted_ratio.upper / each.weighted_ratio.lower for each in (randomised, chosen))
+    assert narrow < wide
     assert randomised.weighted_ratio.upper < 0.8
     assert chosen.required == []
