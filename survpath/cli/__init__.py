@@ -11,6 +11,7 @@ from survpath.cli.compare import compare
 from survpath.cli.describe import cox, describe
 from survpath.cli.examples import epilogue
 from survpath.cli.fit import fit
+from survpath.cli.help_text import PlainCommand
 from survpath.cli.output import announce_compiling, print_any_character, show
 from survpath.cli.profiles import profiles
 from survpath.cli.prognosis import prognosis
@@ -31,7 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (serve, check, fit, compare, validate, similar, profiles, prognosis, report, share, describe, cox):
-    app.command(epilog=epilogue(command.__name__))(command)
+    app.command(cls=PlainCommand, epilog=epilogue(command.__name__))(command)
 
 
 def main(arguments: list[str] | None = None) -> None:
