@@ -10,9 +10,11 @@ import pandas as pd
 from typer import Option
 
 from survpath import formatting
-from survpath.cli.options import COMMA_LISTS, AsJson, Request, request_for, supplied_by
+from survpath.cli.formulas import read_formulas
+from survpath.cli.options import COMMA_LISTS, AsJson, Derive, Request, request_for, supplied_by
 from survpath.cli.output import show, show_json, waiting, write_file
 from survpath.cohort.cohort import Cohort
+from survpath.cohort.derived import deriving
 from survpath.cohort.intake import Ambiguity, Contradictions, Loaded, Options, describe
 from survpath.cohort.loading import is_example, load_example, open_source
 from survpath.cohort.reading.table import as_text
@@ -30,6 +32,7 @@ def check(
         Path | None, Option(help="Write every contradiction, or else the unmatched ids, to this CSV file.")
     ] = None,
     left_out: Annotated[Path | None, Option(help="Write every row that was left out, and why, to this CSV.")] = None,
+    derive: Derive = None,
 ) -> None:
     """Read a table and say how it was understood.
 
@@ -37,6 +40,7 @@ def check(
     became of the rows, and the notes.
     """
     source, options = request.source, Options.from_dict(request.options)
+    formulas = read_formulas(derive or [])
     for flag, path in (("--problems", problems), ("--left-out", left_out)):
         if path and path.suffix.lower() != ".csv":
             raise DataError(f"{flag} writes a .csv file, not {path.name!r}.")
@@ -47,9 +51,9 @@ def check(
             with waiting("Reading"):
                 loaded = open_source(source).load_and_close(options)
         else:
-            _show_proposal(source, options, as_json)
+            _show_proposal(source, options, derive or [], as_json)
             return
-        loaded = replace(loaded, cohort=request.under_endpoint(loaded.cohort))
+        loaded = replace(loaded, cohort=deriving.derive(request.under_endpoint(loaded.cohort), formulas))
     except DataError as error:
         if problems and isinstance(error, Contradictions):
             write_file(problems, to_csv(error.table), source)
@@ -106,7 +110,7 @@ def _quoted(value: str) -> str:
     return '"' + value.replace('"', '""') + '"'
 
 
-def _show_proposal(source: str | list[str], options: Options, as_json: bool) -> None:
+def _show_proposal(source: str | list[str], options: Options, derive: list[str], as_json: bool) -> None:
     with waiting("Reading"):
         file = open_source(source)
         sheets, columns, proposal = file.sheets(options), file.columns(options), file.propose(options).to_dict()
@@ -132,7 +136,7 @@ def _show_proposal(source: str | list[str], options: Options, as_json: bool) -> 
         show("Nothing was checked. Name the columns with --id, --visit, --time and --event.")
         return
     proposal.pop("competing", None)  # the command takes these as a list
-    flags = _flags({**proposal, "competing": list(options.competing)})
+    flags = _flags({**proposal, "competing": list(options.competing), "derive": derive})
     show("Nothing was checked yet. These roles are a guess; correct them if need be, and run:")
     paths = [source] if isinstance(source, str) else source
     show(f"  {shlex.join(['survpath', 'check', *paths, *flags])}")
@@ -151,6 +155,7 @@ def _show_loaded(loaded: Loaded, as_json: bool) -> None:
                 "endpoint": cohort.endpoint.name,
                 "endpoints": endpoint_table(cohort).to_numbers(),
                 "variables": list(cohort.variables),
+                "derived": {each.name: each.formula for each in cohort.derived},
                 "treatments": list(cohort.treatments),
                 "options": loaded.confirmed.to_dict(),
                 "inferences": loaded.inferences,
@@ -198,5 +203,7 @@ def _column_lines(cohort: Cohort, table: pd.DataFrame) -> Iterator[str]:
             values = f"{span} {cohort.label(name).unit}".strip()
         else:
             values = ", ".join(column.cat.categories)
-        gaps = int(column.isna().sum())
-        yield f"{name}: {values}" + (f" ({formatting.count(gaps, 'gap')})" if gaps else "")
+        gaps = formatting.count(int(column.isna().sum()), "gap")
+        if name in cohort.undefined:
+            gaps += f", {cohort.undefined[name].sum():,} where the formula has no answer"
+        yield f"{name}: {values}" + (f" ({gaps})" if column.hasnans else "")

@@ -35,6 +35,7 @@ from survpath.typed import NumberRule
 
 Source = Annotated[list[str], Argument(help=f"Files of tables, a folder, a ZIP, or an example: {', '.join(EXAMPLES)}.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Derive = Annotated[list[str] | None, Option(help="A new variable, such as 'Rise = change(AFP)'.")]
 Workers = Annotated[int | None, Option(help="Cores to use for the refits. Default: all.")]
 Scheduler = Annotated[str | None, Option(help="Refit on the Dask cluster at this address, which receives the data.")]
 Period = Annotated[
@@ -191,7 +192,7 @@ def request_for(
 def read_cohort(
     request: Request,
     division: Division | None,
-    derive: Annotated[list[str] | None, Option(help="A new variable, such as 'Rise = change(AFP)'.")] = None,
+    derive: Derive = None,
 ) -> Cohort:
     formulas = read_formulas(derive or [])
     cohort = deriving.derive(request.load(), formulas)

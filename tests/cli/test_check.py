@@ -51,3 +51,24 @@ def test_contradictions_are_written_and_can_be_left_out(survpath, tmp_path):
     assert len(json.loads(survpath(*command, "--json").out)["contradictions"]) == 1
     assert "1 patient left out, 59 kept" in survpath(*command, "--contradictions", "leave-out").out
     assert "58 patients" in survpath(*command, "--leave-out", "001,002").out
+
+
+def test_a_formula_is_checked_without_a_fit(survpath, pbc):
+    result = survpath("check", "pbc", "--derive", "Twice = 2 * Bilirubin", "--derive", "Odd = bili / ascites")
+    assert "Twice: 0.2 to 82\n" in result.out
+    gaps, by_zero = (pbc.variables["ascites"] != 1).sum(), (pbc.variables["ascites"] == 0).sum()
+    assert f"({gaps:,} gaps, {by_zero:,} where the formula has no answer)" in result.out
+    report = json.loads(survpath("check", "pbc", "--derive", "Twice = 2 * Bilirubin", "--json").out)
+    assert (report["derived"], report["variables"][-1]) == ({"Twice": "2 * bili"}, "Twice")
+
+
+def test_a_faulty_formula_is_refused_as_a_fit_refuses_it(survpath):
+    faulty = ("pbc", "--derive", "Twice = 2 * bilirubn")
+    result = survpath("check", *faulty)
+    assert (result.status, result.out, result.err) == (2, "", survpath("fit", *faulty).err)
+    assert "bilirubn" in json.loads(survpath("check", *faulty, "--json").out)["error"]
+
+
+def test_the_proposed_command_keeps_the_formula(survpath):
+    proposed = survpath("check", INPUTS / "lab_bounds.csv", "--derive", "Capped = min(afp, 20)").out.splitlines()[-1]
+    assert "Capped: 5 to 20" in survpath(*shlex.split(proposed)[1:]).out
