@@ -136,6 +136,12 @@ class Readings:
         return dict(zip(TIMING_MEASURES, measures, strict=True))
 
 
+def histories_of(cohort: Cohort, rows: Ints) -> tuple[Cohort, Ints]:
+    """Every visit of the patients who have these rows, and the rows' positions among them."""
+    is_asked = np.isin(cohort.patient, cohort.patient[rows])
+    return cohort if is_asked.all() else cohort.at_rows(is_asked), is_asked.cumsum()[rows] - 1
+
+
 def part_of(effect: Effect) -> str:
     """The name of the part that an effect belongs to."""
     return TIMING if effect.source == "timing" else effect.rule.name

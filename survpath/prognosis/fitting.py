@@ -17,7 +17,7 @@ from survpath.cohort.visit_intervals import suggested_period
 from survpath.errors import DataError
 from survpath.paths.saved_columns import saved_columns
 from survpath.prognosis.cautions import cohort_cautions, n_ended
-from survpath.prognosis.design import Readings
+from survpath.prognosis.design import Readings, histories_of
 from survpath.prognosis.formula import Formula, Scored
 from survpath.prognosis.representation import Representation
 from survpath.prognosis.saved import SavedPrognosis
@@ -64,11 +64,10 @@ class Fit:
         return self.source
 
     def scores_at(self, rows: Ints) -> Scored:
-        cohort = self.cohort
-        if len(cohort.day) <= _MOST_KEPT_SCORES:
+        if len(self.cohort.day) <= _MOST_KEPT_SCORES:
             return self._every_score[rows]
-        is_asked = np.isin(cohort.patient, cohort.patient[rows])
-        return self._scores_of(cohort.at_rows(is_asked))[is_asked.cumsum()[rows] - 1]
+        asked, positions = histories_of(self.cohort, rows)
+        return self._scores_of(asked)[positions]
 
     @cached_property
     def _every_score(self) -> Scored:

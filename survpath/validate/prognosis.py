@@ -12,7 +12,7 @@ from survpath.cohort.column_values import per_cohort
 from survpath.cohort.entry_dates import entry_days
 from survpath.cohort.slices import Slices
 from survpath.prognosis.columns import Amount
-from survpath.prognosis.design import Readings
+from survpath.prognosis.design import Readings, histories_of
 from survpath.prognosis.formula import Formula, Scored
 from survpath.prognosis.model import VISITS_AT_ONCE, LengthOfSurvival
 from survpath.prognosis.saved import SavedPrognosis
@@ -48,9 +48,8 @@ def _kept_fits(_cohort: Cohort, _key: None) -> dict[bytes, SavedPrognosis]:
 def prognosis_forecast(model: LengthOfSurvival, slices: Slices, entries: Ints, horizon: float) -> Forecast:
     """Of the cause under study alone, as the maps give it."""
     cohort, formula, rows = slices.cohort, model.formula, slices.row[entries]
-    is_asked = np.isin(cohort.patient, cohort.patient[rows])
-    visits = model.readings(cohort if is_asked.all() else cohort.at_rows(is_asked))
-    position = is_asked.cumsum()[rows] - 1
+    asked, position = histories_of(cohort, rows)
+    visits = model.readings(asked)
     waited = slices.day[entries] - cohort.day[rows]  # by an entry that is carried past an empty window
     hazard, risk, start = np.empty(len(rows)), np.empty(len(rows)), 0
     for batch in visits.batches(VISITS_AT_ONCE):
