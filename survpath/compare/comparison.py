@@ -1,28 +1,21 @@
 """Compare the survival and make-up of up to eight groups."""
 
-import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
 from typing import get_args
 
 import pandas as pd
 
-from survpath import formatting
-from survpath.cohort.cohort import Cohort
-from survpath.cohort.column_values import values_of
 from survpath.cohort.endpoint import Endpoint
 from survpath.cohort.group import Group
-from survpath.compare import cautions, checks, comparison_tables, findings, summary
+from survpath.compare import arguments, cautions, checks, comparison_tables, findings, summary
 from survpath.compare.all_causes import AllCauses, with_any_cause
 from survpath.compare.baseline import Baseline, baseline
-from survpath.compare.comparability import GroupSet, Shared, by_precedence, without_shared
+from survpath.compare.comparability import GroupSet, Shared, without_shared
 from survpath.compare.distribution import Distribution, distribution
 from survpath.compare.ratios import Forest, forest
 from survpath.compare.significance import Significance, pairwise, significance
-from survpath.compare.specs import MAX_GROUPS
 from survpath.display import Displayable
 from survpath.errors import DataError
 from survpath.paths.tree import Node
@@ -254,19 +247,19 @@ def compare(
     across_slices
         Test groups even if their clocks start at different slices.
     """
-    given = _with_distinct_names(_checked(groups))
+    given = arguments.with_distinct_names(arguments.checked_groups(groups))
     if shared not in get_args(Shared):
         raise DataError(f"shared cannot be {shared!r}. Choose 'count', 'cluster' or 'exclude'.")
     cohort = given[0].cohort
     kept = without_shared(given) if shared == "exclude" else given
-    adjusting = _checked_columns(adjust_for, cohort)
-    listed = (*cohort.variables, *cohort.treatments) if columns is None else _checked_columns(columns, cohort)
-    group_set = GroupSet(kept, _position(reference, kept), shared, across_slices)
-    days = summary.usual_times(kept) if times is None else _times(times)
+    adjusting = arguments.checked_columns(adjust_for, cohort)
+    listed = (*cohort.variables, *cohort.treatments) if columns is None else arguments.checked_columns(columns, cohort)
+    group_set = GroupSet(kept, arguments.reference_position(reference, kept), shared, across_slices)
+    days = summary.usual_times(kept) if times is None else arguments.checked_times(times)
     if restricted_to is None:
         until = summary.common_reach(kept)
     else:
-        until = cohort.reading_day(_days(restricted_to, "restricted_to"))
+        until = cohort.reading_day(arguments.checked_days(restricted_to, "restricted_to"))
     return Comparison(
         group_set,
         tuple(sorted(set(map(cohort.reading_day, days)))),
@@ -276,60 +269,3 @@ def compare(
         replace(group_set, groups=given),
         cohort.endpoint,
     )
-
-
-def _checked(groups: Iterable[Group | Node]) -> list[Group]:
-    listed: list[Group | Node] = [groups] if isinstance(groups, Group | Node) else list(groups)
-    given = [each.named_group if isinstance(each, Node) else each for each in listed]
-    if not all(isinstance(group, Group) for group in given):
-        raise DataError("Only Groups and nodes can be compared. Get them with survpath.groups_of(model, ['1A', '1B']).")
-    if not 1 <= len(given) <= MAX_GROUPS:
-        raise DataError(f"Choose from 1 to {MAX_GROUPS} groups to compare, not {len(given)}.")
-    cohort = given[0].cohort
-    if any(group.cohort is not cohort and group.cohort.digest != cohort.digest for group in given):
-        raise DataError(
-            "These groups come from different cohorts. Load them as one table, with a column for the source."
-        )
-    return given
-
-
-def _with_distinct_names(groups: list[Group]) -> tuple[Group, ...]:
-    seen: Counter[str] = Counter()
-    named = list(groups)
-    for index in by_precedence(groups):
-        name = groups[index].name
-        seen[name] += 1
-        if seen[name] > 1:
-            named[index] = replace(groups[index], name=f"{name} ({seen[name]})")
-    return tuple(named)
-
-
-def _position(reference: int | str | None, groups: Sequence[Group]) -> int:
-    if reference is None:
-        return by_precedence(groups)[0]
-    for index, group in enumerate(groups):
-        if reference in (index, group.name):
-            return index
-    # A node also answers to its short name.
-    short = [index for index, group in enumerate(groups) if reference and group.short_name == reference]
-    if len(short) == 1:
-        return short[0]
-    names = formatting.listing([repr(group.name) for group in groups], "or")
-    raise DataError(f"The reference {reference!r} is not one of the groups. Choose {names}, or a position from 0.")
-
-
-def _checked_columns(columns: Iterable[str], cohort: Cohort) -> tuple[str, ...]:
-    names = (columns,) if isinstance(columns, str) else tuple(dict.fromkeys(columns))
-    for name in names:
-        values_of(cohort, name)  # refuses a column that the cohort lacks
-    return names
-
-
-def _times(given: Iterable[float] | float) -> tuple[float, ...]:
-    return tuple(_days(time, "times") for time in (given if isinstance(given, Iterable) else [given]))
-
-
-def _days(value: object, setting: str) -> float:
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise DataError(f"{setting} cannot be {value!r}: give a number of days above 0.")
-    return float(value)
