@@ -24,8 +24,8 @@ from survpath.prognosis.model import LengthOfSurvival
 from survpath.resampling.runner import Runner
 from survpath.stats.arrays import Ints
 from survpath.validate import baselines
-from survpath.validate.differences import STAGING, STAGING_TITLE
-from survpath.validate.model_comparison import NAMES, Forecasts, map_forecasts, subject_of
+from survpath.validate.differences import STAGING
+from survpath.validate.model_comparison import NAMES, Forecasts, map_forecasts, model_name, subject_of
 from survpath.validate.plans import Plan
 from survpath.validate.prognosis import prognosis_forecast, transfer_cautions
 from survpath.validate.results import Validation
@@ -47,7 +47,7 @@ class Applied:
     slices: Slices
     cautions: list[str] = field(default_factory=list)
     forecasts: Forecasts = field(default_factory=dict)
-    names: dict[str, str] = field(default_factory=dict)
+    staging_labels: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of_map(cls, frozen: FrozenMap, cohort: Cohort, cautions: Iterable[str]) -> "Applied":
@@ -102,10 +102,10 @@ class Applied:
                 "those who made the model are not at hand with that column. This favours the staging."
             )
         self.forecasts[key] = baselines.staging(slices, name, train, test, self.horizon)
-        self.names[key] = f"{STAGING_TITLE}{label}"
+        self.staging_labels[key] = label
 
     def scored(self, scoring: Scoring, plan: Plan, design: str, source: str, runner: Runner) -> Validation:
-        order = [*NAMES, *self.names]
+        order = [*NAMES, *self.staging_labels]
         trial = Trial.unfolded({key: self.forecasts[key] for key in order if key in self.forecasts})
         cohort, cautions = self.slices.cohort, list(self.cautions)
         if cohort.simulated:
@@ -119,7 +119,8 @@ class Applied:
             horizon=scoring.horizon,
             subject=self.subject,
             endpoint=cohort.endpoint,
-            models={key: (NAMES | self.names)[key] for key in trial.forecasts},
+            models={key: model_name(key, self.staging_labels) for key in trial.forecasts},
+            staging_labels=self.staging_labels,
             cautions=tuple(
                 dict.fromkeys([*cautions, *scoring_cautions(scoring, [trial], self.subject, self.settings)])
             ),

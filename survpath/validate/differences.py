@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 STAGING = "staging:"  # starts the key of a user's staging system
-STAGING_TITLE = "Staging: "  # starts its name, before the column's label
 OUR_MODELS = ("path", "tiers", "points", "prognosis")
 
 

@@ -1,7 +1,7 @@
 """Fit every model on the same patients, and have it forecast the same others."""
 
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 
@@ -22,7 +22,7 @@ from survpath.resampling.runner import Runner
 from survpath.stats.arrays import Bools, Ints
 from survpath.validate import baselines, edited
 from survpath.validate.baselines import Forecast
-from survpath.validate.differences import STAGING, STAGING_TITLE
+from survpath.validate.differences import STAGING
 from survpath.validate.plans import BaselinesPlan
 from survpath.validate.prognosis import prognosis_forecast, prognosis_from
 
@@ -88,10 +88,9 @@ class ModelComparison:
         """Of progress, for each partition."""
         return sum(self.families.values())
 
-    def name(self, key: str) -> str:
-        if key in NAMES:
-            return NAMES[key]
-        return f"{STAGING_TITLE}{self.model.cohort.label(self.staging_columns[key]).text}"
+    @property
+    def staging_labels(self) -> dict[str, str]:
+        return {key: self.model.cohort.label(name).text for key, name in self.staging_columns.items()}
 
     def slices(self, cohort: Cohort) -> Slices:
         return slices_for(cohort, self.model.settings, self.model.settings.slices, self.model.start)
@@ -106,7 +105,7 @@ class ModelComparison:
             if problems and family == self.subject:
                 raise DataError(f"The map cannot be refitted on a part of the patients. {problems[0]}")
             if problems:
-                cautions.append(f"{self.name(family)} is left out. {problems[0]}")
+                cautions.append(f"{model_name(family, self.staging_labels)} is left out. {problems[0]}")
                 continue
             for result, forecasts in zip(results, attempts, strict=True):
                 assert not isinstance(forecasts, str)
@@ -184,6 +183,10 @@ def joined(parts: Sequence[Forecasts], folds: Folds) -> Forecasts:
         return Forecast(**{name: folds.join([getattr(each, name) for each in forecasts]) for name in names})
 
     return {model: join([part[model] for part in parts]) for model in parts[0]}
+
+
+def model_name(key: str, staging_labels: Mapping[str, str]) -> str:
+    return NAMES.get(key) or f"Staging: {staging_labels[key]}"
 
 
 def forecast_cautions(forecasts: Sequence[Forecast], horizon: float) -> list[str]:

@@ -4,6 +4,7 @@ import math
 from typing import ClassVar, Literal
 
 import pandas as pd
+from pydantic import Field
 
 from survpath import formatting
 from survpath.cohort.endpoint import Endpoint
@@ -53,13 +54,15 @@ class Validation(Displayable, Result):
         Who made the models and who tested them, in a sentence or two.
     models, subject
         Names by key, and the key of the map or prognosis that was asked about.
+    staging_labels
+        By the key of each staging system among the `models`, its column's label.
     leads
         By model, how far its mean Harrell's C lies above the subject's, on the same bootstrap samples.
     differences
         Each of our models against each staging system, and the subject against the rest, in every score and slice.
     """
 
-    REVISION: ClassVar[int] = 6  # the fifth scored staging on patients with no stage, and grouped visits by fold
+    REVISION: ClassVar[int] = 7  # the sixth had no `staging_labels`
 
     kind: Literal["cross", "later", "external"]
     plan: Plan | ExternalPlan | CrossPlan | LaterPlan
@@ -80,6 +83,7 @@ class Validation(Displayable, Result):
     cautions: tuple[str, ...]
     source: str = ""
     endpoint: Endpoint = Endpoint()
+    staging_labels: dict[str, str] = Field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Validation: {self.finding}>"

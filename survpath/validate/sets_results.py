@@ -16,6 +16,7 @@ from survpath.display import Displayable
 from survpath.paths.base import Map
 from survpath.paths.placing import node_groups
 from survpath.validate.column_matching import Match
+from survpath.validate.differences import STAGING
 from survpath.validate.plans import CrossPlan
 from survpath.validate.results import Result, Validation
 
@@ -190,7 +191,7 @@ class SetsValidation(Displayable):
         return f"{words}{formatting.listing(shares)}{against}."
 
     def _against(self, staging: str) -> str:
-        key, verdicts = f"staging:{staging}", dict[str, list[str]]()
+        key, verdicts = STAGING + staging, dict[str, list[str]]()
         for name, each in self.tests.items():
             lead = each.difference(each.subject, key)
             if not math.isnan(lead.value):

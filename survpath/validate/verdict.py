@@ -9,7 +9,7 @@ from survpath import formatting
 from survpath.paths.settings import MapSettings, Settings
 from survpath.resampling.runner import Runner
 from survpath.validate.differences import STAGING, is_staging
-from survpath.validate.model_comparison import ModelComparison, forecast_cautions
+from survpath.validate.model_comparison import ModelComparison, forecast_cautions, model_name
 from survpath.validate.prognosis import BY_YEAR, has_levels_by_year
 from survpath.validate.results import Validation
 from survpath.validate.scoring import Scoring, Trial
@@ -35,6 +35,7 @@ def verdict(
         cautions.append(BY_YEAR)
     if isinstance(settings, Settings) and settings.cutoffs:
         cautions.append("Fixed cutoffs are not learned again. If these data suggested them, the scores are optimistic.")
+    stagings = {key: label for key, label in comparison.staging_labels.items() if key in trials[0].forecasts}
     return Validation(
         kind=kind,
         plan=comparison.plan,
@@ -42,7 +43,8 @@ def verdict(
         period=settings.period,
         horizon=scoring.horizon,
         subject=subject,
-        models={key: comparison.name(key) for key in trials[0].forecasts},
+        models={key: model_name(key, stagings) for key in trials[0].forecasts},
+        staging_labels=stagings,
         cautions=tuple(dict.fromkeys(cautions)),
         endpoint=endpoint,
         **scoring.summary(trials, apparent, subject, comparison.plan.seed, runner),

@@ -162,3 +162,11 @@ def test_a_test_patient_gets_the_figure_that_was_scored(sets):
     assert prognosis.source.endswith("It never saw this patient.")
     listed = pd.concat([test.visits[["id", "day"]], test.variables, test.treatments], axis=1).iloc[:1]
     assert guide.clinic(listed).rows[0].prognosis.outlook.survival == pytest.approx(scored["survival"])
+
+
+def test_exhibits_are_given_a_stagings_label(result, model):
+    label = model.cohort.label("Child_pugh_score").text
+    for each in result.scores.values():
+        assert (each.staging_labels, each.models[STAGE]) == ({STAGE: label}, f"Staging: {label}")
+        assert f"Against {label}" in sp.exhibits(each)["differences"]().content.headings
+    assert sp.exhibits(result)["sets-differences"]().title == f"Harrell's C against {label}"

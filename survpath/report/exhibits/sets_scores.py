@@ -13,7 +13,6 @@ from survpath.report.exhibits.base import Exhibit, Exhibits
 from survpath.report.exhibits.validation import validation_exhibits
 from survpath.report.exhibits.validation_words import INTERVALS, UNSCORED, accuracy_metric, metric_title, model_colour
 from survpath.tables import Column, Table
-from survpath.validate.differences import STAGING_TITLE, is_staging
 from survpath.validate.model_comparison import NAMES
 from survpath.validate.results import ALL_SLICES, Metric, Validation
 from survpath.validate.sets_results import SetsValidation
@@ -50,8 +49,7 @@ def _named(name: str, build: Callable[[], Exhibit]) -> Exhibit:
 
 def _stagings(result: SetsValidation) -> dict[str, str]:
     """Their labels, by key."""
-    named = {key: name for each in result.scores.values() for key, name in each.models.items() if is_staging(key)}
-    return {key: name.removeprefix(STAGING_TITLE) for key, name in named.items()}
+    return {key: label for each in result.scores.values() for key, label in each.staging_labels.items()}
 
 
 def _any(result: SetsValidation) -> Validation:

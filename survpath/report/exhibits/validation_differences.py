@@ -38,7 +38,7 @@ def differences_table(result: Validation, metric: Metric) -> Exhibit:
     if not pairs:
         return _nothing(result, title)
     others = list(dict.fromkeys(against for _, against in pairs))
-    names = {other: result.models[other].removeprefix("Staging: ") for other in others}
+    names = {other: result.staging_labels.get(other, result.models[other]) for other in others}
     columns = [Column(other, f"Against {name}", tables.SCORE_DIFFERENCE_CI) for other, name in names.items()]
     visits = {size.slice: formatting.slice_heading(size.slice, result.period) for size in result.sizes}
     rows = []
