@@ -199,8 +199,7 @@ class Validation(Displayable, Result):
         if worst := self.clear_miss():
             return (
                 f"Do not quote the {self.endpoint.survival} figures of {self.subject_name}: "
-                f"at {formatting.duration(self.horizon)} they are up to {100 * abs(worst):.0f} points too "
-                f"{'low' if worst > 0 else 'high'}; {ranking}."
+                f"at {formatting.duration(self.horizon)} they are up to {miss_words(worst)}; {ranking}."
             )
         if self.is_undecided:
             return f"This test is too small to judge {self.subject_name}: {ranking}."
@@ -221,8 +220,8 @@ class Validation(Displayable, Result):
         if self.endpoint.is_one_cause:
             observed = f"it was {share} for those"
         return (
-            f"On {_TESTED_ON[self.kind]}, {self.subject_name}'s {survival} at {horizon} is furthest off where it "
-            f"predicts {formatting.percent(worst.predicted)}: {observed}."
+            f"On {_TESTED_ON[self.kind]}, {self.subject_name}'s {survival} at {horizon} was furthest off where it "
+            f"predicted {formatting.percent(worst.predicted)}: {observed}."
         )
 
     def _ranking_in_words(self) -> str:
@@ -239,6 +238,11 @@ class Validation(Displayable, Result):
         if self.leads[best].lower > 0 and best_c != formatting.percent(c.value):
             return f"{words} and {best_c} for {_IN_SENTENCE.get(best, 'your staging')}"
         return words
+
+
+def miss_words(miss: float) -> str:
+    """Of a prediction, such as "12 points too low"."""
+    return f"{100 * abs(miss):.0f} points too {'low' if miss > 0 else 'high'}"
 
 
 def _grade(c: float) -> str:

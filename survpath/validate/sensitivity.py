@@ -123,13 +123,13 @@ class Sensitivity(Displayable, Result):
         if not self.forks:
             return "This map has no fork to test."
         if not self.variants:
-            return "No other period or handling of gaps changes the patients or values at any of this map's forks."
+            return "No other period or handling of gaps changed the patients or values at any of this map's forks."
         outcomes = [fork.outcome for fork in self.forks]
         words: dict[Verdict | None, str] = {
-            "holds": "holds throughout" if outcomes.count("holds") == 1 else "hold throughout",
-            "other wins": "can lose to another variable",
-            "weaker": "can fall short of the map's test",
-            "does not separate": "can stop separating patients",
+            "holds": "held throughout",
+            "other wins": "could lose to another variable",
+            "weaker": "could fall short of the map's test",
+            "does not separate": "could stop separating patients",
             None: "could not be tested",
         }
         counted = [f"{outcomes.count(kind)} {phrase}" for kind, phrase in words.items() if kind in outcomes]

@@ -18,7 +18,7 @@ from survpath.paths.placing import node_groups
 from survpath.validate.column_matching import Match
 from survpath.validate.differences import STAGING
 from survpath.validate.plans import CrossPlan
-from survpath.validate.results import Result, Validation
+from survpath.validate.results import Result, Validation, miss_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +145,12 @@ class SetsValidation(Displayable):
         return self._worded(by_set | {name: each.cautions for name, each in self.scores.items()})
 
     @property
+    def misses(self) -> list[str]:
+        """Each test set's large miss in predicted survival that is beyond chance, as "12 points too low in Lyon"."""
+        worst = {name: each.clear_miss(len(self.tests)) for name, each in self.tests.items()}
+        return [f"{miss_words(miss)} in {name}" for name, miss in worst.items() if miss]
+
+    @property
     def finding(self) -> str:
         """How the map did in the test sets, with any reason not to trust it first."""
         if not self.tests:
@@ -169,11 +175,7 @@ class SetsValidation(Displayable):
             found.append(
                 f"Do not rely on this map: it is not clearly better than a coin in {formatting.listing(blind)}."
             )
-        misses = []
-        for name, each in self.tests.items():
-            if worst := each.clear_miss(len(self.tests)):
-                misses.append(f"{100 * abs(worst):.0f} points too {'low' if worst > 0 else 'high'} in {name}")
-        if misses and not found:
+        if (misses := self.misses) and not found:
             survival = self.model.cohort.endpoint.survival
             found.append(f"Do not quote this map's {survival} figures: they are up to {formatting.listing(misses)}.")
         if small:

@@ -144,8 +144,8 @@ class Stability(Displayable, Result):
         grades = Counter(fork.grade for fork in forks)
         counted = [f"{grades[grade]} {grade}" for grade in ("firm", "uncertain", "fragile") if grades[grade]]
         return (
-            f"This map has {formatting.listing(counted)} {'fork' if len(forks) == 1 else 'forks'}; the first, on "
-            f"“{forks[0].label}”, comes back in {formatting.percent(forks[0].same)} of {self.refits:,} refits on "
+            f"This map had {formatting.listing(counted)} {'fork' if len(forks) == 1 else 'forks'}; the first, on "
+            f"“{forks[0].label}”, came back in {formatting.percent(forks[0].same)} of {self.refits:,} refits on "
             "resampled patients."
         )
 

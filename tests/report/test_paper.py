@@ -5,11 +5,14 @@ import io
 import re
 from dataclasses import replace
 from functools import partial
+from itertools import chain, pairwise
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import survpath as sp
+from survpath import formatting
 from survpath.cohort.examples import EXAMPLES
 from survpath.cohort.simulate import simulate_hcc
 from survpath.report.document.cohort_methods import accrual
@@ -80,8 +83,7 @@ def test_the_text_cites_every_figure_and_table_in_the_order_of_their_numbers(pap
 
 def test_the_page_and_the_word_file_say_the_same(paper, document):
     page = html.unescape(re.sub(r"</?a\b[^>]*>", "", to_html(document)))
-    results = paper.styled("Body Text")
-    assert [each for each in results if each not in page and each.partition(": ")[2] not in page] == []
+    assert [each for each in (*paper.styled("Body Text"), *paper.styled("Caution")) if each not in page] == []
     assert sorted(re.findall(rf"<b>({LABEL})\. ", page)) == sorted(
         re.findall(rf"^({LABEL})\. ", "\n".join(paper.styled("Caption")), re.M)
     )
@@ -172,3 +174,38 @@ def test_a_divided_study_opens_on_its_sets_and_is_cross_validated_once(small_map
     assert "Table 1" in rows.Where["20c"]
     # Random sets are no centres, and only the derivation set's follow-up is told.
     assert list(rows.Status[["20a", "20c", "23b", "26"]]) == ["Partly met", "Met", "Not met", "Authors only"]
+
+
+ADVICE = r"\b(?:Do not|Choose|See|consider|guide|coin|gaps filled)\b"
+
+
+def test_the_results_give_figures_and_the_advice_stands_apart(paper, contents, small_map):
+    cross, text = contents.checks[0], " ".join(paper.styled("Body Text"))
+    assert re.findall(ADVICE, text) == []
+    assert f"{formatting.score_interval(cross.score())} for “Survival path”" in text
+    returned = small_map.cohort.visits.query("45 <= day <= 135")["id"].nunique()
+    assert f"The map followed 400 patients from the first visit, and its last slice (month 3) held {returned}." in text
+    assert {cross.finding, " ".join(small_map.notes)} <= set(paper.styled("Caution"))
+    styles = [each.style.name for each in paper.document.paragraphs]
+    assert {before for before, style in pairwise(styles) if style == "Caution"} == {"Caution Heading", "Caution"}
+
+
+def test_a_wrong_map_is_reported_as_wrong_without_the_advice(small_map):
+    others = replace(EXAMPLES["hcc-simulated"], read=partial(simulate_hcc, 600, seed=1)).load()
+    longer = replace(others, visits=others.visits.assign(time=4 * others.time))
+    external = sp.validate_external(small_map, longer)
+    sets = sp.validate_sets(small_map, others={"Lyon": longer}, folds=2, repeats=1)
+    document = composed(contents_of(small_map, [], [external, sets], cox=False))
+    for check, part, where in zip((external, sets), document.results[-2:], ("", " in Lyon"), strict=True):
+        text = "".join(piece for piece in chain(*part.paragraphs) if isinstance(piece, str))
+        miss = re.search(r"up to \d+ points too low", check.finding)[0]
+        assert check.finding.startswith("Do not quote") and part.advice == check.finding
+        assert f"Predicted survival was {miss}{where}," in text and re.findall(ADVICE, text) == []
+    assert external.finding in html.unescape(to_html(document))
+
+
+def test_why_a_model_is_missing_is_told_to_the_authors(pbc):
+    few = pbc.keep(np.arange(pbc.n_patients) < 24, "Few")
+    document = composed(contents_of(sp.SurvivalPath(slices=1).fit(few), []))
+    part = document.results[-1]
+    assert part.advice.endswith("Choose fewer variables.") and part.advice not in chain(*part.paragraphs)

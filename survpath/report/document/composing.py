@@ -14,7 +14,7 @@ from survpath.report.document.cohort_methods import cohort_methods
 from survpath.report.document.contents import Contents, Section
 from survpath.report.document.headings import CHECKS, COHORT, MAP, QUESTIONS
 from survpath.report.document.methods import methods, question_methods
-from survpath.report.document.narrative import Cite, Sentence, main_keys, narrative
+from survpath.report.document.narrative import Cite, Sentence, advice, main_keys, narrative
 from survpath.report.document.parts import Document, Item, Paragraph, Part, Reproduction, kind_of
 from survpath.report.document.python_lines import recipe
 from survpath.report.document.sending import needs_of
@@ -87,11 +87,13 @@ class _Numbering:
     def part(self) -> Part:
         section = self._section
         paragraphs = [self._paragraph(sentences) for sentences in narrative(section, self._model)]
-        paragraphs = list(filter(None, paragraphs)) or [[]]
-        paragraphs[-1] += self._the_rest()
+        paragraphs = list(filter(None, [*paragraphs, self._the_rest()]))
         absent = {key: self._trimmed(each) for key, each in section.exhibits.items() if key not in self._shown}
         items, answer = list(self._items.values()), section.answer
-        return Part(section.kind, answer.title, paragraphs, answer.cautions, items, absent)
+        notes = [f"{each.title}: {each.caption}" for each in absent.values() if each.caption]
+        if section.kind == "patients":  # the cohort's own notes stay out: they may name patients
+            notes.insert(0, " ".join(self._model.notes))
+        return Part(section.kind, answer.title, paragraphs, advice(section), answer.cautions, notes, items, absent)
 
     def _paragraph(self, sentences: Sequence[Sentence]) -> Paragraph:
         """A sentence that cites only what is not there is dropped."""
@@ -106,7 +108,7 @@ class _Numbering:
         return found
 
     def _cited(self, keys: Sequence[str]) -> Paragraph:
-        return _listed([[self._item(key)] for key in keys if key in self._shown], ", ", " and ")
+        return _listed([[self._item(key)] for key in keys if key in self._shown])
 
     def _the_rest(self) -> Paragraph:
         """So that the text cites everything."""
@@ -114,9 +116,9 @@ class _Numbering:
         if not rest:
             return []
         named: list[Paragraph] = [
-            [f"{formatting.mid_sentence(self._shown[key].title)} (", self._item(key), ")"] for key in rest
+            [self._item(key), f" ({formatting.mid_sentence(self._shown[key].title)})"] for key in rest
         ]
-        return [" See also ", *_listed(named, "; ", "; and " if len(rest) > 2 else " and "), "."]
+        return ["Further results are in ", *_listed(named), "."]
 
     def _item(self, key: str) -> Item:
         if key not in self._items:
@@ -146,10 +148,10 @@ class _Numbering:
         return replace(exhibit, caption=caption, cautions=cautions)
 
 
-def _listed(entries: Sequence[Sequence[str | Item]], between: str, before_last: str) -> Paragraph:
+def _listed(entries: Sequence[Sequence[str | Item]]) -> Paragraph:
     found: Paragraph = []
     for number, entry in enumerate(entries, 1):
         if number > 1:
-            found.append(before_last if number == len(entries) else between)
+            found.append(" and " if number == len(entries) else ", ")
         found += entry
     return found

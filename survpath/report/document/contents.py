@@ -77,8 +77,7 @@ class Contents:
         return [patients, *rest]
 
     def _opening(self) -> list[Section]:
-        # The cohort's own notes stay out: they may name patients.
-        patients = Answer(PATIENTS, " ".join([_size(self.model), *self.model.notes]), [], cohort_exhibits(self.model))
+        patients = Answer(PATIENTS, _size(self.model), [], cohort_exhibits(self.model))
         return [Section.of("patients", patients), Section.of("map", _the_map(self.model, self.checks))]
 
     def _has_overview(self, question: TreatmentQuestion) -> bool:
@@ -98,23 +97,23 @@ def _size(model: Map) -> str:
         )
     visits = formatting.count(len(cohort.visits), "visit")
     who = "derivation set" if cohort.sets else "cohort"
-    return f"The {who} has {formatting.count(cohort.n_patients, 'patient')} with {visits}; {ended}."
+    return f"The {who} had {formatting.count(cohort.n_patients, 'patient')} with {visits}; {ended}."
 
 
 def _the_map(model: Map, checks: Sequence[Check]) -> Answer:
     stability = next((check for check in checks if isinstance(check, Stability)), None)
     of_map = map_exhibits(model, stability=stability)
     forks = [node for node in model.tree if len(node.children) > 1]
-    shape = f"The map has {formatting.count(len(model.tree), 'node')} and {formatting.count(len(forks), 'fork')}."
+    shape = f"The map had {formatting.count(len(model.tree), 'node')} and {formatting.count(len(forks), 'fork')}."
     shown = {"map": of_map["map"]}
     if isinstance(model, RiskMap):
         scored = formatting.count(len(model.card.variables), "variable")
         tiers = formatting.count(len(model.card.tiers), "tier")
-        shape = f"A points card of {scored} sorts each visit into {tiers}. A node is a tier at one slice."
+        shape = f"A points card of {scored} sorted each visit into {tiers}. A node was a tier at one slice."
         shown["points-card"] = of_map["points-card"]
     elif forks:
         sides = [f"“{model.phrases.rule(way)}”" for way in forks[0].branches]
-        shape += f" The first separates {formatting.listing(sides)}."
+        shape += f" The first separated {formatting.listing(sides)}."
 
     def nodes() -> Exhibit:
         whole = of_map["nodes"]()

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from survpath import formatting, tables
 from survpath.cohort.division import DERIVATION
+from survpath.cohort.endpoint import Endpoint
+from survpath.compare.cox_results import CoxTable
 from survpath.compare.follow_up import follow_up
 from survpath.paths.base import Map
 from survpath.report.document.contents import Section
 from survpath.report.document.parts import general_key
 from survpath.report.exhibits.validation_words import RATIO_CI
 from survpath.validate.differences import STAGING
-from survpath.validate.results import Validation
+from survpath.validate.results import Validation, miss_words
 from survpath.validate.sets_results import SetsValidation
 
 
@@ -40,23 +42,23 @@ _MAIN: dict[str, list[str | tuple[str, ...]]] = {
 _SHOWS = {
     "flow-diagram": "follows the patients from the data file to each slice.",
     "exclusions": "counts those who were left out.",
-    "patient-flow": "tells where each slice's patients went.",
+    "patient-flow": "shows where each slice's patients went.",
     "cohort-baseline": "gives the patients' characteristics at the start.",
-    "sets-baseline": "sets them beside those of the test patients.",
+    "sets-baseline": "compares the characteristics of the derivation and test patients.",
     "gaps": "counts the missing values of each variable.",
     "map": "shows the map.",
     "points-card": "is the points card.",
     "nodes": "gives the rule, size and outcome of every node.",
     "cox-table": "gives the hazard ratios of each variable alone and of all together.",
-    "cox-forest": "plots them.",
-    "proportional-hazards": "tests whether the ratios are constant over time.",
+    "cox-forest": "plots the multivariable ratios.",
+    "proportional-hazards": "gives the tests of proportional hazards.",
     "curves": "shows the groups' curves.",
     "summary": "gives their estimates.",
     "hazard": "shows their rates over time.",
     "contrasts": "sets each group against the reference.",
     "pairwise": "gives the tests between pairs of groups.",
     "forest": "plots the hazard ratios.",
-    "baseline": "tells how the groups differed.",
+    "baseline": "compares the groups' characteristics.",
     "flow": "shows where each arm's patients went next.",
     "transition-counts": "counts where they went.",
     "transition-shares": "gives those counts as shares.",
@@ -69,7 +71,7 @@ _SHOWS = {
     "overview": "shows the association at each node.",
     "forks": "shows how often each fork came back.",
     "fork-table": "names each fork's rivals.",
-    "cutoffs": "tells how far the cutoffs moved.",
+    "cutoffs": "shows how far the cutoffs moved.",
     "sensitivity": "gives the forks under each alternative.",
 }
 
@@ -82,14 +84,33 @@ def main_keys(kind: str, shown: Collection[str]) -> set[str]:
 def narrative(section: Section, model: Map) -> list[list[Sentence]]:
     """Paragraphs of sentences."""
     if isinstance(result := section.result, Validation):  # its design is among the methods
-        return [[[result.finding], *_accuracy(result)], _calibration(result)]
+        return [_accuracy(result), _calibration(result)]
     if isinstance(result, SetsValidation):
         return _sets(result, section.exhibits)
-    finding: Sentence = [section.answer.finding]
-    paragraphs = [[finding, *(_shows(key, _SHOWS[key]) for key in section.exhibits if key in _SHOWS)]]
-    if section.kind == "patients":
-        paragraphs.append([_backed(follow_up(model).finding, "follow-up", "follow-up-bounds")])
-    return paragraphs
+    found: list[Sentence] = [] if advice(section) else [[section.answer.finding]]
+    shown = [_shows(key, _SHOWS[key]) for key in section.exhibits if key in _SHOWS]
+    if section.kind != "patients":
+        return [[*found, *shown]]
+    followed = _backed(follow_up(model).finding, "follow-up", "follow-up-bounds")
+    return [[*found, *_on_the_map(model), *shown], [followed]]
+
+
+def advice(section: Section) -> str:
+    """A finding that tells its reader what to trust or do. It stands apart, and the text gives the figures."""
+    if isinstance(result := section.result, Validation | SetsValidation):
+        return result.finding
+    return result.withheld if isinstance(result, CoxTable) else ""
+
+
+def _on_the_map(model: Map) -> list[Sentence]:
+    sizes, phrases = model.slice_sizes, model.phrases
+    followed = f"The map followed {formatting.count(sizes[0], 'patient')} from {phrases.moment(1)}"
+    if len(sizes) > 1:
+        followed += f", and its last slice ({phrases.heading(len(sizes)).lower()}) held {sizes[-1]:,}"
+    found: list[Sentence] = [[f"{followed}."]]
+    if filled := int(model.filled.to_numpy().sum()):
+        found.append([f"In all, {formatting.count(filled, 'missing value')} had to be filled in."])
+    return found
 
 
 def _sets(result: SetsValidation, keys: Collection[str]) -> list[list[Sentence]]:
@@ -108,11 +129,11 @@ def _sets(result: SetsValidation, keys: Collection[str]) -> list[list[Sentence]]
         _backed("In each node, their outcome was set beside that of the derivation set.", "sets-curves", "sets-nodes"),
     ]
     scored = [
-        [result.finding],
         _backed(f"The map's Harrell's C (95% CI) was {formatting.listing(scores)}.", "sets-scores"),
         *(_backed(words, "sets-differences") for words in _against_staging(result)),
         _shows("sets-staging", "gives the accuracy slice by slice."),
         _backed(_calibration_by_set(result), *of_each("smooth-calibration", "calibration-measures")),
+        *([_missed(result.model.cohort.endpoint, result.misses)] if result.misses else []),
         _backed("Decision curves were drawn for each test set.", *of_each("decision-curves")),
     ]
     return [described, scored]
@@ -140,12 +161,16 @@ def _calibration_by_set(result: SetsValidation) -> str:
     return f"At {horizon}, the map's ratio of observed to expected {events} was {formatting.listing(ratios)}."
 
 
+def _missed(endpoint: Endpoint, misses: Sequence[str]) -> Sentence:
+    return [f"Predicted {endpoint.survival} was up to {formatting.listing(misses)}, which is beyond chance."]
+
+
 def _accuracy(result: Validation) -> list[Sentence]:
     models = [key for key in dict.fromkeys([result.subject, *result.models]) if not math.isnan(result.score(key).value)]
-    scores = [f"{result.models[key]}, {formatting.score_interval(result.score(key))}" for key in models]
+    scores = [f"{formatting.score_interval(result.score(key))} for “{result.models[key]}”" for key in models]
     return [
-        _backed(f"Averaged over the visits, Harrell's C (95% CI) was as follows: {'; '.join(scores)}.", "scores"),
-        _shows("models", "plots these."),
+        _backed(f"Averaged over the visits, Harrell's C (95% CI) was {formatting.listing(scores)}.", "scores"),
+        _shows("models", "plots these scores."),
         _shows("differences", "gives the differences between models, each with its interval."),
         _backed("Accuracy was also measured at each visit and horizon.", "by-slice", "slice-scores", "slice-horizon"),
         _shows("subgroups", "gives the accuracy within subgroups."),
@@ -161,6 +186,8 @@ def _calibration(result: Validation) -> list[Sentence]:
             f"{result.endpoint.events} was {ratio}, and the calibration slope {slope}."
         )
         found.append(_backed(measures, "calibration-measures"))
+    if worst := result.clear_miss():
+        found.append(_missed(result.endpoint, [miss_words(worst)]))
     return [
         *found,
         _backed(result.calibration_finding(), "calibration", "calibration-table"),

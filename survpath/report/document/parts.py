@@ -71,12 +71,17 @@ Paragraph = list[str | Item]  # running text, in which an item stands for its la
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """A section under its heading. `absent` has the exhibits with nothing to show, by key; a caption says why."""
+    """A section under its heading. `absent` has the exhibits with nothing to show, by key; a caption says why.
+
+    Only the `paragraphs` are a manuscript's text. The `advice`, `cautions` and `notes` are for its authors.
+    """
 
     kind: str
     title: str
     paragraphs: list[Paragraph]
+    advice: str
     cautions: list[str]
+    notes: list[str]
     items: list[Item]
     absent: dict[str, Exhibit]
 

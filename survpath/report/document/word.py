@@ -7,7 +7,7 @@ from itertools import count
 
 from survpath.cohort.simulation_marks import SIMULATED
 from survpath.errors import DataError
-from survpath.report.document.headings import CHECKLIST, METHODS, REPRODUCTION
+from survpath.report.document.headings import CHECKLIST, FOR_THE_AUTHORS, METHODS, REPRODUCTION
 from survpath.report.document.parts import Document, Item, Paragraph, Part
 from survpath.report.export import export, legend_text
 from survpath.report.files.word_file import PROSE, UPRIGHT, WordFile, field, paragraph, run
@@ -45,7 +45,7 @@ class _Manuscript:
         document, file = self._document, self._file
         file.write("Title", [document.title])
         file.write("Subtitle", [document.stamp])
-        file.write("Caution", [*document.cautions, *(f"Left out: {line}" for line in document.left_out)])
+        self._for_the_authors([*document.cautions, *(f"Left out: {line}" for line in document.left_out)])
         file.write("Heading1", [METHODS])
         for heading, paragraphs in document.methods.items():
             file.write("Heading2", [heading])
@@ -58,8 +58,13 @@ class _Manuscript:
         file = self._file
         file.write("Heading2", [part.title])
         file.add("".join(paragraph("BodyText", _running(each)) for each in part.paragraphs))
-        file.write("BodyText", [f"{each.title}: {each.caption}" for each in part.absent.values() if each.caption])
-        file.write("Caution", [each for each in part.cautions if each not in self._document.cautions])
+        own = [each for each in part.cautions if each not in self._document.cautions]
+        self._for_the_authors([part.advice, *own, *part.notes])
+
+    def _for_the_authors(self, lines: list[str]) -> None:
+        if any(lines):
+            self._file.write("CautionHeading", [FOR_THE_AUTHORS])
+            self._file.write("Caution", list(filter(None, lines)))
 
     def _tables(self, heading: str, items: list[Item]) -> None:
         for item in items:
@@ -117,7 +122,7 @@ class _Manuscript:
         try:
             png = export(item.exhibit, "png", item.drawn_with)
         except DataError as error:  # a map of thousands of nodes must not cost the whole paper
-            self._file.write("Caution", [str(error)])
+            self._for_the_authors([str(error)])
         else:
             tallest = _TALLEST_OVER_A_LEGEND if item.is_supplementary else _TALLEST
             description = f"{item.full_title}. {legend}".strip()

@@ -41,6 +41,11 @@
     <w:pPr><w:pBdr><w:left w:val="single" w:sz="18" w:space="6" w:color="B07800"/></w:pBdr><w:spacing w:before="0" w:after="100" w:line="260" w:lineRule="auto"/><w:ind w:left="170"/></w:pPr>
     <w:rPr><w:sz w:val="18"/></w:rPr>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="CautionHeading">
+    <w:name w:val="Caution Heading"/><w:basedOn w:val="Caution"/><w:next w:val="Caution"/><w:qFormat/>
+    <w:pPr><w:keepNext/></w:pPr>
+    <w:rPr><w:b/></w:rPr>
+  </w:style>
   <w:style w:type="paragraph" w:styleId="Caption">
     <w:name w:val="caption"/><w:basedOn w:val="Normal"/><w:next w:val="Legend"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="240" w:after="80"/></w:pPr>
