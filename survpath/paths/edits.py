@@ -129,6 +129,6 @@ def edit_cautions(results: Sequence[EditResult]) -> list[str]:
     if shaping := sum(result.moves_patients for result in results):
         found.append(f"Edited map, with {formatting.count(shaping, 'edit')} marked *. {FLATTERED}")
     if lapsed := sum(not result.applied for result in results):
-        verb = "applies" if lapsed == 1 else "apply"
-        found.append(f"{formatting.count(lapsed, 'edit')} no longer {verb}; the map's notes say why.")
+        verb, them = ("applies", "it") if lapsed == 1 else ("apply", "them")
+        found.append(f"{formatting.count(lapsed, 'edit')} no longer {verb}, so the map is drawn without {them}.")
     return found
