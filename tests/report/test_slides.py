@@ -3,14 +3,19 @@ import zipfile
 from dataclasses import replace
 from itertools import combinations
 
+import pandas as pd
 import pytest
 from pptx import Presentation
 from pptx.enum.shapes import MSO_SHAPE_TYPE
 
 import survpath as sp
+from survpath.report.exhibits.invented_patient import invented_patient
 from survpath.report.export import FigureOptions, export
+from survpath.report.figures import draw_within
+from survpath.report.figures.print_figure import file_bytes
+from survpath.report.sharing.file import shared_html
 from survpath.report.slides import Step, tour_slides
-from tests.report.reading import MARKER, slide_words
+from tests.report.reading import MARKER, slide_words, svg_lines
 
 
 def opened(pptx):
@@ -141,3 +146,28 @@ def test_a_tall_figure_shrinks_to_one_slide(maps):
     file = opened(export(sp.map_exhibits(maps["tiers"])["points-card"](), "pptx"))
     assert len(file.slides) == 1
     assert_readable(file)
+
+
+@pytest.mark.parametrize("width", [900, 630])  # a whole slide, and beside a step's words
+def test_a_forest_plots_headings_stay_on_one_line(exhibits, width):
+    figure = draw_within(exhibits["two/forest"](), FigureOptions(legend=False), (width, 400))
+    assert {"Deaths / patients", "Hazard ratio (95% CI)"} <= set(svg_lines(file_bytes(figure, "svg", "", 72)))
+
+
+def test_a_lapsed_edit_is_told_without_pointing_to_the_dashboard(simulated):
+    model = sp.SurvivalPath(slices=1, edits=[{"do": "forbid", "variable": "height"}]).fit(simulated)
+    (slide,) = opened(export(sp.map_exhibits(model)["map"](), "pptx")).slides
+    for words in (slide_words(slide), shared_html(model, other=False)):
+        assert "1 edit no longer applies, so the map is drawn without it." in words
+
+
+def test_a_step_on_a_patient_shows_an_invented_one(pbc):
+    guide = sp.PatientGuide(pbc, horizon=1826)
+    first = pbc.variables.iloc[pbc.first_row[:-1]]
+    typical = {name: each.median() if each.nunique() > 4 else each.mode()[0] for name, each in first.items()}
+    typical["stage"] = first["stage"].median()
+    exhibit = invented_patient(guide)
+    assert exhibit.content.series[0].values == pytest.approx(guide.prognosis(pd.DataFrame([typical])).outlook.curve)
+    (slide,) = opened(tour_slides("Tour", [Step("A patient", "Look", exhibit)])).slides
+    assert "This patient is invented" in slide_words(slide)
+    assert MSO_SHAPE_TYPE.PICTURE in [shape.shape_type for shape in slide.shapes]

@@ -17,9 +17,7 @@ def draw_forest(sheet: Sheet, chart: ForestChart, options: FigureOptions) -> Non
     indent = _INDENT if any(line.is_heading for line in chart.lines) else 0
 
     def column(heading: str, cells: list[str]) -> float:
-        """Its width. Only a wide page keeps the heading on one line."""
-        heading_width = strong.width(heading) if sheet.room > 450 else strong.least_room([heading])
-        return max(min(body.widest(cells), 0.22 * sheet.room), heading_width)
+        return max(min(body.widest(cells), 0.22 * sheet.room), strong.least_room([heading]))
 
     counts = column(chart.counts_label, [line.counts for line in chart.lines])
     words = column(chart.value_label, [line.words for line in chart.lines])
@@ -29,15 +27,19 @@ def draw_forest(sheet: Sheet, chart: ForestChart, options: FigureOptions) -> Non
     axis = options.bottom_axis(chart.axis)
     x = Scale.of(axis, counts_end + _GAP, sheet.right - words - _GAP)
 
-    def row(label: list[str], left: float, cells: tuple[str, str], style: Style) -> float:
-        first, second = style.wrap(cells[0], counts), style.wrap(cells[1], words)
+    def row(
+        label: list[str], left: float, cells: tuple[str, str], style: Style, room: tuple[float, float] = (counts, words)
+    ) -> float:
+        first, second = map(style.wrap, cells, room)
         middle = sheet.row(max(len(label), len(first), len(second)) * style.leading + _PADDING)
         sheet.text(left, middle, label, style)
         sheet.text(counts_end, middle, first, style, "right")
         sheet.text(sheet.right, middle, second, style, "right")
         return middle
 
-    row([], sheet.left, (chart.counts_label, chart.value_label), strong)
+    # Nothing stands over the names or the plot, so each heading may run on to its left.
+    for_headings = counts_end - sheet.left, sheet.right - x.start
+    row([], sheet.left, (chart.counts_label, chart.value_label), strong, for_headings)
     top = sheet.y
     sheet.horizontal(sheet.left, sheet.right, top)
     sheet.y += 1
