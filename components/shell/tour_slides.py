@@ -10,15 +10,16 @@ from components.runtime.context import page_of, state_of
 from components.runtime.markup import as_json
 from components.runtime.state import State
 from components.shell import tour
-from components.state.maps import map_of, nodes_of, study_of
+from components.state.maps import map_of, nodes_of, settings_of, study_of, tiers_of
 from survpath.cohort.simulation_marks import SIMULATED
 from survpath.errors import DataError
 from survpath.report.exhibits.base import Exhibit
+from survpath.report.exhibits.invented_patient import invented_patient
 from survpath.report.export import file_name
 from survpath.tables import Table
+from survpath.workspace.patients import guide_for
 
 _OF_PATIENTS = ("/patient", "/clinic")
-_NO_PATIENT = "This step shows a patient in the dashboard. A tour holds none, so neither does this slide."
 _NO_FIGURE = "This view has no figure, or one that has not been computed yet. See it in the dashboard."
 
 
@@ -48,7 +49,7 @@ def _marked(state: State) -> tuple[str, ...]:
 def _main_figure(state: State) -> Exhibit:
     """The first on the step's open tab. Never a table, which may list patients."""
     if state.path in _OF_PATIENTS:
-        raise DataError(_NO_PATIENT)
+        return invented_patient(guide_for(study_of(state), tiers_of(state), **settings_of(state)))
     page = page_of(state)
     exhibits = page.exhibits(state)
     on_view = ["map"] if state.path == "/" else re.findall(r'"id":"exhibit-([\w-]+)"', as_json(page.view(state)))

@@ -83,5 +83,6 @@ def test_the_map_and_the_tours_as_slides(page, own_server, simulated):
 
     node, patient = slides(own)
     assert "<b>肝癌</b> & more" in slide_words(node) and "Outlined, 1B" in slide_words(node)
-    assert "A tour holds none" in slide_words(patient) and id not in slide_words(patient)
-    assert all(shape.has_text_frame for shape in patient.shapes)
+    assert "This patient is invented" in slide_words(patient) and id not in slide_words(patient)
+    (picture,) = [shape for shape in patient.shapes if not shape.has_text_frame]
+    assert picture.element.xpath(".//p:cNvPr/@descr") == ["Chart: An invented patient with typical values"]
