@@ -135,6 +135,8 @@ def test_derived_variables_that_are_sometimes_not_defined(page, tmp_path):
     model = sp.SurvivalPath(slices=3, gaps="carry", edits=[*forbidden, fork]).fit(cohort)
     assert model.tree[0].fork.unknown in ("undefined", "apart")
     assert_agrees(page, tmp_path, model)
+    page.get_by_role("button", name="Calculator").click()
+    assert "Ratio, from marker and proxy, is marker / proxy." in page.locator("#patient").inner_text()
 
 
 @pytest.mark.parametrize("function", ["change", "percent_change", "change_from_first", "percent_change_from_first"])

@@ -15,6 +15,7 @@ from survpath.cli import main
 from survpath.formatting import MONTH
 from survpath.report.sharing.file import shared_html
 from survpath.report.sharing.grid import Grid
+from survpath.report.sharing.working_out import working_out
 from tests.generate import load, one_visit_each, sample, visits
 
 
@@ -186,3 +187,33 @@ def test_times_in_whole_years_set_the_grid_although_follow_up_was_cut_on_a_day()
     time = np.where(died, 365.25 * rng.integers(1, 9, 300), rng.uniform(1, 3000, 300))
     cohort = sp.load(pd.DataFrame({"t": time, "e": died, "x": rng.random(300)}), time="t", event="e", unit="days")
     assert Grid.of(sp.SurvivalPath(horizon=1826).fit(cohort)).words == "24 months"
+
+
+ALBI = 'albi(bili, "mg/dL", albumin, "g/dL")'
+ALBI_IN_WORDS = (
+    "ALBI, from Bilirubin (mg/dL) and Albumin (g/dL), is 0.66 × log10 of bilirubin in µmol/L − 0.085 × albumin in g/L "
+    "(Johnson and colleagues, 2015). 1 mg/dL is 17.1 µmol/L. 1 g/dL is 10 g/L."
+)
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("albi_grade(ALBI)", f"{ALBI_IN_WORDS} New, from ALBI, is grade 1 up to a score of −2.60, 2 up to −1.39, and"),
+        ("bili / albumin", "New, from Bilirubin (mg/dL) and Albumin (g/dL), is Bilirubin / Albumin."),
+        ("change_from_first(ALBI)", f"{ALBI_IN_WORDS} New, from ALBI, is ALBI less its first recorded value."),
+        ("2 * lowest(bili)", "New, from Bilirubin (mg/dL), is 2 * lowest(Bilirubin). Here lowest(x) gives the lowest"),
+    ],
+)
+def test_a_derived_variables_field_says_how_to_work_it_out(pbc, formula, expected):
+    cohort = sp.derive(pbc, {"ALBI": ALBI, "New": formula})
+    start = sp.Condition("New", "!=", "Grade 3" if "grade" in formula else 99)  # so that the map must read it
+    model = sp.SurvivalPath(slices=1).fit(cohort, start)
+    field = next(each for each in data_in(shared_html(model, other=False))["fields"] if each["name"] == "New")
+    assert field["definition"].startswith(expected)
+
+
+def test_child_pugh_is_not_given_a_conversion_that_would_move_its_limits(pbc):
+    formula = 'child_pugh(bili, "mg/dL", albumin, "g/dL", protime - 11, "seconds prolonged", ascites + 1, 1)'
+    words = working_out(sp.derive(pbc, {"Score": formula}), "Score")
+    assert "1 g/dL is 10 g/L." in words and "17.1" not in words  # 3 mg/dL is 2 points, but 51.3 µmol/L is 3

@@ -16,7 +16,6 @@ from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import SLICE, Values, values_of
 from survpath.cohort.conditions import Condition, level_name
 from survpath.cohort.derived.derivation import Derivation
-from survpath.cohort.derived.deriving import formula_in_labels
 from survpath.cohort.derived.syntax import parse
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.paths.base import Map
@@ -27,6 +26,7 @@ from survpath.paths.rules import Cutoff, Rule
 from survpath.paths.saved_nodes import live_rule
 from survpath.paths.walk import nearest_nodes
 from survpath.report.sharing.rare_levels import common_levels, level_keys, shared_item
+from survpath.report.sharing.working_out import working_out
 
 Lookup = dict[str, Any]
 _CHANGES = ("change", "percent_change", "change_from_first", "percent_change_from_first")
@@ -119,7 +119,7 @@ def _field(cohort: Cohort, name: str) -> Lookup:
     label = column.label
     found: Lookup = {"name": name, "label": label.text, "unit": label.unit, "kind": column.kind}
     if derivation := next((each for each in cohort.derived if each.name == name), None):
-        found["formula"] = formula_in_labels(cohort, derivation)
+        found["definition"] = working_out(cohort, name)
         found["change"] = _change(cohort, derivation)
     if column.kind == "category":
         common = common_levels(cohort, name)

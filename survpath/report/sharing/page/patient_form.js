@@ -25,7 +25,7 @@ survpath.patientForm = (root, onChange) => {
 
   function choice(field, props, text, enter) {
     const options = [["", "Not known"], ...field.options.map(([value, label]) => [String(value), label])];
-    if (field.formula) options.push(["not defined", "Not defined"]);
+    if (field.definition) options.push(["not defined", "Not defined"]);
     if (field.kind === "category") options.push([ANOTHER, "Another value"]);
     const list = h(
       "select",
@@ -46,9 +46,15 @@ survpath.patientForm = (root, onChange) => {
   }
 
   // `name` is the column, or null for the time. `remark` says how a value was read, where that may surprise.
-  function row({ id, name, label, control, remark }) {
+  function row({ id, name, label, control, remark, isWide }) {
     const message = h("small", { id: `${id}-message` });
-    const element = h("div", { className: "entry" }, h("label", { for: id }, label), control, message);
+    const element = h(
+      "div",
+      { className: isWide ? "entry wide" : "entry" },
+      h("label", { for: id }, label),
+      control,
+      message,
+    );
     const [input] = [control].flat();
     input.setAttribute("aria-describedby", message.id);
     rows.push((visit) => {
@@ -68,7 +74,9 @@ survpath.patientForm = (root, onChange) => {
 
   function remarkOn(field, text, value) {
     if (field.change && !text.trim()) return [remarkOnChange(field, value)];
-    const help = field.formula ? `Work it out as ${field.formula}, or give “not defined”.` : field.hint;
+    const help = field.definition
+      ? `Work it out by hand. ${field.definition} If that has no answer, give “not defined”.`
+      : field.hint;
     if (field.options || field.kind !== "number" || typeof value !== "number") return [help];
     const read = /,|\d\s+\d/.test(text) ? `Read as ${figure(value)}. ` : "";
     const [low, high] = field.usual ?? [value, value];
@@ -80,11 +88,12 @@ survpath.patientForm = (root, onChange) => {
     const { texts } = typed[shown];
     const [id, text] = [`field-${index}`, texts.get(field.name) ?? ""];
     const enter = (entered) => change(() => texts.set(field.name, entered));
-    const isPlain = field.usual?.[0] >= 0 && !field.formula; // a phone's keypad has no minus
+    const isPlain = field.usual?.[0] >= 0 && !field.definition; // a phone's keypad has no minus
     const props = { id, type: field.kind === "date" ? "date" : "text", inputmode: isPlain ? "decimal" : null };
     return row({
       id,
       name: field.name,
+      isWide: field.definition && !field.change,
       label: [field.label, field.unit && h("span", null, ` (${field.unit})`)],
       control: field.options ? choice(field, { id }, text, enter) : textBox(props, text, enter),
       remark: (visit) => remarkOn(field, texts.get(field.name) ?? "", visit.values.get(field.name)),
@@ -95,7 +104,7 @@ survpath.patientForm = (root, onChange) => {
     const visit = typed[shown];
     const control = textBox({ id: "visit-time" }, visit.time, (time) => change(() => Object.assign(visit, { time })));
     const remark = ({ day }) => [`Day ${Math.round(day)}. Type days, or such as “6 months”.`];
-    return row({ id: "visit-time", name: null, label: "Time since the first visit", control, remark });
+    return row({ id: "visit-time", name: null, label: "Time since the first visit", control, remark, isWide: true });
   }
 
   function addVisit() {

@@ -66,7 +66,7 @@
   function readValue(field, text) {
     if (text === "") return null;
     const isOption = field.options?.some(([value]) => value === text);
-    if (field.formula && !isOption && tidied(text) === "not defined") return NOT_DEFINED;
+    if (field.definition && !isOption && tidied(text) === "not defined") return NOT_DEFINED;
     if (field.kind === "category") return readLevel(field, text);
     if (field.kind === "date") return readDate(text);
     return field.options ? Number(text) : readAmount(field, text);
