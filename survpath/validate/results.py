@@ -4,6 +4,7 @@ import math
 from typing import ClassVar, Literal
 
 import pandas as pd
+from pydantic import Field
 
 from survpath import formatting
 from survpath.cohort.endpoint import Endpoint
@@ -53,13 +54,15 @@ class Validation(Displayable, Result):
         Who made the models and who tested them, in a sentence or two.
     models, subject
         Names by key, and the key of the map or prognosis that was asked about.
+    staging_labels
+        By the key of each staging system among the `models`, its column's label.
     leads
         By model, how far its mean Harrell's C lies above the subject's, on the same bootstrap samples.
     differences
         Each of our models against each staging system, and the subject against the rest, in every score and slice.
     """
 
-    REVISION: ClassVar[int] = 6  # the fifth scored staging on patients with no stage, and grouped visits by fold
+    REVISION: ClassVar[int] = 7  # the sixth had no `staging_labels`
 
     kind: Literal["cross", "later", "external"]
     plan: Plan | ExternalPlan | CrossPlan | LaterPlan
@@ -80,6 +83,7 @@ class Validation(Displayable, Result):
     cautions: tuple[str, ...]
     source: str = ""
     endpoint: Endpoint = Endpoint()
+    staging_labels: dict[str, str] = Field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Validation: {self.finding}>"
@@ -195,8 +199,7 @@ class Validation(Displayable, Result):
         if worst := self.clear_miss():
             return (
                 f"Do not quote the {self.endpoint.survival} figures of {self.subject_name}: "
-                f"at {formatting.duration(self.horizon)} they are up to {100 * abs(worst):.0f} points too "
-                f"{'low' if worst > 0 else 'high'}; {ranking}."
+                f"at {formatting.duration(self.horizon)} they are up to {miss_words(worst)}; {ranking}."
             )
         if self.is_undecided:
             return f"This test is too small to judge {self.subject_name}: {ranking}."
@@ -217,8 +220,8 @@ class Validation(Displayable, Result):
         if self.endpoint.is_one_cause:
             observed = f"it was {share} for those"
         return (
-            f"On {_TESTED_ON[self.kind]}, {self.subject_name}'s {survival} at {horizon} is furthest off where it "
-            f"predicts {formatting.percent(worst.predicted)}: {observed}."
+            f"On {_TESTED_ON[self.kind]}, {self.subject_name}'s {survival} at {horizon} was furthest off where it "
+            f"predicted {formatting.percent(worst.predicted)}: {observed}."
         )
 
     def _ranking_in_words(self) -> str:
@@ -235,6 +238,11 @@ class Validation(Displayable, Result):
         if self.leads[best].lower > 0 and best_c != formatting.percent(c.value):
             return f"{words} and {best_c} for {_IN_SENTENCE.get(best, 'your staging')}"
         return words
+
+
+def miss_words(miss: float) -> str:
+    """Of a prediction, such as "12 points too low"."""
+    return f"{100 * abs(miss):.0f} points too {'low' if miss > 0 else 'high'}"
 
 
 def _grade(c: float) -> str:
