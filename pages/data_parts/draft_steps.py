@@ -23,7 +23,6 @@ from survpath.workspace.drafts import Draft
 from survpath.workspace.record import LONGEST_NAME
 
 _FORM = Form("draft")
-_TIMING = Form("draft-timing")
 _PROBLEM = "draft-problem"
 _VARIABLES_NAMED, _HELD_NAMED = 12, 30
 _MEANINGS = {"censored": "Alive or censored", "death": "Died", "competing": "A competing event"}
@@ -126,10 +125,10 @@ def _held_back(draft: Draft, loaded: Loaded) -> list[Any]:
 
 
 def _last_check(draft: Draft, loaded: Loaded) -> list[Any]:
-    cohort, earlier_timing = loaded.cohort, draft.earlier_timing
+    cohort, timing = loaded.cohort, draft.timing
 
     def timing_tie(column: str) -> Tie:
-        return _TIMING.field(column, earlier_timing.get(column, treatment_timing.UNSAID))
+        return set_timing.tie(timing.get(column) or treatment_timing.UNSAID, column=column)
 
     inferred = []
     for inference in loaded.inferences:
@@ -142,9 +141,7 @@ def _last_check(draft: Draft, loaded: Loaded) -> list[Any]:
     named = [cohort.label(name).text for name in list(cohort.variables)[:_VARIABLES_NAMED]]
     if cohort.variables.shape[1] > _VARIABLES_NAMED:
         named.append("…")
-    name = controls.text_box(
-        "Name of the study", _FORM.field("name", drafts.study_name(draft)), w=300, maxLength=LONGEST_NAME
-    )
+    name = controls.text_box("Name of the study", set_name.tie(drafts.study_name(draft)), w=300, maxLength=LONGEST_NAME)
     label = "Confirm and draw the map" if inferred else "Draw the map"
     return [
         html.P("Is this your cohort?", className="eyebrow"),
@@ -182,23 +179,32 @@ def take_several(state: State) -> Params:
 
 
 @action(_PROBLEM)
+def set_timing(state: State, column: str, value: str) -> Params:
+    drafts.set_timing(str(state.draft), column, treatment_timing.timing_of(value))
+    return {}
+
+
+@action(_PROBLEM)
+def set_name(state: State, value: str) -> Params:
+    drafts.set_study_name(str(state.draft), value)
+    return {}
+
+
+@action(_PROBLEM)
 def finish(state: State) -> Params:
     draft = draft_of(state)
-    name = _FORM.values(state).get("name", drafts.study_name(draft))
-    timing = {column: treatment_timing.timing_of(given) for column, given in _TIMING.values(state).items()}
-    return address_of(drafts.finish(draft.key, name, timing)) | {"path": "/"}
+    return address_of(drafts.finish(draft.key, drafts.study_name(draft))) | {"path": "/"}
 
 
 @action()
 def discard(state: State) -> Done:
     key = str(state.draft)
     drafts.cancel(key)
-    entered = {form.name: form.values(state) for form in (_FORM, _TIMING)}
-    changes: Params = {"draft": None, "forms": {name: {} for name in entered}}
-    return Done(changes, "The upload was cancelled.", resume.request(key=key, entered=entered))
+    undo = resume.request(key=key, entered=_FORM.values(state))
+    return Done({"draft": None} | _FORM.holding(), "The upload was cancelled.", undo)
 
 
 @action()
 def resume(_state: State, key: str, entered: Params) -> Params:
     drafts.resume(key)
-    return {"draft": key, "forms": entered}
+    return {"draft": key, "forms": {_FORM.name: entered}}

@@ -71,11 +71,12 @@ class Draft:
             return _columns(self)
 
     @property
-    def earlier_timing(self) -> Mapping[str, Timing]:
-        """What the user said of the treatments when the file was last read."""
+    def timing(self) -> Mapping[str, Timing | None]:
+        """What the user has said of the treatments, now or when the file was last read."""
+        earlier: Mapping[str, Timing] = {}
         with suppress(DataError):
-            return open_study(self.earlier).cohort.timing if self.earlier else {}
-        return {}
+            earlier = open_study(self.earlier).cohort.timing if self.earlier else {}
+        return {**earlier, **read_state(self.key).get("timing", {})}
 
     def attempt(self) -> Loaded | DataError:
         """The cohort, or the question, contradictions or fault that stand in its way."""
@@ -160,7 +161,21 @@ def _answered(before: Options, changes: dict[str, Any]) -> Options:
     return before.updated(**{**dict.fromkeys(cleared), "treatments": treatments or None, **changes})
 
 
-def finish(key: str, name: str, timing: Mapping[str, Timing | None] | None = None) -> str:
+def set_timing(key: str, column: str, timing: Timing | None) -> None:
+    with store.locked():
+        _amend(key, timing=read_state(key).get("timing", {}) | {column: timing})
+
+
+def set_study_name(key: str, name: str) -> None:
+    with store.locked():
+        _amend(key, study_name=name[:LONGEST_NAME])
+
+
+def _amend(key: str, **changes: Any) -> None:
+    write_whole(store.folder_of(key, store.DRAFTS) / STATE, json.dumps(read_state(key) | changes).encode())
+
+
+def finish(key: str, name: str) -> str:
     """Save the draft as a study, with every inference taken as confirmed."""
     draft = open_draft(key)
     loaded = draft.attempt()
@@ -171,7 +186,7 @@ def finish(key: str, name: str, timing: Mapping[str, Timing | None] | None = Non
         name=name,
         visit_dates=loaded.cohort.date_column,
         labels=told_apart(loaded.cohort.labels, roles_of(loaded.cohort)),
-        timing={**draft.earlier_timing, **(timing or {})},
+        timing=draft.timing,
     )
     period = suggested_period(loaded.cohort)
     settings = opening_settings(Settings(period=period), loaded.cohort) if period else Settings(slices=1)
@@ -239,6 +254,8 @@ def forget_files() -> None:
 
 
 def study_name(draft: Draft) -> str:
+    if (typed := read_state(draft.key).get("study_name")) is not None:
+        return str(typed)
     with suppress(DataError):
         if draft.earlier:
             return open_study(draft.earlier).record.name

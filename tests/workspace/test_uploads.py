@@ -70,9 +70,13 @@ def test_timing_and_the_name_of_the_event_last_through_saving_and_reading_again(
     ]
     key = upload(client, "\n".join(["id,OS days,Status,Size,Surgery", *rows]).encode(), "a.csv").json["draft"]
     drafts.answer(key, treatments=["Surgery"], event_value=["Died of cancer"], competing=["Died of other cause"])
-    study = open_study(drafts.finish(key, "Timed", {"Surgery": "settled"}))
+    drafts.set_timing(key, "Surgery", "settled")
+    drafts.answer(key, unit="days")
+    study = open_study(drafts.finish(key, "Timed"))
     assert (study.cohort.timing, study.cohort.event_name) == ({"Surgery": "settled"}, "Died of cancer")
     assert open_study(drafts.finish(drafts.read_again(study), "Again")).cohort.timing == {"Surgery": "settled"}
+    drafts.set_timing(again := drafts.read_again(study), "Surgery", None)
+    assert open_study(drafts.finish(again, "Unsaid")).cohort.timing == {}
 
 
 def test_a_cancelled_upload_can_be_resumed_until_it_is_swept(client, home, monkeypatch):
