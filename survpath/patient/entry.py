@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from survpath import formatting
 from survpath.bounds import as_bound
-from survpath.cohort.cohort import Cohort
+from survpath.cohort.cohort import Cohort, Label
 from survpath.cohort.column_values import Values, per_cohort, values_of
 from survpath.cohort.patient import NEW_PATIENT, column_spellings, patients_with, read_patients, written_dates
 from survpath.cohort.patient_cells import GUARD, CellError, box_reader
@@ -112,10 +112,14 @@ def latest_words(cohort: Cohort, patient: Cohort, name: str, row: int = -1) -> s
 def finding_words(cohort: Cohort, patient: Cohort, name: str) -> str:
     """With the variable's name, unless the value's own words have it: "AFP: 900 ng/mL" or "No ascites"."""
     label = cohort.label(name)
-    phrase = label.values.get(float(values_of(patient, name).by_visit[-1]), "")
-    if phrase and label.text.casefold().rpartition(" ")[2] in phrase.casefold():
-        return phrase
-    return f"{label.text}: {latest_words(cohort, patient, name)}"
+    phrase = own_phrase(label, float(values_of(patient, name).by_visit[-1]))
+    return phrase or f"{label.text}: {latest_words(cohort, patient, name)}"
+
+
+def own_phrase(label: Label, value: float) -> str:
+    """A value's own words, if they name the variable."""
+    phrase = label.values.get(value, "")
+    return phrase if label.text.casefold().rpartition(" ")[2] in phrase.casefold() else ""
 
 
 def recorded(patient: Cohort, name: str) -> list[float]:

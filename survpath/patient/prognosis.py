@@ -70,13 +70,13 @@ class Prognosis:
     def reasons(self) -> Steps | None:
         """From the cohort's average to the figure. None beyond follow-up."""
         exact = self.outlook.reasons
-        return from_average(exact, self.cohort, self.patient) if exact else None
+        return from_average(exact, self.cohort, self.patient, self.outlook.forecast.formula) if exact else None
 
     @cached_property
     def change(self) -> Steps | None:
         """From the figure at the visit before. None at a first visit, or beyond follow-up."""
         exact = self.outlook.change
-        return from_last_visit(exact, self.cohort, self.patient) if exact else None
+        return from_last_visit(exact, self.cohort, self.patient, self.outlook.forecast.formula) if exact else None
 
     @property
     def change_words(self) -> str:

@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from survpath import formatting
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import values_of
-from survpath.patient.entry import finding_words, latest_words
+from survpath.patient.change_words import NOT_MEASURED, change_words, is_carried
+from survpath.patient.entry import finding_words
+from survpath.prognosis.design import TIMING
+from survpath.prognosis.formula import Formula
 from survpath.prognosis.reasons import Reason, Reasons
 
 TREATMENTS, THE_REST = "(treatments)", "(the rest)"  # they name parts, as if they were columns
@@ -43,30 +47,32 @@ class Steps(NamedTuple):
         return max(along, key=lambda step: abs(step.points), default=None)
 
 
-def from_average(reasons: Reasons, cohort: Cohort, patient: Cohort) -> Steps:
+def from_average(reasons: Reasons, cohort: Cohort, patient: Cohort, formula: Formula) -> Steps:
     """Each finding has its latest value. "No ascites" alone would puzzle where earlier ascites counts."""
 
-    def words(name: str) -> str:
+    def words(part: Reason) -> str:
+        name = part.name
+        if name not in cohort.variables:
+            return part.label
+        found = finding_words(cohort, patient, name)
+        if is_carried(patient, name) and formula.effects[name].later_gap:
+            return f"{found} ({NOT_MEASURED})"
         column, values = values_of(cohort, name), values_of(patient, name).by_visit
         was_otherwise = (values[~np.isnan(values)] != values[-1]).any() and not np.isnan(values[-1])
         is_worded = column.is_discrete or values[-1] in column.label.values
-        return finding_words(cohort, patient, name) + (" (unlike earlier)" if is_worded and was_otherwise else "")
+        return found + (" (unlike earlier)" if is_worded and was_otherwise else "")
 
     return _steps(reasons, cohort, words)
 
 
-def from_last_visit(reasons: Reasons, cohort: Cohort, patient: Cohort) -> Steps:
-    """Each finding has its value before and now. One that stayed the same can count too, as its trend has changed."""
+def from_last_visit(reasons: Reasons, cohort: Cohort, patient: Cohort, formula: Formula) -> Steps:
+    """Each finding says what happened to it. One that stayed the same can count too, as its past does."""
 
-    def words(name: str) -> str:
-        label = cohort.label(name)
-        before, now = (latest_words(cohort, patient, name, row) for row in (-2, -1))
-        if before != now:
-            return f"{label.text}: {before.removesuffix(f' {label.unit}')} → {now}"
-        value = values_of(patient, name).by_visit[-1]
-        if np.isnan(value) or values_of(cohort, name).is_discrete or value in label.values:
-            return f"{finding_words(cohort, patient, name)}, as before"
-        return f"{label.text} stayed at {now}"
+    def words(part: Reason) -> str:
+        if part.name == TIMING:
+            days = formatting.count(round(patient.day[-1] - patient.day[-2]), "day")
+            return f"Timing: visit {len(patient.day)}, {days} after the last"
+        return change_words(cohort, patient, part, formula) if part.name in cohort.variables else part.label
 
     return _steps(reasons, cohort, words)
 
@@ -79,15 +85,11 @@ def treatments_together(reasons: Reasons, cohort: Cohort) -> Reasons:
     return replace(reasons, parts=tuple(sorted([*others, *together], key=lambda part: -abs(part.points))))
 
 
-def _steps(reasons: Reasons, cohort: Cohort, variable_words: Callable[[str], str]) -> Steps:
+def _steps(reasons: Reasons, cohort: Cohort, label: Callable[[Reason], str]) -> Steps:
     parts = treatments_together(reasons, cohort).parts
     named = [part for part in parts[:MOST_NAMED] if abs(part.points) >= _WORTH_NAMING]
     rest = Reason(THE_REST, "All the rest", sum(part.points for part in parts[len(named) :]))
     whole = replace(reasons, parts=(*named, rest)).rounded()
-
-    def label(part: Reason) -> str:
-        return variable_words(part.name) if part.name in cohort.variables else part.label
-
     steps = [Step(part.name, label(part), int(part.points)) for part in whole.parts if part.points]
     steps.sort(key=lambda step: (step.name == THE_REST, step.points < 0, -abs(step.points)))
     return Steps(round(100 * whole.start), tuple(steps), round(100 * whole.end))

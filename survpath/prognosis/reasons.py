@@ -65,6 +65,16 @@ def reasons_between(formula: Formula, others: Scored, visit: Scored, horizon: fl
     return Reasons(float(alive.mean()), own_alive.item(), tuple(sorted(parts, key=lambda part: -abs(part.points))))
 
 
+def direction(formula: Formula, name: str) -> int:
+    """1 if a variable's higher later values always raise the hazard, -1 if they lower it, and otherwise 0."""
+    cause = next(iter(formula.causes.values()))
+    for effect, span in zip(cause.design.effects, cause.design.spans, strict=True):
+        if effect.rule.name == name and effect.source == "variable" and effect.is_ordered and effect.latest:
+            slopes = (effect.slopes + [term.kind == "trend" for term in effect.terms]) @ cause.beta[0, span]
+            return int(slopes.max() > _TINY) - int(slopes.min() < -_TINY)
+    return 0
+
+
 def _secant(rise: Floats, run: Floats, tangent: Floats) -> Floats:
     is_flat = np.abs(run) < _TINY
     return np.where(is_flat, tangent, rise / np.where(is_flat, 1, run))

@@ -4,8 +4,6 @@ import pytest
 import survpath as sp
 from survpath.patient.entry import TypedVisit
 from survpath.patient.listing import MOST_PATIENTS, MOST_ROWS, template
-from survpath.patient.steps import from_last_visit
-from survpath.prognosis.reasons import Reason, Reasons
 from survpath.report.files.spreadsheets import to_csv
 
 CLEAN = pd.DataFrame(
@@ -28,14 +26,6 @@ def test_the_finding_counts_the_outlooks_that_fell(pbc_guide, n_worse, words):
     table = pd.DataFrame({"id": list("ABAB"), "day": [0, 0, 365, 365], "Bilirubin": [1.0, 1.0, *later]})
     finding = pbc_guide.clinic(table, horizon=1826).finding
     assert finding == f"2 patients. {words} fallen by 10 points or more since the last visit."
-
-
-def test_a_value_that_did_not_change_is_worded_so(pbc_guide):
-    table = pd.DataFrame({"day": [0, 365], "Bilirubin": 6.5, "Ascites": "no"})
-    patient = pbc_guide.answer(table).prognosis.patient
-    reasons = Reasons(0.5, 0.55, (Reason("bili", "", 3.0), Reason("ascites", "", 2.0)))
-    labels = [step.label for step in from_last_visit(reasons, pbc_guide.cohort, patient).steps]
-    assert labels == ["Bilirubin stayed at 6.5 mg/dL", "No ascites, as before"]
 
 
 def test_each_row_is_that_patients_own_answer(pbc_guide):

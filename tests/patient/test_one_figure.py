@@ -106,10 +106,12 @@ def test_a_metastatic_patient_is_shown_no_profile_without_the_metastasis(hcc_gui
 
 
 @given(st.floats(0.001, 0.999), st.floats(0.001, 0.999), st.lists(st.floats(-9, 9), min_size=12, max_size=12))
-def test_the_steps_shown_add_up_whatever_the_parts(simulated, start, end, points):
+def test_the_steps_shown_add_up_whatever_the_parts(simulated, guide, start, end, points):
     points[0] += 100 * (end - start) - sum(points)
     parts = tuple(map(Reason, [*simulated.variables, *simulated.treatments], "abcdefghijkl", points))
-    steps = from_average(Reasons(start, end, parts), simulated, sp.cohort_patient(simulated, "S0007"))
+    patient = sp.cohort_patient(simulated, "S0007")
+    formula = guide.prognosis(patient).outlook.forecast.formula
+    steps = from_average(Reasons(start, end, parts), simulated, patient, formula)
     assert steps.start + sum(step.points for step in steps.steps) == steps.end == np.clip(round(100 * end), 1, 99)
     assert len(steps.steps) <= MOST_NAMED + 1
     assert not {step.name for step in steps.steps} & set(simulated.treatments)

@@ -104,7 +104,7 @@ def _change(prognosis: Prognosis) -> Exhibit:
     title = "What changed since the last visit"
     if prognosis.change is None:
         return Exhibit(title, None)
-    caption = "A finding that stayed the same can count too, when its trend has changed."
+    caption = "A finding that stayed the same can count too, as it matters how long it has lasted."
     return _steps(title, prognosis.change, (prognosis.visit_words(-2), prognosis.visit_words(-1)), caption)
 
 
