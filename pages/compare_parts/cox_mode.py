@@ -89,6 +89,7 @@ def _results(state: State) -> Any:
     except DataError as error:
         return problem(str(error), dict.fromkeys(COX_PARAMS))
     found = cox_exhibits(result)
-    head = finding(result.finding, own_cautions(result.cautions, model.phrases), report_toggle(question, state))
+    head = finding(result.headline, own_cautions(result.cautions, model.phrases), report_toggle(question, state))
+    head.insert(1, html.P(result.detail, id="finding-detail"))
     cards = [exhibit_panel(found, key) for key in found] if result.variables else []
     return [*head, html.Div(cards, className="exhibits")]

@@ -118,26 +118,50 @@ class CoxTable(Displayable):
         return cox_title(self.group.clock, cut=self.cut, complete_cases=self.complete_cases)
 
     @property
-    def finding(self) -> str:
-        """The variables that stand out once the others are allowed for."""
+    def headline(self) -> str:
+        """How many variables stand out once the others are allowed for."""
+        if self.withheld:
+            return "Each variable is modelled alone." if self.variables else "There are no Cox models to show."
+        tested, clear = self._tested, self._clear
+        associated = f"associated with {self.phrases.cohort.endpoint.survival}"
+        if len(tested) == 1:
+            return f"{tested[0].label} is {'' if clear else 'not clearly '}{associated}."
+        if not clear:
+            return f"No variable is clearly {associated} once the others are allowed for."
+        found = (
+            f"{len(clear)} of {len(tested)} variables {'is' if len(clear) == 1 else 'are'} independently {associated}"
+        )
+        return f"{found}, perhaps by chance." if self.overall.p >= CLEAR_P else f"{found}."
+
+    @property
+    def detail(self) -> str:
+        """Which they are, and among whom."""
         if self.withheld:
             return self.withheld
-        endpoint = self.phrases.cohort.endpoint
-        size = f"{formatting.count(len(self.group), 'patient')} with {endpoint.count(self.group.curve.n_events)}"
-        tested = [each for each in self.variables if each.multivariable.df]
-        ranked = sorted(tested, key=lambda each: (each.p, -each.multivariable.chi2))
-        clear = [each.label for each in ranked if each.p < CLEAR_P]
-        allowing = " once the others are allowed for" if len(tested) > 1 else ""
-        if not clear:
-            return f"Among {size}, no variable is clearly associated with {endpoint.survival}{allowing}."
-        verb = "is" if len(clear) == 1 else "are"
-        found = f"Among {size}, {formatting.short_listing(clear)} {verb} associated with {endpoint.survival}{allowing}."
-        if len(tested) > 1 and self.overall.p >= CLEAR_P:
-            whole = formatting.p_equals(self.overall.p)
-            return (
-                f"{found} That may be chance: together, the {len(tested)} variables do not clearly tell it ({whole})."
+        events = self.phrases.cohort.endpoint.count(self.group.curve.n_events)
+        size = f"The models have {formatting.count(len(self.group), 'patient')}, with {events}."
+        if len(self._tested) == 1 or not (clear := self._clear):
+            return size
+        found = f"{'It is' if len(clear) == 1 else 'They are'} {formatting.short_listing(clear)}."
+        if self.overall.p >= CLEAR_P:
+            found += (
+                f" Together, the variables do not clearly tell the outcome ({formatting.p_equals(self.overall.p)})."
             )
-        return found
+        return f"{found} {size}"
+
+    @property
+    def finding(self) -> str:
+        """The `headline` with its `detail`."""
+        return self.withheld or f"{self.headline} {self.detail}"
+
+    @property
+    def _tested(self) -> list[CoxVariable]:
+        return [each for each in self.variables if each.multivariable.df]
+
+    @property
+    def _clear(self) -> list[str]:
+        ranked = sorted(self._tested, key=lambda each: (each.p, -each.multivariable.chi2))
+        return [each.label for each in ranked if each.p < CLEAR_P]
 
     @property
     def cautions(self) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 from survpath import formatting
 from survpath.cohort.column_values import values_of
 from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
+from survpath.cohort.level_order import natural_order
 from survpath.compare.covariates import Covariate, covariate
 from survpath.errors import DataError
 from survpath.paths.base import Map
@@ -55,7 +56,10 @@ def uncut(name: str, group: Group, *, per_doubling: bool) -> Predictor:
     gaps = int((_took_earlier(name, group) & ~each.apart).sum()), each.n_filled
     if not column.is_discrete:
         return Predictor(name, label, _amount(each, per_doubling=per_doubling), *gaps, has_levels=False)
-    words = {level: "Unknown" if math.isinf(level) else column.brief(level) for level in each.levels}
+    levels = each.levels
+    if column.kind == "category" and (order := natural_order(group.cohort, name)):
+        levels = [float(level) for level in (*order, math.inf) if level in levels]
+    words = {level: "Unknown" if math.isinf(level) else column.brief(level) for level in levels}
     if list(words.values()).count("Unknown") > 1:
         words[math.inf] = "Left blank"
     return Predictor(name, label, _levels(each.values, words, group.event), *gaps, has_levels=True)

@@ -180,3 +180,47 @@ def test_the_report_has_the_usual_table_unless_it_has_its_own(colon):
     again = run_recipe(own)
     assert own.count("<h2>Cox models") == 1 and again["questions"] == [question]
     assert again["sensitivity"].finding in own.replace("&#39;", "'")
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["Stage I", "Stage IIA", "Stage IIB", "Stage III", "Stage IV", "Unstaged"],
+        ["0", "A", "B", "C", "D"],
+        ["T1", "T2a", "T2b", "T4", "TX"],
+        ["<5", "5-9", "10-20", ">20"],
+        ["Low risk", "Intermediate risk", "High risk"],
+        ["Well differentiated", "Moderately differentiated", "Poorly differentiated"],
+        ["No", "Yes"],
+    ],
+)
+def test_levels_keep_their_natural_order_and_the_lowest_is_the_reference(liver, levels):
+    rows = terms_of(liver, levels)
+    assert (rows["term"].tolist(), rows["reference"].tolist().index(True)) == (levels, 0)
+
+
+@pytest.mark.parametrize("levels", [["F", "M"], ["C", "S"], ["Hepatitis B", "Hepatitis C"], ["5-FU", "FOLFOX6", "X"]])
+def test_mere_names_are_set_against_the_commonest(liver, levels):
+    assert terms_of(liver, levels)["term"].tolist() == levels[::-1]
+
+
+def terms_of(model, levels):
+    """Each level is commoner than the one before."""
+    cohort, weights = model.cohort, np.arange(len(levels)) + 2
+    own = np.array(levels)[np.searchsorted(weights.cumsum() / weights.sum(), np.arange(cohort.n_patients) * 0.618 % 1)]
+    cohort = replace(cohort, variables=pd.DataFrame({"x": pd.Categorical(own[cohort.patient])}))
+    return sp.cox_table(sp.SurvivalPath(slices=1, horizon=1826).fit(cohort)).table
+
+
+def test_a_formulas_levels_keep_its_order(pbc):
+    formulas = {"Band": "bands(age, 40, 45)", "Kind": 'if(bili < 0.6, "Slight", "Jaundiced")'}
+    model = sp.SurvivalPath(slices=1, horizon=1826).fit(sp.derive(pbc, formulas))
+    terms = sp.cox_table(model, variables=list(formulas)).table["term"].tolist()
+    assert terms == ["≤ 40", "> 40 to 45", "> 45", "Slight", "Jaundiced"]
+
+
+def test_the_headline_is_short_and_the_detail_names_the_variables(liver):
+    result = sp.cox_table(liver, variables=["bili", "albumin", "chol"])
+    assert result.headline == "2 of 3 variables are independently associated with cause-specific survival."
+    assert result.detail == "They are Bilirubin and Albumin. The models have 312 patients, with 140 deaths."
+    assert sp.cox_table(liver, variables="bili").headline.startswith("Bilirubin is associated with")
