@@ -130,6 +130,11 @@ def opening_node(model: Map) -> Node:
     return root.children[0] if root.children else root
 
 
+def first_fork(model: Map) -> list[Node]:
+    """The earliest nodes that the map tells apart; on a map with no fork, the opening node."""
+    return next((node.family for node in model.tree if node.siblings), [opening_node(model)])
+
+
 def selection_of(model: Map, state: State) -> list[Node]:
     """In the map's order, so that a node's colour does not depend on which was clicked first."""
     selected = nodes_of(model, state.nodes)[:MOST_SELECTED]

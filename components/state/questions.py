@@ -6,7 +6,7 @@ from typing import Any
 
 from components.runtime.address import Params, amends
 from components.runtime.state import State, split_ids
-from components.state.maps import nodes_of, selection_of, with_siblings
+from components.state.maps import first_fork, nodes_of, selection_of, with_siblings
 from components.state.tab import filled_in
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import values_of
@@ -55,12 +55,13 @@ def is_on_map(spec: GroupSpec | TreatmentQuestion, model: Map) -> bool:
 
 
 def group_specs(model: Map, state: State) -> list[GroupSpec]:
-    """The chosen groups, less any on a node that this map lacks; by default, the nodes selected on the map."""
+    """The chosen groups, less any on a node that this map lacks; by default, the selected nodes or first fork."""
     listed = listed_specs(state)
     specs = [spec for spec in listed if is_on_map(spec, model)]
     if specs or state.groups == NO_GROUPS:
         return specs
-    return [NodeGroup(node=node.id) for node in with_siblings(selection_of(model, state))]
+    nodes = with_siblings(selection_of(model, state)) if nodes_of(model, state.nodes) else first_fork(model)
+    return [NodeGroup(node=node.id) for node in nodes]
 
 
 def single_specs(model: Map, specs: Sequence[GroupSpec]) -> list[GroupSpec]:

@@ -1,6 +1,6 @@
 """From an address to the typed state, and what the pages make of it."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pandas as pd
 import pytest
@@ -9,7 +9,7 @@ import survpath as sp
 from components.forms import treatment_timing
 from components.runtime.state import State, read_state
 from components.state.maps import MAP_PARAMS, map_of
-from components.state.questions import opening_treatment
+from components.state.questions import group_specs, opening_treatment
 from components.state.validations import cross_job
 from pages.compare_parts.group_form import remove_all
 from survpath.errors import DataError
@@ -23,6 +23,17 @@ def test_parameters_keep_their_spelling():
     state = read_state({"draw": 7, "seed": 8, "node": "1A,1B,1A", "present": 0, "from": 25, "length": "last"})
     assert (state.seed, state.nodes, state.presented_slice) == (7, ("1A", "1B"), 0)
     assert (state.first_row, state.length_check) == (25, "last")
+
+
+def test_compare_opens_on_the_first_fork_unless_a_node_is_selected(pbc):
+    def opening(model, **address):
+        return [model.node(spec.node).name for spec in group_specs(model, read_state(address))]
+
+    later = (pbc.day > 0) * (pbc.variables["bili"] > 2) * 1.0  # the same in everyone at the first visit
+    model = sp.SurvivalPath(365, 3, 1826).fit(replace(pbc, variables=pd.DataFrame({"later": later})))
+    assert opening(model) == opening(model, node="9Z") == ["2A", "2B"]
+    assert opening(model, node="1A") == ["1A"]
+    assert opening(sp.SurvivalPath(365, 1, 1826).fit(model.cohort)) == ["1A"]
 
 
 def test_every_setting_of_the_map_has_a_field():
