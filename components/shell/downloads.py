@@ -16,6 +16,7 @@ from components.runtime.parts import part
 from components.runtime.state import State
 from components.shell import figure_form, figure_panels
 from survpath.errors import DataError
+from survpath.formatting import listing
 from survpath.report.charts.kinds import group_names
 from survpath.report.charts.panel_chart import curves_in
 from survpath.report.exhibits.base import Exhibit
@@ -25,6 +26,7 @@ _FORM = Form("export")  # which figure the dialog is open on
 _PROBLEM = "export-problem"
 _FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG"}
 _RARER_FORMATS = {"tiff": "TIFF", "eps": "EPS", "pptx": "PowerPoint"}
+EVERY_FORMAT = listing([*_FORMATS.values(), *_RARER_FORMATS.values()], "or")
 _PREVIEW_DPI = 200
 
 

@@ -11,7 +11,7 @@ from components.forms.controls import named
 from components.runtime.address import go_button
 from components.runtime.parts import part
 from components.runtime.state import State
-from components.shell.downloads import figure_button, slides_button, table_buttons
+from components.shell.downloads import EVERY_FORMAT, figure_button, slides_button, table_buttons
 from components.state.maps import RISK, SETTING_PARAMS, map_of, study_of
 from pages.map_parts import cutoff_form, edit_list, highlight, sharing
 from survpath import formatting
@@ -75,7 +75,7 @@ def _presets(state: State) -> html.Div:
 def _downloads(state: State) -> list[Any]:
     of_tiers = [
         html.H3("The points card, on one page"),
-        figure_button("points-card", "the card", "SVG, PDF or PNG"),
+        figure_button("points-card", "the card", EVERY_FORMAT),
         table_buttons("points", "the points"),
         html.H3("The patients who move between tiers"),
         table_buttons("flows", "the flows"),
@@ -83,7 +83,7 @@ def _downloads(state: State) -> list[Any]:
     return [
         sharing.offer(state),
         html.H3("The map, as it is on view"),
-        html.P(figure_button("map", "the map", "SVG, PDF or PNG")),
+        html.P(figure_button("map", "the map", EVERY_FORMAT)),
         html.P(slides_button("map", "the map")),
         of_tiers if state.model == RISK else None,
         html.H3("The table of nodes"),

@@ -209,7 +209,7 @@ def test_a_personalised_map_serves_every_page(page, server, liver, liver_map):
     press(page, "Download")
     visits = pd.read_csv(downloaded(page, "Download CSV: the visits"), low_memory=False)
     assert visits["node"].value_counts().to_dict() == dict(zip(nodes["node"][1:], nodes["n"][1:], strict=True))
-    press(page, "Download the figure: the map, as SVG, PDF or PNG")
+    press(page, "Download the figure: the map, as SVG, PDF, PNG, TIFF, EPS or PowerPoint")
     expect(page.get_by_alt_text("A preview of the figure")).to_be_visible()
     assert "Personalised map" in downloaded(page, "SVG").read_text(encoding="utf-8")
     page.keyboard.press("Escape")

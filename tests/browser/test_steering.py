@@ -180,7 +180,7 @@ def test_colours_found_nodes_and_files(page, server, model):
 
     press(page, "Download")
     assert len(nx.read_graphml(downloaded(page, "Download GRAPHML: the nodes"))) == len(model.tree)
-    press(page, "Download the figure: the map, as SVG, PDF or PNG")
+    press(page, "Download the figure: the map, as SVG, PDF, PNG, TIFF, EPS or PowerPoint")
     assert "Resection, share given it" in downloaded(page, "SVG").read_text(encoding="utf-8")
 
 
@@ -194,7 +194,7 @@ def test_the_risk_map_takes_a_columns_colours(page, server, simulated):
     colours = "all => all.map(each => each.style.getPropertyValue('--colour'))"
     assert card(page, "2B").evaluate_all(colours)[0] in page.locator(".tree path").evaluate_all(colours)
     press(page, "Download")
-    press(page, "Download the figure: the map, as SVG, PDF or PNG")
+    press(page, "Download the figure: the map, as SVG, PDF, PNG, TIFF, EPS or PowerPoint")
     assert "Resection, share given it" in downloaded(page, "SVG").read_text(encoding="utf-8")
 
 
