@@ -20,6 +20,10 @@ def test_the_legend_leaves_the_picture_but_the_mark_on_simulated_data_stays(exhi
     assert says(export(replace(exhibit, caption="", cautions=()), "svg", BARE), "Simulated data")
 
 
+def test_the_balance_plot_explains_its_line_once(exhibits):
+    assert legend_text(exhibits["arms/balance"]()).count("dashed line") == 1
+
+
 def test_real_patients_get_no_mark_whatever_their_labels_say(exhibits):
     exhibit = replace(exhibits["pbc/curves"](), cautions=("Nobody had simulated surgery.",))
     assert not exhibit.simulated and not says(export(exhibit, "svg", BARE), "simulated")

@@ -91,7 +91,6 @@ def draw_balance(sheet: Sheet, chart: BalanceChart, options: FigureOptions) -> N
     sheet.y += 2
     sheet.reference(x([chart.limit] * 2), [top, sheet.y])
     bottom_axis(sheet, axis, x)
-    sheet.key = f"The dashed line marks {chart.limit:g}, the usual limit for a difference that matters."
 
 
 def _difference(sheet: Sheet, value: float, x: Scale, y: float, colour: str, look: Look) -> None:
