@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from survpath.cohort.assembling.header_units import with_header_units
 from survpath.cohort.assembling.visit_table import VisitTable
 from survpath.cohort.checking.closing import closing_rows
 from survpath.cohort.checking.doubts import KINDS, ask_about_doubts
@@ -117,7 +118,7 @@ def _cohort(
         variables,
         treatments,
         kept,
-        labels=labels | dict(options.labels),
+        labels=with_header_units(labels, (variables, treatments, kept)) | dict(options.labels),
         timing=_timing(table, options),
         dated_by=dated_by,
     )
