@@ -50,8 +50,8 @@ def text_box(label: Any, tie: Tie, **props: Any) -> Element:
     return _control("TextInput", label, tie, autoComplete="off", **{"maxLength": _LONGEST_TEXT} | props)
 
 
-def switch(label: Any, tie: Tie) -> Element:
-    return _control("Switch", label, tie)
+def switch(label: Any, tie: Tie, **props: Any) -> Element:
+    return _control("Switch", label, tie, **props)
 
 
 def radios(label: str, options: Mapping[str, str], tie: Tie, **props: Any) -> Element:

@@ -24,6 +24,9 @@ from survpath.workspace.studies import Study
 
 _PROBLEM, _LIST_PROBLEM = "derived-problem", "derived-list-problem"
 _UNNAMED = "New variable"
+_OFF_THE_MAP = (
+    "No model uses one that is off the map. It can still define groups, or be a staging on the Validate page."
+)
 _KIND_OPTIONS = [
     {"group": group, "items": [{"value": key, "label": kind.title} for key, kind in kinds.items()]}
     for group, kinds in KINDS.items()
@@ -79,15 +82,16 @@ def _card(title: str, parts: list[Any], id: str, *, half: bool = True) -> html.S
 
 
 def _listing(study: Study) -> list[Any]:
-    items = []
-    for derivation in study.cohort.derived:
-        name, unit = derivation.name, study.cohort.label(derivation.name).unit
-        words = html.Div(
-            [f"{name} ({unit})" if unit else name, html.Small(formula_in_labels(study.cohort, derivation))]
-        )
+    items, cohort = [], study.unrestricted
+    for derivation, saved in zip(cohort.derived, study.record.derived, strict=True):
+        name, unit = derivation.name, cohort.label(derivation.name).unit
+        words = html.Div([f"{name} ({unit})" if unit else name, html.Small(formula_in_labels(cohort, derivation))])
+        described = controls.named(f"On the map: {name}")
+        on_map = controls.switch("On the map", set_on_map.tie(saved.on_map, name=name), **described)
         change = open_for_change.button("Change", "link", f"Change {name}", name=name)
-        items.append(html.Li([words, change, remove.button("×", "link remove", f"Remove {name}", name=name)], key=name))
-    return [html.Ul(items, className="groups"), message_slot(_LIST_PROBLEM)]
+        removal = remove.button("×", "link remove", f"Remove {name}", name=name)
+        items.append(html.Li([words, on_map, change, removal], key=name))
+    return [html.Ul(items, className="groups"), html.P(_OFF_THE_MAP, className="hint"), message_slot(_LIST_PROBLEM)]
 
 
 def _form(draft: _Draft, unit: str) -> list[Any]:
@@ -133,8 +137,10 @@ def save(state: State) -> Done:
     derivation = draft.tried().derived[-1]
     if draft.saved is None or draft.saved.name == _UNNAMED:
         raise DataError("Give the variable a name.")
+    kept_off = {each.name for each in study.record.derived if not each.on_map}
+    on_map = kept_off.isdisjoint([draft.editing, *derivation.inputs])
     # Under its columns' names, it outlives a change of their labels.
-    saved = draft.saved.model_copy(update={"formula": derivation.formula})
+    saved = draft.saved.model_copy(update={"formula": derivation.formula, "on_map": on_map})
     if draft.editing is None:
         # With its usual column, the emptied form could propose the very variable that was just added.
         emptied = FORM.holding(kind="formula") if draft.kind == "formula" else FORM.holding(amount="")
@@ -152,9 +158,19 @@ def save(state: State) -> Done:
 def open_for_change(state: State, name: str) -> Params:
     study = study_of(state)
     saved, _ = _as_it_stands(study, name)
-    [derivation] = [each for each in study.cohort.derived if each.name == name]
-    fields = {"kind": "formula"} | saved.form | {"formula": formula_in_labels(study.cohort, derivation)}
+    cohort = study.unrestricted
+    [derivation] = [each for each in cohort.derived if each.name == name]
+    fields = {"kind": "formula"} | saved.form | {"formula": formula_in_labels(cohort, derivation)}
     return FORM.holding(**fields | {"editing": name, "name": name, "unit": saved.unit})
+
+
+@action(_LIST_PROBLEM)
+def set_on_map(state: State, name: str, value: bool) -> Done:
+    study = study_of(state)
+    saved, cutoff = _as_it_stands(study, name)
+    changes = {"study": formulas.revise(study, name, saved.model_copy(update={"on_map": bool(value)}))}
+    undo = change_back.request(name=name, entry=saved.model_dump(), cutoff=cutoff)
+    return Done(changes | _forgetting(state, name), f"“{name}” is {'on' if value else 'off'} the map.", undo)
 
 
 @action(_LIST_PROBLEM)

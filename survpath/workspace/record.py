@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StringConstrai
 from survpath.cohort.cohort import Cohort, Label, Timing
 from survpath.cohort.conditions import Condition
 from survpath.cohort.derived.derivation import MOST_DERIVED
-from survpath.cohort.derived.deriving import with_formula
+from survpath.cohort.derived.deriving import off_the_map, with_formula
 from survpath.cohort.derived.syntax import without_place
 from survpath.cohort.division import MOST_TESTS, Division
 from survpath.cohort.endpoint import Kind
@@ -75,7 +75,10 @@ class EndpointLabel(BaseModel):
 
 
 class SavedFormula(BaseModel):
-    """A derived variable. `form` has the choices on the Data page that wrote the formula, for changing them later."""
+    """A derived variable. `form` has the choices on the Data page that wrote the formula, for changing them later.
+
+    One that is not `on_map`, such as a staging to test the map against, is among the cohort's other columns.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -83,6 +86,7 @@ class SavedFormula(BaseModel):
     formula: str
     unit: Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_NAME)] = ""
     form: dict[str, str | list[str]] = {}
+    on_map: bool = True
 
     def added_to(self, cohort: Cohort) -> Cohort:
         return with_formula(cohort, self.name, self.formula, Label(self.name, self.unit))
@@ -206,7 +210,8 @@ def _with_derived(cohort: Cohort, formulas: tuple[SavedFormula, ...]) -> Cohort:
             cohort = saved.added_to(cohort)
         except DataError as error:
             raise DataError(f"The derived variable “{saved.name}” would not work. {without_place(error)}") from None
-    return cohort
+    kept_off = [saved.name for saved in formulas if not saved.on_map]
+    return off_the_map(cohort, kept_off) if kept_off else cohort
 
 
 def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:

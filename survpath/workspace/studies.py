@@ -85,8 +85,9 @@ class Study:
 
     @property
     def unrestricted(self) -> Cohort:
-        """With the patients and visits that the restriction or the endpoint leaves out, as formulas see it."""
-        lifted = self.record.model_copy(update={"restriction": (), "division": None})
+        """As formulas see it: with the patients and visits that are left out, and every derived variable."""
+        derived = tuple(saved.model_copy(update={"on_map": True}) for saved in self.record.derived)
+        lifted = self.record.model_copy(update={"restriction": (), "division": None, "derived": derived})
         return _with_every_visit(_applied(self.as_read, lifted, self.endpoint)[1])
 
     @property

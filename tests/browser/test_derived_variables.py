@@ -46,6 +46,12 @@ def test_add_change_and_remove_then_restart_and_type_a_patient(page, tmp_path):
         expect(listed).to_have_count(2)
         press(page, "Undo")
         expect(listed).to_contain_text(["ALBI grade", "Rise", "Jumped"])
+        on_map = page.get_by_role("switch", name="On the map: ALBI grade")
+        on_map.click()
+        expect(page.locator("#undo-offer")).to_contain_text("“ALBI grade” is off the map.")
+        expect(on_map).not_to_be_checked()
+        press(page, "Undo")
+        expect(on_map).to_be_checked()
         page.goto("about:blank")
 
     with running(SURVPATH_HOME=tmp_path) as address:

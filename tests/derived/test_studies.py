@@ -3,6 +3,7 @@
 import pytest
 
 import survpath as sp
+from survpath.cohort.column_values import values_of
 from survpath.workspace import archive, edits, formulas
 from survpath.workspace.record import SavedFormula
 from survpath.workspace.studies import open_study
@@ -73,3 +74,20 @@ def test_a_fixed_cutoff_goes_with_its_variable(key):
     assert open_study(key).record.settings.cutoffs == {"ALBI": -2}
     formulas.remove(open_study(key), "ALBI")
     assert open_study(key).record.settings.cutoffs == {}
+
+
+def test_a_staging_that_is_off_the_map_is_a_column_that_no_model_uses(key, pbc):
+    def off(saved):
+        return formulas.revise(open_study(key), saved.name, saved.model_copy(update={"on_map": False}))
+
+    grades = values_of(open_study(key).cohort, "Grade")
+    with pytest.raises(sp.DataError, match="“Grade” is worked out from “ALBI”"):
+        off(ALBI)
+    off(GRADE)
+    cohort = sp.load_study(off(ALBI))
+    assert (cohort.digest, cohort.derived) == (pbc.digest, ())
+    kept = values_of(cohort, "Grade")
+    assert (kept.role, kept.levels, kept.by_visit.tolist()) == ("extra", grades.levels, grades.by_visit.tolist())
+    assert list(formulas.before(open_study(key), "Grade").variables)[-1] == "ALBI"
+    result = sp.cross_validate(sp.SurvivalPath(365, 2, 1826).fit(cohort), staging=["Grade"], repeats=1, workers=1)
+    assert any("Grade" in row.label for row in sp.exhibits(result)["models"]().content.rows)

@@ -144,6 +144,24 @@ def without_derived(cohort: Cohort, names: Collection[str]) -> Cohort:
     )
 
 
+def off_the_map(cohort: Cohort, names: Collection[str]) -> Cohort:
+    """Some derived variables become other columns, which no model uses. Their gaps keep the latest earlier value."""
+    for derivation in cohort.derived:
+        if derivation.name not in names and (needed := [name for name in derivation.inputs if name in names]):
+            raise DataError(
+                f"“{derivation.name}” is worked out from “{needed[0]}”, so it can be on the map only while that is."
+            )
+
+    def moved(whole: Cohort) -> Cohort:
+        extras = whole.extras.copy(deep=False)
+        for name in names:
+            column = values_of(whole, name)
+            extras[name] = column.as_stored(column.by_visit)
+        return replace(whole, extras=extras)
+
+    return without_derived(on_every_visit(cohort, moved), names)
+
+
 def _undefined_inputs(cohort: Cohort, derivation: Derivation) -> Mapping[str, Bools]:
     """Finding them works the earlier formulas out again, so it is done only for a formula that builds on one."""
     return {} if set(derivation.inputs) <= {*cohort.measured, *cohort.treatments} else cohort.undefined
