@@ -9,7 +9,8 @@ from survpath.cohort.column_values import values_of
 Place = tuple[float | str, ...]
 _ROMAN = ("0", "i", "ii", "iii", "iv", "v")
 _GRADE = re.compile(
-    r"(?:(?:ajcc|bclc|figo|child-pugh|child|stage|grade|class) )*(?:(?P<roman>0|iv|v|i{1,3})(?P<part> ?[a-d]\d?)?|(?P<letter>[a-d]\d?))"
+    r"(?:(?:ajcc|bclc|figo|child-pugh|child|stage|grade|class) )*"
+    r"(?:(?P<roman>0|iv|v|i{1,3})(?P<part> ?[a-d]\d?)?|(?P<letter>[a-d]\d?))"
 )
 _NUMBERED = re.compile(
     r"(?:[cpy]{0,2}[tnmgr]|(?:stage|grade|class|score|ecog|ps) )?(?P<sign>[<>≤≥]?)=? ?(?P<number>-?\d+(\.\d+)?)"

@@ -26,7 +26,7 @@ def loaded(columns, **options):
         ("BMI(kg/m2)", "BMI > 9 kg/m2"),
         ("Bilirubin (total) (µmol/L)", "Bilirubin (total) > 9 µmol/L"),
         ("Prothrombin time (s)", "Prothrombin time > 9 s"),
-        ("年龄（岁）", "年龄 > 9 岁"),
+        ("年龄\uff08岁\uff09", "年龄 > 9 岁"),
     ],
 )
 def test_a_unit_is_split_off_and_the_column_keeps_its_name(header, side):

@@ -12,7 +12,9 @@ from survpath.cohort.cohort import Label
 from survpath.cohort.column_values import has_two_values
 from survpath.cohort.reading.table import loose
 
-_BRACKETED = re.compile(r"(?P<text>.*?[^\s,_])[\s,_]*[(\[（]\s*(?P<unit>[^()\[\]（）]+?)\s*[)\]）]")
+_LONGEST = 200  # characters
+_OPENING, _CLOSING = r"(\[\uff08", r")\]\uff09"  # Chinese has brackets of its own
+_BRACKETED = re.compile(rf"(?P<text>.*?[^\s,_])[\s,_]*[{_OPENING}](?P<unit>[^{_OPENING}{_CLOSING}]+)[{_CLOSING}]")
 _AMOUNT = r"[kmunp]?(?:g|mol|eq|iu|u|kat)|copies|cells|ml|mm|[x×*]?10[\^*e]?\d+|"
 _RATE = re.compile(rf"(?:{_AMOUNT})(?:/(?:[dmu]?l|k?g|m?mol|(?:1\.73)?m\^?2|(?:24)?h|min|day))+")
 # As written, since "MM" is a myeloma. A lone "(year)" marks a date, and "(s)" a plural.
@@ -36,9 +38,9 @@ def with_header_units(labels: Mapping[str, Label], tables: Iterable[pd.DataFrame
 
 
 def _split(label: Label) -> Label | None:
-    if label.unit or not label.text.endswith((")", "]", "）")) or not (found := _BRACKETED.fullmatch(label.text)):
+    if label.unit or len(label.text) > _LONGEST or not (found := _BRACKETED.fullmatch(label.text)):
         return None
-    unit = found["unit"]
+    unit = found["unit"].strip()
     is_unit = _PLAIN.fullmatch(unit) or _RATE.fullmatch(spelling(unit)) or label.text.casefold().endswith("time (s)")
     return replace(label, text=found["text"], unit=unit) if is_unit else None
 
