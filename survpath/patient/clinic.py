@@ -14,6 +14,7 @@ from survpath.errors import DataError
 from survpath.patient.entry import read_typed, with_id
 from survpath.patient.listing import LeftOut, ListedPatient, Listing, check_count
 from survpath.patient.prognosis import Prognosis
+from survpath.patient.steps import NO_EFFECT, TREATMENTS
 from survpath.similar.phrases import ChancePhrases
 
 LARGE_FALL = 10  # points
@@ -70,7 +71,9 @@ class Clinic(Displayable):
     def cautions(self) -> list[str]:
         """What holds for the whole list. Each row's prognosis has its own."""
         of_models = (caution for row in self.rows for caution in row.prognosis.outlook.cohort_cautions)
-        return list(dict.fromkeys([*self.phrases.cautions, *of_models, *self.notes]))
+        reasons = (change.main for row in self.rows if (change := row.prognosis.change))
+        of_reasons = [NO_EFFECT for reason in reasons if reason and reason.name == TREATMENTS]
+        return list(dict.fromkeys([*self.phrases.cautions, *of_models, *of_reasons, *self.notes]))
 
 
 def answer_listing(listing: Listing, phrases: ChancePhrases, prognosis_of: Callable[[Cohort], Prognosis]) -> Clinic:

@@ -16,6 +16,7 @@ from survpath.prognosis.formula import Formula
 from survpath.prognosis.reasons import Reason, Reasons
 
 TREATMENTS, THE_REST = "(treatments)", "(the rest)"  # they name parts, as if they were columns
+NO_EFFECT = "Treatment history tells who was chosen for treatment, and not what it did."
 MOST_NAMED = 6
 _WORTH_NAMING = 0.5  # points
 

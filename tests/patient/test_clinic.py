@@ -1,9 +1,11 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 import survpath as sp
 from survpath.patient.entry import TypedVisit
 from survpath.patient.listing import MOST_PATIENTS, MOST_ROWS, template
+from survpath.patient.steps import NO_EFFECT
 from survpath.report.files.spreadsheets import to_csv
 
 CLEAN = pd.DataFrame(
@@ -26,6 +28,18 @@ def test_the_finding_counts_the_outlooks_that_fell(pbc_guide, n_worse, words):
     table = pd.DataFrame({"id": list("ABAB"), "day": [0, 0, 365, 365], "Bilirubin": [1.0, 1.0, *later]})
     finding = pbc_guide.clinic(table, horizon=1826).finding
     assert finding == f"2 patients. {words} fallen by 10 points or more since the last visit."
+
+
+def test_a_treatment_given_as_the_reason_is_not_left_to_pass_for_its_effect():
+    random, treated = np.random.default_rng(0), np.arange(400) % 2
+    lived = 91 + random.exponential(np.where(treated, 200, 900))
+    first = pd.DataFrame({"id": range(400), "day": 0, "left": lived, "died": 1, "TACE": treated})
+    table = pd.concat([first, first.assign(day=90, left=lived - 90, TACE=0)]).assign(size=random.normal(50, 9, 800))
+    cohort = sp.load(table, id="id", visit="day", time="left", event="died", treatments=["TACE"], event_value=[1])
+    guide = sp.PatientGuide(cohort)
+    for given in (0, 1):
+        clinic = guide.clinic(pd.DataFrame({"id": "A", "day": [0, 90], "size": 50, "TACE": [given, 0]}))
+        assert (clinic.tables["clinic"]["reason"][0] == "Treatment history") == (NO_EFFECT in clinic.cautions) == given
 
 
 def test_each_row_is_that_patients_own_answer(pbc_guide):

@@ -7,7 +7,7 @@ from survpath import formatting, tables
 from survpath.cohort.chances import outcome_verb
 from survpath.patient.cases import percentile_with_interval, time_heading
 from survpath.patient.prognosis import Prognosis
-from survpath.patient.steps import TREATMENTS, Steps
+from survpath.patient.steps import NO_EFFECT, TREATMENTS, Steps
 from survpath.patient.what_if import WhatIf
 from survpath.prognosis.figures import QUANTILES
 from survpath.report.charts.curve_chart import CurveChart, Series
@@ -19,7 +19,6 @@ from survpath.tables import Cell, Column, Table
 
 _PERCENTILES = ("Worst case", "Typical range, from", "Median", "Typical range, to", "Best case")
 _IN_YEARS_FROM = 3 * 365  # days
-_NO_EFFECT = "Treatment history tells who was chosen for treatment, and not what it did."
 
 
 def prognosis_exhibits(prognosis: Prognosis, what_if: WhatIf | None = None) -> Exhibits:
@@ -113,5 +112,5 @@ def _steps(title: str, steps: Steps, ends: tuple[str, str], caption: str) -> Exh
     if not bars:
         caption = "No finding counts for a whole point."
     if any(step.name == TREATMENTS for step in steps.steps):
-        caption = f"{caption} {_NO_EFFECT}"
+        caption = f"{caption} {NO_EFFECT}"
     return Exhibit(title, StepChart((ends[0], f"{steps.start}%"), bars, (ends[1], f"{steps.end}%")), caption)
