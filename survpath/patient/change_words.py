@@ -1,6 +1,7 @@
 """What happened to a finding since the last visit, in words that fit the way in which it moved the figure."""
 
 import numpy as np
+import pandas as pd
 
 from survpath import formatting
 from survpath.cohort.cohort import Cohort
@@ -14,21 +15,20 @@ from survpath.stats.arrays import Floats
 NOT_MEASURED = "not measured at this visit"
 
 
-def is_carried(patient: Cohort, name: str) -> bool:
-    """Whether the latest visit lacks this variable, and an earlier value stands in."""
-    return bool(np.isnan(recorded(patient, name)[-1]) and not np.isnan(values_of(patient, name).by_visit[-1]))
+def is_carried(patient: Cohort, name: str, row: int = -1) -> bool:
+    """Whether a visit lacks this variable, and an earlier value stands in."""
+    return bool(pd.isna(patient.variables[name].array[row]) and not np.isnan(values_of(patient, name).by_visit[row]))
 
 
 def change_words(cohort: Cohort, patient: Cohort, reason: Reason, formula: Formula) -> str:
     """The latest change is not always the reason: a variable's past counts too, and perhaps its gaps."""
     name, effect = reason.name, formula.effects[reason.name]
     column, values = values_of(cohort, name), values_of(patient, name).by_visit
-    label, measured = column.label.text, np.array(recorded(patient, name))
+    label = column.label.text
     if is_carried(patient, name):
         return f"{label} {NOT_MEASURED}"
     before, now = (latest_words(cohort, patient, name, row) for row in (-2, -1))
-    is_back = np.isnan(measured[-2]) and not np.isnan(values[-2])
-    if is_back and (effect.later_gap or before == now):
+    if (effect.later_gap or before == now) and is_carried(patient, name, -2):
         return f"{label} measured again: {now}"
     if np.isnan(values[-2:]).any():
         return f"{label}: {before} → {now}" if before != now else f"{label} still {now}"
@@ -43,8 +43,8 @@ def change_words(cohort: Cohort, patient: Cohort, reason: Reason, formula: Formu
         if is_worded:
             return f"{finding_words(cohort, patient, name)}, no longer a recent change"
         return f"{label} has stopped {'falling' if pull > 0 else 'rising'}, at {now}"
-    run = int(np.cumprod(measured[::-1] == measured[-1]).sum())
     if is_worded:
+        run = int(np.cumprod(np.array(recorded(patient, name))[::-1] == values[-1]).sum())
         return f"{finding_words(cohort, patient, name)} at {formatting.count(run, 'visit')} in a row"
     return f"{label} stayed at {now}"
 
