@@ -7,6 +7,7 @@ from scipy.linalg import block_diag
 
 from survpath.concepts.interactions import PRIOR_VARIANCE, Candidates, Residuals
 from survpath.concepts.terms import Terms
+from survpath.resampling.tasks import one_blas_thread
 from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.kaplan_meier import kaplan_meier
 
@@ -50,6 +51,7 @@ class PeriodModel:
         return np.asarray(of_terms + slopes.sum(axis=1) ** 2 / np.maximum(deaths, 1))
 
 
+@one_blas_thread()
 def with_interactions(time: Floats, event: Bools, terms: Terms) -> Terms:
     """Add those that the whole of follow-up shows. One period alone may have too few deaths to show them."""
     fit = _Fit(time, event, terms, np.ones(len(time), np.bool_))
@@ -62,6 +64,7 @@ def with_interactions(time: Floats, event: Bools, terms: Terms) -> Terms:
     return fit.terms._replace(x=np.column_stack([fit.terms.x, _SATURATION_SPREAD * squared]))
 
 
+@one_blas_thread()
 def fit_period(time: Floats, event: Bools, terms: Terms, start: float, stop: float) -> PeriodModel:
     """From the deaths after `start` and up to `stop`. Those who left before `start` get a risk too."""
     fit = _Fit(np.minimum(time, stop), event & (time <= stop), terms, time > start)

@@ -15,6 +15,7 @@ from survpath.concepts.profiles import CHOSEN_TREATMENT, MIN_SIZE, Profile, Prof
 from survpath.concepts.scores import Scores
 from survpath.display import Displayable
 from survpath.errors import DataError
+from survpath.resampling.tasks import one_blas_thread
 from survpath.stats.arrays import Floats, Ints
 
 MAX_RANKED = 10_000
@@ -125,6 +126,7 @@ class Ranking(Displayable):
         return self._orders[order]
 
 
+@one_blas_thread()
 def rank_profiles(profiles: Profiles, min_size: int = MIN_SIZE, *, shuffles: int = SHUFFLES, seed: int = 0) -> Ranking:
     """Test each profile against the other patients, by the log-rank score.
 

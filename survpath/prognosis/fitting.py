@@ -52,7 +52,7 @@ class Fit:
             if training.n_patients < FEWEST_PATIENTS / 2 or not training.n_events:
                 raise DataError("Too few patients are left to learn from. Use a larger cohort.")
         drawn = sample(training)
-        with one_blas_thread():  # more gain nothing on such narrow tables, and lose much on a busy computer
+        with one_blas_thread():
             formula = Formula.fit(Readings(drawn, entry_days(drawn)), cohort.endpoint, representation)
         formula = replace(formula, cautions=tuple(cohort_cautions(drawn, training, formula)))
         return cls(formula, cohort, representation, left_out)

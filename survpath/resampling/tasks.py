@@ -15,7 +15,10 @@ _users = 0
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """BLAS rounds differently on several threads. Its limit is the whole process's, so the last to leave lifts it."""
+    """On several threads BLAS rounds differently, and on a busy computer its small jobs take many times as long.
+
+    The limit is the whole process's, so the last to leave lifts it.
+    """
     global _users
     with _LOCK:
         if not _users:
