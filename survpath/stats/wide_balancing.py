@@ -15,6 +15,7 @@ _PATIENTS_A_CHOSEN_TERM, _MOST_CHOSEN = 10, 40  # for the treatment, and as many
 _LENIENT = 0.25  # a needless term costs little, and a missed one biases
 _COMPONENTS = 5
 LARGEST_Z = 4.0  # beyond it, the weights have missed too much for a correction to be trusted
+_MOST_SHARE = 3.0  # dimensions a patient; beyond it the whole correction would add more noise than it takes bias away
 _CORRECTION_ERROR = 0.5  # of its own size; where many weak confounders add up, it falls short by about a third
 
 
@@ -49,7 +50,7 @@ class Leftover(NamedTuple):
         excess_deaths = _within_arms(treated, time, event).beside(np.empty((len(time), 0)))[0]
         z = float(excess_deaths @ self.leaning / np.sqrt(excess_deaths**2 @ self.leaning**2 + 1e-9))
         share = self.dimensions / len(time)
-        bias = z * math.sqrt(share)
+        bias = z * math.sqrt(share) * _MOST_SHARE / max(share, _MOST_SHARE)
         return Allowance(z, bias, 1 + share + (_CORRECTION_ERROR * bias) ** 2)
 
 

@@ -12,6 +12,7 @@ from scipy.stats import gmean
 
 import survpath as sp
 from survpath.stats.selection import Survival, cox_terms, ranked, telling
+from survpath.stats.wide_balancing import Leftover
 from survpath.validate.baselines import landmark_cox
 from tests.generate import load, one_visit_each
 from tests.truth.cohorts import sized
@@ -165,3 +166,14 @@ def test_a_randomised_treatment_is_found_and_loses_no_patient_to_gaps():
     assert narrow < wide
     assert randomised.weighted_ratio.upper < 0.8
     assert chosen.required == []
+
+
+def test_among_ten_variables_a_patient_the_correction_does_not_drown_the_ratio_in_noise():
+    """In full it would move the ratio by over 3 standard errors in a typical run, with nothing to correct."""
+    rng, treated = np.random.default_rng(0), np.arange(200) % 2 == 0
+    allowances = [
+        Leftover(rng.normal(size=200), 2000).allowance(treated, rng.exponential(size=200), rng.random(200) < 0.7)
+        for _ in range(200)
+    ]
+    assert np.std([each.bias for each in allowances]) < 1.1
+    assert min(each.widening for each in allowances) >= 11
