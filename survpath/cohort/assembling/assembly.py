@@ -21,10 +21,11 @@ from survpath.cohort.assembling.moments import Clock, Origin, earliest, find_ori
 from survpath.cohort.assembling.outcome_rows import about_the_end
 from survpath.cohort.assembling.parts import parts_of
 from survpath.cohort.assembling.records import Cells, Part, add_column
-from survpath.cohort.assembling.roles import check_roles, main_table, with_an_id, with_plain_units
+from survpath.cohort.assembling.roles import check_roles, main_table, named_twice, with_an_id, with_plain_units
 from survpath.cohort.assembling.roll import Roll
 from survpath.cohort.assembling.serial_dates import with_serial_dates
 from survpath.cohort.assembling.sheets import ROUND_DAY, SHEET, chosen_sheets, stacked
+from survpath.cohort.assembling.sites import outcome_columns
 from survpath.cohort.assembling.visit_table import A_VISIT, VisitTable, as_ids, fault_listings
 from survpath.cohort.assembling.visits import Made, Merger, row_by_row
 from survpath.cohort.reading.option_names import off_the_page
@@ -66,12 +67,23 @@ def described(sheets: Mapping[str, Table], options: Options, account: Account) -
     return translated(with_serial_dates(tables, options), options)
 
 
+def _check_that_no_stop_is_the_visit(parts: list[Part], options: Options) -> None:
+    named = [(part, name) for part in parts for name in part.table.matches(options.visit)]
+    if named and all(name == part.layout.stop for part, name in named):
+        part, name = named[0]
+        for role in ("time", "last_contact"):
+            if name in part.table.matches(getattr(options, role)):
+                raise named_twice(name, ["visit", role])
+
+
 class _Assembly:
     def __init__(self, tables: dict[str, Traced], main: str, options: Options) -> None:
         tables, self.patients = linked(tables, main, options)
         self.n_patients = len(self.patients.ids)
         self.parts = parts_of(tables, self.patients, options)
+        _check_that_no_stop_is_the_visit(self.parts, options)
         self.main, self.account = self.parts[0], tables[main].account
+        self._main_has_the_header = bool(tables[main].matches(options.visit))
         self.layouts = {part.name: part.layout for part in reversed(self.parts)}
         self.findings = Table(pd.DataFrame(), notes=list(self.patients.notes))
         self.options = self._with_defaults(options)
@@ -159,8 +171,14 @@ class _Assembly:
                 named = [name for typed in self.options.roles.values() for name in part.table.matches(typed)]
                 ending = about_the_end(part, part.layout.stop, [name for name in part.columns if name not in named])
                 self.suspects |= dict.fromkeys(ending, "describes how its row ended")
-            if is_spread(part, self.options):
+            if is_spread(part, self.options) and not self._only_shares_a_header(part):
                 self.options = self.facts.take_outcome(part, clock, self.options)
+
+    def _only_shares_a_header(self, part: Part) -> bool:
+        """Its visits may be headed like the main table's end of follow-up, which is not the last of them."""
+        held = outcome_columns(part.table, self.options)
+        is_its_clock = held == [part.layout.date] == part.table.matches(self.options.visit)
+        return part is not self.main and is_its_clock and self._main_has_the_header
 
     def _take_facts(self, parts: list[Part]) -> None:
         for part in parts:

@@ -100,6 +100,10 @@ class _Examination:
         roles = [name for role, column in self.options.roles.items() for name in self.table.matches(column)]
         return [name for name in self.table.cells if name not in (self.id, SHEET, *roles)]
 
+    @cached_property
+    def _ends(self) -> list[str]:
+        return [name for role in ("time", "last_contact") for name in self.table.matches(getattr(self.options, role))]
+
     def _says(self, name: str, pattern: str) -> bool:
         return says(name, pattern) or says(self.table.title(name), pattern)
 
@@ -117,7 +121,8 @@ class _Examination:
         if ROUND_DAY in cells:
             return ROUND_DAY
         if self.table.matches(self.options.visit) and (self.repeats or self.is_only_source or not self.has_outcome):
-            return self.table.find(str(self.options.visit), "visit")
+            visit = self.table.find(str(self.options.visit), "visit")
+            return self._start_of(visit) or visit
         dates = [name for name in self._free if holds_dates(cells[name]) and not self._says(name, vocabulary.BIRTH)]
         if not self.repeats and self.said.holds in (None, "patients"):
             # A date of surgery or of a biopsy: what stands beside it was not known before.
@@ -125,9 +130,8 @@ class _Examination:
             is_an_event = len(dates) == 1 or (len(dates) == 2 and self._says(dates[1], vocabulary.STOP))
             return dates[0] if is_an_event and not self.has_outcome and not self.is_only_source else None
 
-        ends = [name for role in ("last_contact", "time") for name in self.table.matches(getattr(self.options, role))]
         candidates = [name for name in dates if self._changes(name) or not self.repeats] or self._counting_clocks()
-        candidates = candidates or [name for name in ends if self._changes(name) and not self.is_only_source]
+        candidates = candidates or [name for name in self._ends if self._changes(name) and not self.is_only_source]
         for pattern in vocabulary.CLOCK:
             if named := [name for name in candidates if self._says(name, pattern)]:
                 return named[0]
@@ -135,6 +139,14 @@ class _Examination:
             return min(candidates, key=lambda name: self._says(name, vocabulary.STOP))
         self._ask_for_clock()
         return None
+
+    def _start_of(self, visit: str) -> str | None:
+        """Rows that start and stop may head their stop as another table heads its visits."""
+        if visit not in self._ends:
+            return None
+        cells = self.table.cells
+        starts = (name for name in self._free[:_MOST_EXAMINED] if holds_dates(cells[name]) == holds_dates(cells[visit]))
+        return next((name for name in starts if is_stop_column(cells[name], cells[visit], self.patient)), None)
 
     def _counting_clocks(self) -> list[str]:
         """Rounds, and numbers whose header speaks of time. A lone table's clock is for the user to name."""
@@ -183,8 +195,7 @@ class _Examination:
     def _stop(self, date: str) -> str | None:
         """The column in which each row ends: where the patient's next one starts, or by its header."""
         cells, is_dated = self.table.cells, holds_dates(self.table.cells[date])
-        ends = [name for role in ("time", "last_contact") for name in self.table.matches(getattr(self.options, role))]
-        candidates = [name for name in [*ends, *self._free[:_MOST_EXAMINED]] if name != date]
+        candidates = [name for name in [*self._ends, *self._free[:_MOST_EXAMINED]] if name != date]
         candidates = [name for name in candidates if holds_dates(cells[name]) == is_dated]
         found = next((name for name in candidates if is_stop_column(cells[date], cells[name], self.patient)), None)
         if found or self.has_outcome:

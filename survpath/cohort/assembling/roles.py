@@ -69,6 +69,10 @@ def no_outcome(names: list[str]) -> DataError:
     )
 
 
+def named_twice(column: str, options: list[str]) -> DataError:
+    return DataError(f"Column {column!r} is named as {' and '.join(map(called, options))}. Give it one role.")
+
+
 def main_table(tables: Mapping[str, Table], options: Options) -> str:
     """The table with most of the outcome, and among equals the shortest. Its patients are the cohort's.
 

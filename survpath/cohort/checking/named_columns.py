@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from survpath.cohort.assembling.columns import holds_dates
-from survpath.cohort.assembling.roles import no_outcome
+from survpath.cohort.assembling.roles import named_twice, no_outcome
 from survpath.cohort.reading.option_names import called
 from survpath.cohort.reading.options import ANY_DEATH, STARTS, Options
 from survpath.cohort.reading.table import Table
@@ -34,8 +34,7 @@ def resolved(table: Table, options: Options) -> Options:
         roles["time_from"] = "visit"
     for name, times in Counter(name for option, name in uses if option not in _MAY_BE_SHARED).items():
         if times > 1:
-            both = " and ".join(called(option) for option, used in uses if used == name)
-            raise DataError(f"Column {name!r} is named as {both}. Give it one role.")
+            raise named_twice(name, [option for option, used in uses if used == name])
 
     trust = tuple(name if name == ANY_DEATH else table.find(name, "trust") for name in options.trust)
     statuses = [name for name in trust if name in table.cells and name not in roles.values()]
