@@ -14,7 +14,8 @@ _AND = r"(?:\s*&\s*|\s+and\s+)"
 def columns_by_spelling(cohort: Cohort) -> dict[str, str]:
     """A column goes by its name or its label."""
     names = [*cohort.variables, *cohort.treatments, *cohort.extras]
-    return {cohort.label(name).text: name for name in names} | {name: name for name in names}
+    titles = {words: name for name in names for words in cohort.spellings(name)}
+    return titles | {cohort.label(name).text: name for name in names} | {name: name for name in names}
 
 
 def read_conditions(typed: list[str] | None, cohort: Cohort) -> tuple[Condition, ...]:

@@ -69,6 +69,8 @@ class Cohort(Displayable):
         What the reader inferred or found odd, one sentence each.
     derived
         The recipes of the variables that `survpath.derive` added, in order. They are the last of `variables`.
+    derived_extras
+        The recipes of those of `extras` that a study derived and keeps off the map, in order.
     exclusions
         The patients who were left out, step by step.
     timing
@@ -93,6 +95,7 @@ class Cohort(Displayable):
     credit: str = ""
     simulated: bool = False
     derived: tuple[Derivation, ...] = field(default=(), kw_only=True)
+    derived_extras: tuple[Derivation, ...] = field(default=(), kw_only=True)
     exclusions: tuple[Exclusion, ...] = ()
     restricted_to: tuple[str, ...] = ()  # in words, the conditions that `restrict` applied
     timing: Mapping[str, Timing] = field(default_factory=dict)
@@ -226,6 +229,12 @@ class Cohort(Displayable):
     def label(self, column: str) -> Label:
         """How a column reads; by its name, if it was given no label."""
         return self.labels.get(column) or Label(column)
+
+    def spellings(self, column: str) -> tuple[str, ...]:
+        """Its name, its label, and its label with the unit as a header would have it."""
+        label = self.label(column)
+        with_unit = (f"{label.text}{space}{a}{label.unit}{b}" for space in (" ", "", ", ") for a, b in ("()", "[]"))
+        return column, label.text, *(with_unit if label.unit else ())
 
     @cached_property
     def measured(self) -> list[str]:

@@ -244,7 +244,7 @@ def _without_outcome(
 def column_spellings(cohort: Cohort) -> dict[str, str]:
     """Each variable and treatment, by the `loose` form of every header that means it."""
     names = [*cohort.variables, *cohort.treatments]
-    titles = {loose(values_of(cohort, name).title): name for name in names}
+    titles = {loose(words): name for name in names for words in cohort.spellings(name)}
     return titles | {loose(cohort.label(name).text): name for name in names} | {loose(name): name for name in names}
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from survpath import bounds, typed
+from survpath.cohort.assembling.lab_units import are_the_same
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import Values, per_cohort, values_of
 from survpath.cohort.reading.numbers import NO_VALUE, NumberReader, Numbers
@@ -106,7 +107,7 @@ class CellReader:
     def _amounts(self, header: str, reference: Values) -> Floats:
         column, unit = self.table.cells[header], reference.label.unit
         read = self._in_table(header)
-        if read.suffix and unit and not loose(unit).startswith(loose(read.suffix)):
+        if read.suffix and unit and not (loose(unit).startswith(loose(read.suffix)) or are_the_same(read.suffix, unit)):
             raise DataError(f"Column {header!r} is in {read.suffix}. Give {reference.label.text} in {unit}.")
         values, left_open = read.values.copy(), read.undecided | read.unreadable
         if left_open.any():

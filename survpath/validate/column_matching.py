@@ -69,10 +69,10 @@ def match_columns(cohort: Cohort, other: Cohort) -> dict[str, Match]:
     Levels are matched in the same way. Check them before use; a column with no single counterpart is left out.
     """
     theirs = [*other.variables, *other.treatments, *other.extras]
-    spellings = {name: {loose(name), loose(other.label(name).text)} for name in theirs}
+    spellings = {name: set(map(loose, other.spellings(name))) for name in theirs}
     matches = {}
     for name in [*cohort.variables, *cohort.treatments, *cohort.extras]:
-        own = {loose(name), loose(cohort.label(name).text)}
+        own = set(map(loose, cohort.spellings(name)))
         # A column that is kept off the other cohort's map may tell the outcome.
         usable = [each for each in theirs if name in cohort.extras or each not in other.extras]
         alike = [name] if name in usable else [each for each in usable if own & spellings[each]]

@@ -1,14 +1,11 @@
 """Make another cohort fit to test on: the model's endpoint and columns, and none of the model's own patients."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import Values, values_of
-from survpath.cohort.derived.derivation import Derivation
-from survpath.cohort.derived.deriving import derived_alike
-from survpath.errors import DataError
+from survpath.cohort.derived.deriving import derived_where_possible, with_derived_extras
 from survpath.validate.applying import own_patients
 from survpath.validate.column_matching import Match, matched
 from survpath.validate.matching_endpoint import under_matching_endpoint
@@ -32,11 +29,7 @@ def prepared(
         raise own_patients(what)
     if found.count:
         other = other.keep(~found.shared, "Also among those who made the model")
-    workable: list[Derivation] = []
-    for derivation in made_from.derived:
-        with suppress(DataError):  # a model that needs it will say what is lacking
-            other = derived_alike(other, [*workable, derivation])
-            workable.append(derivation)
+    other = with_derived_extras(derived_where_possible(other, made_from.derived), made_from)
     return Prepared(other, [*on_endpoint, *on_columns], found)
 
 

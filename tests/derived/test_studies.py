@@ -1,9 +1,12 @@
 """Derived variables in a saved study."""
 
+import numpy as np
 import pytest
 
 import survpath as sp
 from survpath.cohort.column_values import values_of
+from survpath.report.document.methods import methods
+from survpath.validate.other_cohorts import prepared
 from survpath.workspace import archive, edits, formulas
 from survpath.workspace.record import SavedFormula
 from survpath.workspace.studies import open_study
@@ -91,3 +94,40 @@ def test_a_staging_that_is_off_the_map_is_a_column_that_no_model_uses(key, pbc):
     assert list(formulas.before(open_study(key), "Grade").variables)[-1] == "ALBI"
     result = sp.cross_validate(sp.SurvivalPath(365, 2, 1826).fit(cohort), staging=["Grade"], repeats=1, workers=1)
     assert any("Grade" in row.label for row in sp.exhibits(result)["models"]().content.rows)
+
+
+@pytest.fixture
+def staged(key):
+    """Both variables are off the map."""
+    for saved in (GRADE, ALBI):
+        formulas.revise(open_study(key), saved.name, saved.model_copy(update={"on_map": False}))
+    return key
+
+
+def test_an_export_keeps_a_staging_off_the_map_and_the_methods_give_its_formula(staged, tmp_path):
+    with (tmp_path / "study.survpath").open("wb") as file:
+        archive.export_study(staged, file)
+    cohort = sp.load_study(tmp_path / "study.survpath")
+    assert list(cohort.extras)[-2:] == ["ALBI", "Grade"]
+    words = " ".join(methods(sp.SurvivalPath(365, 2, 1826).fit(cohort)))
+    assert "“Grade” was albi_grade(ALBI). The map did not use ALBI and Grade." in words
+
+
+def test_a_staging_that_is_off_the_map_restricts_and_is_there_under_each_endpoint(key):
+    edits.restrict_further(open_study(key), [sp.Condition("Grade", "!=", "Grade 3")])
+    on = sp.load_study(key)
+    off = sp.load_study(formulas.revise(open_study(key), "Grade", GRADE.model_copy(update={"on_map": False})))
+    for endpoint in on.endpoints:
+        before, after = (values_of(each.with_endpoint(endpoint), "Grade") for each in (on, off))
+        assert (after.role, after.by_visit.tolist()) == ("extra", before.by_visit.tolist())
+
+
+def test_another_cohort_and_a_test_set_get_a_staging_that_is_off_the_map(staged, pbc):
+    whole, first = sp.load_study(staged), np.arange(pbc.n_patients) % 2 == 0
+    other = pbc.keep(~first, "Elsewhere")
+    model = sp.SurvivalPath(365, 2, 1826).fit(sp.divide(whole.keep(first, "Here"), shares=0.4).derivation)
+    result = sp.validate_sets(model, staging=["Grade"], others={"B": other}, folds=2, repeats=1, workers=1)
+    assert [each.staging_labels for each in result.tests.values()] == [{"staging:Grade": "Grade"}] * 2
+    ready = prepared(model.cohort, other, ["Grade"], {}).cohort
+    assert ready.extras["Grade"].tolist() == whole.keep(~first, "Elsewhere").extras["Grade"].tolist()
+    assert ready.digest == other.digest

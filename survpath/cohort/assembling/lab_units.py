@@ -12,6 +12,19 @@ _PREFIXES = {"k": 1e3, "": 1.0, "d": 1e-1, "c": 1e-2, "m": 1e-3, "u": 1e-6, "n":
 _PREFIX = f"([{''.join(_PREFIXES)}]?)"
 _UNIT = re.compile(rf"{_PREFIX}(g|mol|iu|u|m)(?:/{_PREFIX}(l))?")
 _COUNT = re.compile(rf"(?:[x×*]?10[\^*e]?(\d+))?/{_PREFIX}l")
+_SYNONYMS = {
+    word: words[0]
+    for words in (
+        ("years", "year", "yrs", "yr", "y", "岁", "周岁"),
+        ("days", "day", "d", "天"),
+        ("hours", "h"),
+        ("minutes", "min"),
+        ("seconds", "sec", "s", "秒"),
+        ("ml", "cc", "cm3"),
+        ("u", "iu"),
+    )
+    for word in words
+}
 _GRAMS_PER_MOLE = {
     r"bili|胆红素": 584.66,
     r"[ck]r[ea]+tinin|\bcrea\b|肌酐": 113.12,
@@ -27,9 +40,18 @@ def spelling(unit: str) -> str:
     return plain.replace("μ", "u").replace("mcg", "ug").replace("mm3", "ul")
 
 
+def are_the_same(unit: str, other: str) -> bool:
+    """Such as "yrs" and "years", or "IU/kg" and "U/kg"."""
+    return _parts(unit) == _parts(other)
+
+
+def _parts(unit: str) -> list[str]:
+    return [_SYNONYMS.get(part, part) for part in spelling(unit).replace("^", "").split("/")]
+
+
 def factor(test: str, unit: str, wanted: str) -> float | None:
     """What to multiply a result by to have it in the wanted unit. None if that cannot be known."""
-    if spelling(unit) == spelling(wanted):
+    if are_the_same(unit, wanted):
         return 1.0
     given, target = _measure(test, unit), _measure(test, wanted)
     if given is None or target is None or given[0] != target[0]:

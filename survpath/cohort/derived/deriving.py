@@ -4,6 +4,7 @@ Formulas are checked and worked out at every visit, so that they mean the same u
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import pandas as pd
@@ -56,7 +57,8 @@ def with_formula(cohort: Cohort, name: str, text: str, label: Label) -> Cohort:
 
 
 def _with_formula(cohort: Cohort, name: str, text: str, label: Label) -> Cohort:
-    _check_name(cohort, name, label)
+    labels = _with_room_for(cohort, name, label)
+    _check_name(replace(cohort, labels=labels), name, label)
     formula = parse(text.strip())
     for token in formula.functions:
         function_called(formula, token)
@@ -72,7 +74,7 @@ def _with_formula(cohort: Cohort, name: str, text: str, label: Label) -> Cohort:
     column, unit, cuts, _ = derivation.work_out(cohort, "all", _undefined_inputs(cohort, derivation))
     if isinstance(column.dtype, pd.CategoricalDtype) and len(column.cat.categories) > MAX_LEVELS:
         raise DataError(f"It would have {len(column.cat.categories)} levels; the limit is {MAX_LEVELS}.")
-    labels = {**cohort.labels, name: replace(label, unit=label.unit or unit)}
+    labels = {**labels, name: replace(label, unit=label.unit or unit)}
     return _with_column(replace(cohort, labels=labels), derivation.model_copy(update={"cuts": cuts}), column)
 
 
@@ -157,9 +159,38 @@ def off_the_map(cohort: Cohort, names: Collection[str]) -> Cohort:
         for name in names:
             column = values_of(whole, name)
             extras[name] = column.as_stored(column.by_visit)
-        return replace(whole, extras=extras)
+        recipes = (each for each in whole.derived if each.name in names)
+        return replace(whole, extras=extras, derived_extras=(*whole.derived_extras, *recipes))
 
     return without_derived(on_every_visit(cohort, moved), names)
+
+
+def with_derived_extras(cohort: Cohort, model_cohort: Cohort) -> Cohort:
+    """Another cohort with those of a model's `derived_extras` that it lacks and has the columns for."""
+    recipes = model_cohort.derived_extras
+    own = {*cohort.variables, *cohort.treatments, *cohort.extras}
+    if all(each.name in own for each in recipes):
+        return cohort
+
+    def completed(whole: Cohort) -> Cohort:
+        bare = replace(whole, extras=whole.extras.iloc[:, :0])
+        worked, extras = derived_where_possible(bare, [*model_cohort.derived, *recipes]), whole.extras.copy(deep=False)
+        for name in (each.name for each in recipes if each.name not in own and each.name in worked.variables):
+            column = values_of(worked, name)
+            extras[name] = column.as_stored(column.by_visit)
+        return replace(whole, extras=extras)
+
+    return on_every_visit(cohort, completed)
+
+
+def derived_where_possible(cohort: Cohort, derivations: Iterable[Derivation]) -> Cohort:
+    """As `derived_alike`. A model that needs one of the rest will say what is lacking."""
+    workable: list[Derivation] = []
+    for derivation in derivations:
+        with suppress(DataError):
+            cohort = derived_alike(cohort, [*workable, derivation])
+            workable.append(derivation)
+    return cohort
 
 
 def _undefined_inputs(cohort: Cohort, derivation: Derivation) -> Mapping[str, Bools]:
@@ -172,6 +203,16 @@ def _with_column(cohort: Cohort, derivation: Derivation, column: pd.Series) -> C
     variables[derivation.name] = column
     others = [each for each in cohort.derived if each.name != derivation.name]
     return replace(cohort, variables=variables, derived=(*others, derivation))
+
+
+def _with_room_for(cohort: Cohort, name: str, label: Label) -> dict[str, Label]:
+    """Beside a new "Size", a column "Size (mm)" goes by its whole header, since only that tells them apart."""
+    wanted = {loose(name), loose(label.text)}
+    return {
+        other: own
+        for other, own in cohort.labels.items()
+        if not (loose(own.text) in wanted and loose(other) in map(loose, cohort.spellings(other)[2:]))
+    }
 
 
 def _check_name(cohort: Cohort, name: str, label: Label) -> None:
@@ -191,7 +232,7 @@ def _columns_called(cohort: Cohort, typed: str) -> list[str]:
     every = [*cohort.variables, *cohort.treatments, *cohort.extras]
     if typed in every:
         return [typed]
-    return [name for name in every if loose(typed) in (loose(name), loose(cohort.label(name).text))]
+    return [name for name in every if loose(typed) in map(loose, cohort.spellings(name))]
 
 
 def _column_meant(cohort: Cohort, formula: Formula, token: Token) -> str:
