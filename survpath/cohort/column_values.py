@@ -12,7 +12,9 @@ import pandas as pd
 
 from survpath import formatting
 from survpath.cohort.cohort import Cohort, Label
+from survpath.cohort.derived.derivation import Derivation
 from survpath.cohort.derived.operands import carried_forward
+from survpath.cohort.level_wording import by_wording
 from survpath.cohort.slices import Slices
 from survpath.errors import DataError
 from survpath.stats.arrays import Floats, Ints
@@ -36,6 +38,7 @@ class Values:
     by_visit: Floats
     at_first_visit: Floats
     levels: tuple[str, ...] = ()
+    derivation: Derivation | None = None
 
     def at(self, slices: Slices, entries: Ints) -> Floats:
         if self.role == "slice":
@@ -57,6 +60,13 @@ class Values:
         """Its values are names, not amounts."""
         worded = len(self.distinct) <= len(self.label.values) and set(self.distinct.tolist()) <= set(self.label.values)
         return self.kind == "category" or self.is_flag or worded
+
+    @cached_property
+    def natural_order(self) -> list[int] | None:
+        """The positions of its levels from the lowest up. None for mere names, and for numbers."""
+        if self.derivation is None or not self.levels:
+            return by_wording(self.levels)
+        return (None if self.derivation.cuts else by_wording(self.levels)) or list(range(len(self.levels)))
 
     @cached_property
     def typical(self) -> float:
@@ -202,7 +212,8 @@ def values_of(cohort: Cohort, name: str) -> Values:
         values = np.where(category.codes < 0, np.nan, category.codes).astype(np.float64)
     if role == "variable" and np.isnan(values).any():
         values = latest_known(cohort, values, name)
-    return Values(cohort.label(name), role, kind, values, values[cohort.first_row[:-1]], levels)
+    derivation = next((each for each in (*cohort.derived, *cohort.derived_extras) if each.name == name), None)
+    return Values(cohort.label(name), role, kind, values, values[cohort.first_row[:-1]], levels, derivation)
 
 
 def latest_known(cohort: Cohort, values: Floats, variable: str = "") -> Floats:

@@ -1,74 +1,8 @@
 """The natural order of a category's levels, where they have one."""
 
-import re
-from collections.abc import Callable, Sequence
-
 from survpath.cohort.cohort import Cohort
 from survpath.cohort.column_values import values_of
 
-Place = tuple[float | str, ...]
-_ROMAN = ("0", "i", "ii", "iii", "iv", "v")
-_GRADE = re.compile(
-    r"(?:(?:ajcc|bclc|figo|child-pugh|child|stage|grade|class) )*"
-    r"(?:(?P<roman>0|iv|v|i{1,3})(?P<part> ?[a-d]\d?)?|(?P<letter>[a-d]\d?))"
-)
-_NUMBERED = re.compile(
-    r"(?:[cpy]{0,2}[tnmgr]|(?:stage|grade|class|score|ecog|ps) )?(?P<sign>[<>≤≥]?)=? ?(?P<number>-?\d+(\.\d+)?)"
-    r"(?P<after>.*)"
-)
-_SIDES = {"<": -2, "≤": -1, "": 0, "≥": 1, ">": 2}
-# Each from the usual reference up. Words of one step are parted by "|".
-_SCALES = (
-    ("no|negative|neg|absent", "yes|positive|pos|present"),
-    ("none|no|absent|normal", "mild|slight", "moderate", "severe"),
-    ("very low", "low", "intermediate|medium|moderate|middle", "high", "very high"),
-    ("well|good", "moderate|moderately|fair", "poor|poorly", "undifferentiated"),
-    ("never", "former|past|ex", "current"),
-    ("very early", "early", "intermediate", "advanced|late", "terminal"),
-    ("in situ", "localised|localized|local", "regional", "distant|metastatic"),
-    ("cr|complete response", "pr|partial response", "sd|stable disease", "pd|progressive disease"),
-)
-_STEPS = [{word: step for step, words in enumerate(scale) for word in words.split("|")} for scale in _SCALES]
-
 
 def natural_order(cohort: Cohort, name: str) -> list[int] | None:
-    """The positions of its levels from the lowest up, with any such as "Unknown" last. None for mere names."""
-    levels = values_of(cohort, name).levels
-    derivation = next((each for each in cohort.derived if each.name == name), None)
-    if derivation is None:
-        return by_wording(levels)
-    return (None if derivation.cuts else by_wording(levels)) or list(range(len(levels)))
-
-
-def by_wording(levels: Sequence[str]) -> list[int] | None:
-    """Of stages, grades, bands and scales such as low, intermediate and high."""
-    plain = [" ".join(level.casefold().split()) for level in levels]
-    readers: list[Callable[[str], Place | None]] = [_graded, _numbered]
-    readings = [list(map(read, plain)) for read in readers]
-    readings += [[_on_scale(level, steps) for level in plain] for steps in _STEPS]
-    places = min(readings, key=lambda reading: reading.count(None))
-    placed = sorted((place, position) for position, place in enumerate(places) if place is not None)
-    others = [position for position, place in enumerate(places) if place is None]
-    if len(placed) < max(2, 2 * len(others)):
-        return None
-    return [*(position for _, position in placed), *others]
-
-
-def _graded(level: str) -> Place | None:
-    """Such as "Stage IIIA", or BCLC's 0 and A to D."""
-    if not (found := _GRADE.fullmatch(level)):
-        return None
-    if found["roman"]:
-        return _ROMAN.index(found["roman"]), (found["part"] or "").strip()
-    return len(_ROMAN), found["letter"]
-
-
-def _numbered(level: str) -> Place | None:
-    """Such as "T2b", "Grade 3", "<60" or "60-69"."""
-    found = _NUMBERED.fullmatch(level)
-    return (float(found["number"]), _SIDES[found["sign"]], found["after"]) if found else None
-
-
-def _on_scale(level: str, steps: dict[str, int]) -> Place | None:
-    step = steps.get(re.sub(r"[ -](risk|grade|differentiated|smoker|stage)$", "", level))
-    return None if step is None else (step,)
+    return values_of(cohort, name).natural_order

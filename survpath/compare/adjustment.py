@@ -11,6 +11,7 @@ import numpy as np
 
 from survpath import formatting
 from survpath.cohort.column_values import Values
+from survpath.cohort.group import FEWEST_FOR_ESTIMATES
 from survpath.compare.comparability import Stack
 from survpath.compare.covariates import Covariate, level_words
 from survpath.stats.arrays import Bools, Floats
@@ -49,7 +50,7 @@ class Terms:
 
 def terms_for(covariates: Sequence[Covariate], stack: Stack) -> list[Terms]:
     """Each amount is judged with the others straight, so that the order of the columns changes nothing."""
-    straight = [_levels(each) if each.column.is_discrete else _line(each) for each in covariates]
+    straight = [_levels(each, stack.event) if each.column.is_discrete else _line(each) for each in covariates]
     deaths = int(stack.event.sum())
     spare = deaths // DEATHS_PER_TERM - sum(each.x.shape[1] for each in straight) - int(stack.member.max())
     # What a curve misses of a step must shrink as fast as the interval does.
@@ -137,14 +138,27 @@ def _step_in_make_up(each: Covariate, stack: Stack) -> float | None:
     return float(values[ends[z.max(axis=1).argmax()]]) if z.max() > _CLEAR_STEP else None
 
 
-def _levels(each: Covariate) -> Terms:
-    levels = each.levels
-    changes = [None, *np.eye(len(levels) - 1)]
-    contrasts = tuple(
-        Contrast(level_words(each.column, level), each.values == level, change)
-        for level, change in zip(levels, changes, strict=True)
+def levels_in_order(each: Covariate) -> list[float]:
+    """Those present, in their natural order if they have one."""
+    present, order = each.levels, each.column.natural_order
+    return [float(level) for level in (*order, math.inf) if level in present] if order else present
+
+
+def reference_level(levels: Sequence[float], values: Floats, event: Bools) -> float:
+    """The first that can bear it: against one with no event, every ratio would be infinite."""
+    among = ((level, values == level) for level in levels)
+    return next((level for level, own in among if own.sum() >= FEWEST_FOR_ESTIMATES and event[own].any()), levels[0])
+
+
+def _levels(each: Covariate, event: Bools) -> Terms:
+    levels = levels_in_order(each)
+    reference = reference_level(levels, each.values, event)
+    others = [level for level in levels if level != reference]
+    changes = dict(zip(others, np.eye(len(others)), strict=True))
+    contrasts = (
+        Contrast(level_words(each.column, level), each.values == level, changes.get(level)) for level in levels
     )
-    return Terms(each, indicators(each.values, levels[1:]), contrasts)
+    return Terms(each, indicators(each.values, others), tuple(contrasts))
 
 
 def _line(each: Covariate) -> Terms:

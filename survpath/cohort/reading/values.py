@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from survpath.cohort.cohort import MAX_LEVELS
+from survpath.cohort.level_wording import by_number
 from survpath.cohort.reading.dates import date_readings, looks_like_dates
 from survpath.cohort.reading.numbers import NumberReader, Numbers
 from survpath.cohort.reading.table import Table, is_text, listed, mentions, recode, text_column
@@ -16,7 +17,7 @@ from survpath.stats.arrays import Bools, Floats
 
 MAX_CODES = 10  # more distinct numbers than this are measurements, and text among them is a slip
 _BOOLEANS = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"vrai": 1.0, "faux": 0.0})
-_BAND = re.compile(r"(?P<sign>[<>≤≥]=?)? ?(?P<start>\d+(\.\d+)?) ?(?P<onward>\+|(-|–|to) ?<?\d)?")
+_BAND = re.compile(r"(?P<sign>[<>≤≥]=?)? ?\d+(\.\d+)? ?(?P<onward>\+|(-|–|to) ?<?\d)?")
 _JUDGED = 20_000  # rows
 _GAP_CODES = (-9999, -999, -99, -9, 999, 9999, 99999)
 
@@ -105,13 +106,7 @@ def _in_order(levels: list[str]) -> list[str]:
     """By the alphabet; but bands such as "<60", "60-69" and ">69" go from the lowest up, before any other level."""
     if sum(map(_is_a_band, levels)) < 2:
         return sorted(levels)
-
-    def place(level: str) -> tuple[float, int, str]:
-        if not (found := _BAND.match(level)):
-            return np.inf, 0, level
-        return float(found["start"]), {"<": -1, "≤": -1, ">": 1, "≥": 1}.get(level[0], 0), level
-
-    return sorted(levels, key=place)
+    return sorted(levels, key=lambda level: (by_number(level) or (np.inf,), level))
 
 
 def _number_notes(name: str, column: pd.Series, read: Numbers) -> list[str]:
