@@ -75,8 +75,8 @@ def _on_treatments(group_set: GroupSet) -> list[str]:
     if len(groups) < 2 or not group_set.treatments:
         return []
     if not checks.is_randomised(cohort, group_set.treatments):
-        pointer = "Treatments compares the arms after making them alike in what was recorded."
-        return [f"{checks.assignment(cohort, group_set.treatments)} {pointer}"]
+        unweighted = "The groups were not weighted to make them alike in what was recorded."
+        return [f"{checks.assignment(cohort, group_set.treatments)} {unweighted}"]
     # The draw vouches for the groups only if nothing else tells them apart.
     by_more = any(set(group.defined_by) != set(group_set.treatments) for group in groups)
     if by_more or group_set.selected(group_set.estimable):

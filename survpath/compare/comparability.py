@@ -18,10 +18,7 @@ from survpath.stats.arrays import Bools, Floats, Ints
 from survpath.stats.design import indicators
 
 Shared = Literal["count", "cluster", "exclude"]
-TOO_EXTREME = (
-    "a group was picked from a ranking for these very outcomes, so its observed figures are too extreme (Profiles "
-    "gives figures that allow for the search)"
-)
+TOO_EXTREME = "a group was picked from a ranking for these very outcomes, so its observed figures are too extreme"
 
 
 @dataclass(frozen=True, eq=False)

@@ -122,37 +122,48 @@ class CoxTable(Displayable):
         """How many variables stand out once the others are allowed for."""
         if self.withheld:
             return "Each variable is modelled alone." if self.variables else "There are no Cox models to show."
-        tested, clear = self._tested, self._clear
-        associated = f"associated with {self.phrases.cohort.endpoint.survival}"
-        if len(tested) == 1:
-            return f"{tested[0].label} is {'' if clear else 'not clearly '}{associated}."
-        if not clear:
-            return f"No variable is clearly {associated} once the others are allowed for."
-        found = (
-            f"{len(clear)} of {len(tested)} variables {'is' if len(clear) == 1 else 'are'} independently {associated}"
-        )
-        return f"{found}, perhaps by chance." if self.overall.p >= CLEAR_P else f"{found}."
+        return f"{self._verdict('No')}."
 
     @property
     def detail(self) -> str:
         """Which they are, and among whom."""
         if self.withheld:
             return self.withheld
-        events = self.phrases.cohort.endpoint.count(self.group.curve.n_events)
-        size = f"The models have {formatting.count(len(self.group), 'patient')}, with {events}."
-        if len(self._tested) == 1 or not (clear := self._clear):
-            return size
-        found = f"{'It is' if len(clear) == 1 else 'They are'} {formatting.short_listing(clear)}."
-        if self.overall.p >= CLEAR_P:
-            found += (
-                f" Together, the variables do not clearly tell the outcome ({formatting.p_equals(self.overall.p)})."
-            )
-        return f"{found} {size}"
+        named = f"{formatting.short_listing(self._named)}, among" if self._named else "Among"
+        return f"{named} {self._size}.{self._doubt}"
 
     @property
     def finding(self) -> str:
-        """The `headline` with its `detail`."""
-        return self.withheld or f"{self.headline} {self.detail}"
+        """What the `headline` and its `detail` say, as a paper's results would put it."""
+        named = f": {formatting.listing(self._named)}" if self._named else ""
+        return self.withheld or f"Among {self._size}, {self._verdict('no')}{named}.{self._doubt}"
+
+    def _verdict(self, no: str) -> str:
+        tested, clear = self._tested, self._clear
+        associated = f"associated with {self.phrases.cohort.endpoint.survival}"
+        if len(tested) == 1:
+            return f"{tested[0].label} was {'' if clear else 'not clearly '}{associated}"
+        if not clear:
+            return f"{no} variable was clearly {associated} once the others were allowed for"
+        verb = "was" if len(clear) == 1 else "were"
+        found = f"{len(clear)} of {len(tested)} variables {verb} independently {associated}"
+        return f"{found}, perhaps by chance" if self._doubt else found
+
+    @property
+    def _size(self) -> str:
+        events = self.phrases.cohort.endpoint.count(self.group.curve.n_events)
+        return f"{formatting.count(len(self.group), 'patient')} ({events})"
+
+    @property
+    def _named(self) -> list[str]:
+        """The verdict names a lone variable itself."""
+        return self._clear if len(self._tested) > 1 else []
+
+    @property
+    def _doubt(self) -> str:
+        if not (self._named and self.overall.p >= CLEAR_P):
+            return ""
+        return f" Together, the variables did not clearly predict the outcome ({formatting.p_equals(self.overall.p)})."
 
     @property
     def _tested(self) -> list[CoxVariable]:

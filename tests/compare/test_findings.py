@@ -72,7 +72,7 @@ def test_groups_by_a_treatment_say_how_it_was_given_out(colon_map, operations):
     treated = sp.FilterGroup(conditions=[sp.Condition("drug", "=", 1)], name="Saved under a name")
     for specs in ([sp.LevelGroups(column="drug")], [treated, sp.EveryoneElse()]):
         (caution,) = (each for each in sp.compare(sp.groups_of(model, specs)).cautions if "association" in each)
-        assert "Treatments compares" in caution
+        assert caution.endswith("The groups were not weighted to make them alike in what was recorded.")
 
 
 @pytest.mark.parametrize(

@@ -221,6 +221,10 @@ def test_a_formulas_levels_keep_its_order(pbc):
 
 def test_the_headline_is_short_and_the_detail_names_the_variables(liver):
     result = sp.cox_table(liver, variables=["bili", "albumin", "chol"])
-    assert result.headline == "2 of 3 variables are independently associated with cause-specific survival."
-    assert result.detail == "They are Bilirubin and Albumin. The models have 312 patients, with 140 deaths."
-    assert sp.cox_table(liver, variables="bili").headline.startswith("Bilirubin is associated with")
+    assert result.headline == "2 of 3 variables were independently associated with cause-specific survival."
+    assert result.detail == "Bilirubin and Albumin, among 312 patients (140 deaths)."
+    assert result.finding == (
+        "Among 312 patients (140 deaths), 2 of 3 variables were independently associated with cause-specific "
+        "survival: Bilirubin and Albumin."
+    )
+    assert sp.cox_table(liver, variables="bili").headline.startswith("Bilirubin was associated with")

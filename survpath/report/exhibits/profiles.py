@@ -50,7 +50,7 @@ def remarks(profile: Profile) -> list[str]:
     if profile.is_shrunk and not math.isnan(observed):
         found.append(
             "This estimate allows for the search among profiles. The Kaplan-Meier figure of these patients alone, "
-            f"which Compare and a map of them show, is {formatting.percent(observed)}."
+            f"which a comparison or a map of them shows, is {formatting.percent(observed)}."
         )
     if any(among.is_chosen_treatment(each.column) for each in profile.findings):
         found.append(CHOSEN_TREATMENT)
