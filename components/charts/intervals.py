@@ -58,7 +58,7 @@ def forest(chart: ForestChart) -> html.Table:
         if point := line.point:
             marks += strip.interval(point.lower, point.upper, line.colour)
             marks += strip.dot(point.value, line.colour, "square")
-        name = html.Th(line.label, scope="row", className="" if line.is_heading else "indented")
+        name = html.Th(line.label, scope="row", className="" if line.is_heading or line.stands_alone else "indented")
         cells = [name, html.Td(line.counts), strip.cell(marks), html.Td(line.words)]
         rows.append(html.Tr(cells, className="strong" if line.is_heading else ""))
     return strip.table(rows, ["", chart.counts_label, "", chart.value_label], cells_before=2, kind="forest")

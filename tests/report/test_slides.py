@@ -9,6 +9,8 @@ from pptx import Presentation
 from pptx.enum.shapes import MSO_SHAPE_TYPE
 
 import survpath as sp
+from survpath.report.charts.kinds import ForestChart, ForestLine
+from survpath.report.exhibits.base import Exhibit
 from survpath.report.exhibits.invented_patient import invented_patient
 from survpath.report.export import FigureOptions, export
 from survpath.report.figures import draw_within
@@ -171,3 +173,51 @@ def test_a_step_on_a_patient_shows_an_invented_one(pbc):
     (slide,) = opened(tour_slides("Tour", [Step("A patient", "Look", exhibit)])).slides
     assert "This patient is invented" in slide_words(slide)
     assert MSO_SHAPE_TYPE.PICTURE in [shape.shape_type for shape in slide.shapes]
+
+
+def pictures(file):
+    return [shape for slide in file.slides for shape in slide.shapes if shape.shape_type == MSO_SHAPE_TYPE.PICTURE]
+
+
+@pytest.fixture
+def drawn_parts(monkeypatch):
+    """Each chart that is put on a slide, with its figure."""
+    found = []
+
+    def draw(exhibit, options, room):
+        found.append((exhibit.content, draw_within(exhibit, options, room)))
+        return found[-1][1]
+
+    monkeypatch.setattr("survpath.report.slides.draw_within", draw)
+    return found
+
+
+@pytest.mark.parametrize("in_a_tour", [False, True])
+def test_a_long_forest_plot_goes_over_slides_in_large_type_on_one_axis(model, drawn_parts, in_a_tour):
+    exhibit = sp.cox_exhibits(sp.cox_table(model, cut=True))["cox-forest"]()
+    step = Step("Cox", "What stands out.", exhibit)
+    file = opened(tour_slides("Talk", [step]) if in_a_tour else export(exhibit, "pptx", FigureOptions()))
+    assert len(pictures(file)) == len(drawn_parts) > 1
+    assert file.slides[0].shapes.title.text.endswith(f"(1 of {len(drawn_parts)})")
+    assert tuple(line for chart, _ in drawn_parts for line in chart.lines) == exhibit.content.lines
+    for chart, figure in drawn_parts:
+        assert chart.axis.ticks == exhibit.content.axis.ticks
+        assert chart.lines[0].is_heading or chart.lines[0].stands_alone
+        ratios = {line.words for line in chart.lines}
+        assert min(text.get_fontsize() for text in figure.axes[0].texts if text.get_text() in ratios) >= 12
+
+
+def test_a_heading_stands_again_over_its_further_levels_and_groups_keep_their_new_names(drawn_parts):
+    levels = [ForestLine(f"Site {rank}", "1 / 20", "too few", colour="#0072b2") for rank in range(30)]
+    exhibit = Exhibit("Sites", ForestChart((ForestLine("Site"), *levels)))
+    names = [f"Centre {rank}" for rank in range(30)]
+    export(exhibit, "pptx", FigureOptions(names=names))
+    assert len(drawn_parts) > 1 and {chart.lines[0].label for chart, _ in drawn_parts} == {"Site"}
+    assert [line.label for chart, _ in drawn_parts for line in chart.lines[1:]] == names
+
+
+def test_an_amount_takes_one_line_of_a_cox_forest_plot(model):
+    exhibit = sp.cox_exhibits(sp.cox_table(model, variables="Age"))["cox-forest"]()
+    (line,) = exhibit.content.lines
+    assert line.label.startswith("Age, per") and line.point
+    assert len(opened(export(exhibit, "pptx", FigureOptions())).slides) == 1

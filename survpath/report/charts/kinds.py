@@ -51,13 +51,17 @@ _BEFORE, _AFTER = Named("Before weighting", GROUP_COLOURS[7]), Named("After weig
 
 @dataclass(frozen=True)
 class ForestLine:
-    """A heading has only a label. A reference, and a ratio that could not be estimated, have words but no point."""
+    """A heading has only a label. A reference, and a ratio that could not be estimated, have words but no point.
+
+    A line that `stands_alone` is its own heading, and does not belong to the one above it.
+    """
 
     label: str
     counts: str = ""
     words: str = ""
     ratio: HazardRatio | None = None
     colour: str = INK
+    stands_alone: bool = False
 
     @property
     def is_heading(self) -> bool:
@@ -70,17 +74,18 @@ class ForestLine:
 
 @dataclass(frozen=True)
 class ForestChart:
-    """Hazard ratios in rows, against a dashed line at `no_effect`."""
+    """Hazard ratios in rows, against a dashed line at `no_effect`. One that is `part_of` another keeps its axis."""
 
     lines: tuple[ForestLine, ...]
     counts_label: str = "Deaths / patients"
     value_label: str = "Hazard ratio (95% CI)"
     no_effect: float = 1.0
+    part_of: "ForestChart | None" = None
 
     @property
     def axis(self) -> Axis:
         """An interval that runs past an end is cut there; its figures still stand beside it."""
-        points = [line.point for line in self.lines if line.point]
+        points = [line.point for line in (self.part_of or self).lines if line.point]
         low = min([0.55, *(point.lower for point in points)])
         high = max([1.8, *(point.upper for point in points)])
         return Axis.of_ratios("Hazard ratio (log scale)", max(low, 0.01) / 1.15, min(high, 100) * 1.15)

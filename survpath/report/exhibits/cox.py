@@ -105,12 +105,14 @@ def _forest(result: CoxTable) -> Exhibit:
     for variable in result.variables:
         if not variable.varies:
             continue
-        lines.append(ForestLine(variable.label))
+        if not (alone := _is_one_line(variable)):
+            lines.append(ForestLine(variable.label))
         for row in variable.rows:
             ratio = row.univariable if result.withheld else row.multivariable
             words = formatting.hazard_ratio(ratio) if ratio else formatting.TOO_FEW
             counts = f"{row.events:,} / {row.patients:,}"
-            lines.append(ForestLine(row.label, counts, REFERENCE_RATIO if row.is_reference else words, ratio))
+            label, words = _one_line(variable) if alone else row.label, REFERENCE_RATIO if row.is_reference else words
+            lines.append(ForestLine(label, counts, words, ratio, stands_alone=alone))
     if not lines:
         return Exhibit(title, None)
     counts_label = f"{deaths_heading(result.phrases.cohort.endpoint)} / patients"

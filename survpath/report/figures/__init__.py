@@ -60,7 +60,8 @@ _KINDS: dict[type, tuple[Callable[[Sheet, Any, FigureOptions], None], Width]] = 
 
 SLIDE = 960.0, 540.0  # points
 _SLIDE_SCALES = (2.5, 2.25, 2.0, 1.75, 1.5)  # of the type: its 6 to 8 points become 15 to 20, and at the least 9 to 12
-_SLIDE_MARGIN, _SLIDE_LEGEND = 20.0, 10.0
+_READABLE_SCALE = 1.75
+_SLIDE_MARGIN, _PART_MARGIN, _SLIDE_LEGEND = 20.0, 4.0, 10.0
 
 
 def render(exhibit: Exhibit, file_format: str, options: FigureOptions) -> bytes:
@@ -84,12 +85,19 @@ def draw_within(exhibit: Exhibit, options: FigureOptions, room: tuple[float, flo
     """For a part of a slide. One that large type would not fit is laid out as in print, and scaled to the `room`."""
     options = options.model_copy(update={"width": "slide"})
     with print_style():
-        if enlarged := _enlarged(exhibit, options, room, 4):
+        if enlarged := _enlarged(exhibit, options, room, _PART_MARGIN):
             return enlarged[0].finished(enlarged[1])
         # A grid runs across the room, since a printed page's rows would shrink it to a stamp.
         sheet = Sheet(room[0] if isinstance(exhibit.content, CurveGrid) else _page_width(exhibit.content, options))
         _fill(sheet, exhibit, options)
         return sheet.finished(min(room[0] / sheet.width, room[1] / sheet.height))
+
+
+def is_readable_within(exhibit: Exhibit, options: FigureOptions, room: tuple[float, float]) -> bool:
+    """Whether `draw_within` gives it type of 12 points or more."""
+    with print_style():
+        enlarged = _enlarged(exhibit, options.model_copy(update={"width": "slide"}), room, _PART_MARGIN)
+    return enlarged is not None and enlarged[1] >= _READABLE_SCALE
 
 
 def legend_of(exhibit: Exhibit, options: FigureOptions) -> list[str]:
@@ -130,8 +138,8 @@ def _enlarged(
 
 
 def _refuse_as_slide(exhibit: Exhibit) -> NoReturn:
-    is_map = isinstance(exhibit.content, MapChart)
-    remedy = "Save it as PPTX, which goes over several slides" if is_map else "Show less of it or leave its legend off"
+    divides = isinstance(exhibit.content, MapChart | ForestChart)
+    remedy = "Save it as PPTX, which goes over several slides" if divides else "Show less of it or leave its legend off"
     raise DataError(f"This figure does not fit a slide in type that a room can read. {remedy}, or choose a width.")
 
 

@@ -13,7 +13,7 @@ _GAP, _INDENT, _PADDING = 7.0, 5.0, 3.5
 def draw_forest(sheet: Sheet, chart: ForestChart, options: FigureOptions) -> None:
     body = BODY if sheet.room > 300 else SMALL
     strong = body._replace(bold=True)
-    labels = _labels(chart, options)
+    labels = forest_labels(chart, options)
     indent = _INDENT if any(line.is_heading for line in chart.lines) else 0
 
     def column(heading: str, cells: list[str]) -> float:
@@ -48,14 +48,15 @@ def draw_forest(sheet: Sheet, chart: ForestChart, options: FigureOptions) -> Non
             sheet.y += 2
             row(strong.wrap(label, counts_end - sheet.left), sheet.left, ("", ""), strong)
         else:
-            middle = row(body.wrap(label, names - indent), sheet.left + indent, (line.counts, line.words), body)
+            inset = 0 if line.stands_alone else indent
+            middle = row(body.wrap(label, names - inset), sheet.left + inset, (line.counts, line.words), body)
             _estimate(sheet, line, x, middle)
     sheet.y += 2
     sheet.reference(x([chart.no_effect] * 2), [top, sheet.y])
     bottom_axis(sheet, axis, x)
 
 
-def _labels(chart: ForestChart, options: FigureOptions) -> list[str]:
+def forest_labels(chart: ForestChart, options: FigureOptions) -> list[str]:
     """The lines that have a group's colour are that group's."""
     groups = [index for index, line in enumerate(chart.lines) if line.colour != INK]
     names = dict(zip(groups, options.renamed([chart.lines[index].label for index in groups]), strict=True))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from survpath.report.charts.kinds import MapChart
+from survpath.report.charts.kinds import ForestChart, MapChart
 from survpath.report.exhibits.base import Exhibit
-from survpath.report.figures import draw_within, legend_of, maps
+from survpath.report.figures import draw_within, is_readable_within, legend_of, maps, rows
 from survpath.report.figures.lettering import NOTE, Line, Style
 from survpath.report.figures.print_figure import file_bytes, print_style
 from survpath.report.files.figure_options import FigureOptions, chosen
-from survpath.report.slides import map_parts, map_shapes
+from survpath.report.slides import forest_parts, map_parts, map_shapes
 from survpath.report.slides.deck import CONTENT, TITLE, TITLE_SIZE, Area, Deck, Slide
 
 _FOOT, _MARK = Style(10, NOTE.colour), Style(12, "#8c1515", bold=True)
@@ -37,7 +37,7 @@ class Step:
 
 
 def exhibit_slides(exhibit: Exhibit, options: FigureOptions) -> bytes:
-    """A map in shapes, on as many slides as it needs. Any other figure as a picture on one, with its legend as text."""
+    """A map in shapes, on as many slides as it needs. Any other figure as a picture, with its legend as text."""
     title = chosen(options.title, exhibit.title)
     deck, chart = Deck(title), exhibit.content
     with print_style():
@@ -45,14 +45,13 @@ def exhibit_slides(exhibit: Exhibit, options: FigureOptions) -> bytes:
         if isinstance(chart, MapChart):
             _add_map(deck, title, map_parts.parts_of(chart, foot.above), foot)
         else:
-            slide = _new_slide(deck, title, foot)
-            _add_picture(slide, exhibit, options, foot.above)
+            _add_pictures(deck, title, exhibit, options.model_copy(update={"title": ""}), foot, foot.above)
         foot.overflow(deck, title)
     return deck.to_bytes()
 
 
 def tour_slides(title: str, steps: Sequence[Step]) -> bytes:
-    """A slide a step, unless its map or its cautions need more."""
+    """A slide a step, unless its map, its forest plot or its cautions need more."""
     deck = Deck(title)
     with print_style():
         for step in steps:
@@ -94,11 +93,10 @@ def _add_step(deck: Deck, step: Step) -> None:
     if exhibit and isinstance(exhibit.content, MapChart):
         _add_map_step(deck, step, exhibit.content, foot)
     elif exhibit:
-        slide = _new_slide(deck, step.title, foot)
-        beside = foot.above._replace(width=_BESIDE - 20)
-        if step.words:
-            slide.text(beside, [_largest(step.words, beside, (18, 16, 14, 12, 10))], at_top=True)
-        _add_picture(slide, exhibit, options, foot.above.without(left=_BESIDE if step.words else 0), with_title=True)
+        beside, area = foot.above._replace(width=_BESIDE - 20), foot.above.without(left=_BESIDE if step.words else 0)
+        for slide in _add_pictures(deck, step.title, exhibit, options, foot, area):
+            if step.words:
+                slide.text(beside, [_largest(step.words, beside, (18, 16, 14, 12, 10))], at_top=True)
     else:
         slide = _new_slide(deck, step.title, foot)
         slide.text(foot.above, [_largest(step.words, foot.above, (22, 16)), Line(step.instead, _REMARK)], at_top=True)
@@ -131,22 +129,45 @@ def _add_map(
     area: Area | None = None,
     marked: Sequence[str] = (),
 ) -> list[Slide]:
-    first, slides = len(deck) + 1, []
-    for number, part in enumerate(parts, 1):
-        slides.append(
-            _new_slide(deck, f"{title} ({number} of {len(parts)})".lstrip() if len(parts) > 1 else title, foot)
-        )
-        map_shapes.draw(slides[-1], part, area or foot.above, first, marked)
+    first = len(deck) + 1
+    slides = _new_slides(deck, title, foot, len(parts))
+    for slide, part in zip(slides, parts, strict=True):
+        map_shapes.draw(slide, part, area or foot.above, first, marked)
     return slides
 
 
-def _add_picture(slide: Slide, exhibit: Exhibit, options: FigureOptions, area: Area, with_title: bool = False) -> None:
+def _add_pictures(
+    deck: Deck, title: str, exhibit: Exhibit, options: FigureOptions, foot: _Foot, area: Area
+) -> list[Slide]:
+    """One slide, or several for a long forest plot."""
+    bare, parts = options.model_copy(update={"legend": False}), [exhibit]
+    if isinstance(chart := exhibit.content, ForestChart):
+        # New names go by a group's rank in the whole plot.
+        named = zip(chart.lines, rows.forest_labels(chart, options), strict=True)
+        chart = replace(chart, lines=tuple(replace(line, label=label) for line, label in named))
+        bare = bare.model_copy(update={"names": ()})
+
+        def fits(part: ForestChart) -> bool:
+            return is_readable_within(replace(exhibit, content=part), bare, (area.width, area.height))
+
+        parts = [replace(exhibit, content=part) for part in forest_parts.parts_of(chart, fits)]
+    slides = _new_slides(deck, title, foot, len(parts))
+    for slide, part in zip(slides, parts, strict=True):
+        _add_picture(slide, part, bare, area)
+    return slides
+
+
+def _add_picture(slide: Slide, exhibit: Exhibit, options: FigureOptions, area: Area) -> None:
     """The mark on simulated data is in the picture too, since that may be copied without the slide's text."""
-    bare = options.model_copy(update={"legend": False, "title": None if with_title else ""})
-    figure = draw_within(exhibit, bare, (area.width, area.height))
+    figure = draw_within(exhibit, options, (area.width, area.height))
     png = file_bytes(figure, "png", "", options.dpi or _PICTURE_DPI)
     width, height = 72 * figure.get_size_inches()
     slide.picture(Area(area.left + (area.width - width) / 2, area.top, width, height), png, f"Chart: {exhibit.title}")
+
+
+def _new_slides(deck: Deck, title: str, foot: _Foot, count: int) -> list[Slide]:
+    titles = [f"{title} ({number} of {count})".lstrip() for number in range(1, count + 1)] if count > 1 else [title]
+    return [_new_slide(deck, each, foot) for each in titles]
 
 
 def _new_slide(deck: Deck, title: str, foot: _Foot) -> Slide:
