@@ -52,6 +52,8 @@ class CoxVariable:
         Its test of proportional hazards in the multivariable model, and the way in which a lone ratio drifts.
     explained
         The share of its variance that the other variables explain.
+    p_apart_from_gaps
+        Where its gaps have a row of their own, the p of its recorded values alone in the multivariable model.
     n_earlier, n_filled
         The patients whose gap took an earlier value, and the typical one.
     """
@@ -69,6 +71,7 @@ class CoxVariable:
     proportional: ChiSquared = NO_TEST
     rises: bool | None = None
     explained: float = 0.0
+    p_apart_from_gaps: float | None = None
 
     @property
     def p(self) -> float:
@@ -77,6 +80,11 @@ class CoxVariable:
             row.multivariable for row in self.rows if row.multivariable and row.multivariable.status == "estimated"
         ]
         return ratios[0].p if self.multivariable.df == len(ratios) == 1 else self.multivariable.p
+
+    @property
+    def p_of_values(self) -> float:
+        """Without what it tells that a value is missing: smoking is no risk just because the ill are asked about it."""
+        return self.p if self.p_apart_from_gaps is None else self.p_apart_from_gaps
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -130,13 +138,13 @@ class CoxTable(Displayable):
         if self.withheld:
             return self.withheld
         named = f"{formatting.short_listing(self._named)}, among" if self._named else "Among"
-        return f"{named} {self._size}.{self._doubt}"
+        return f"{named} {self._size}.{self._doubt}{self._on_gaps}"
 
     @property
     def finding(self) -> str:
         """What the `headline` and its `detail` say, as a paper's results would put it."""
         named = f": {formatting.listing(self._named)}" if self._named else ""
-        return self.withheld or f"Among {self._size}, {self._verdict('no')}{named}.{self._doubt}"
+        return self.withheld or f"Among {self._size}, {self._verdict('no')}{named}.{self._doubt}{self._on_gaps}"
 
     def _verdict(self, no: str) -> str:
         tested, clear = self._tested, self._clear
@@ -171,8 +179,15 @@ class CoxTable(Displayable):
 
     @property
     def _clear(self) -> list[str]:
-        ranked = sorted(self._tested, key=lambda each: (each.p, -each.multivariable.chi2))
-        return [each.label for each in ranked if each.p < CLEAR_P]
+        clear = [each for each in self._tested if each.p_of_values < CLEAR_P]
+        return [each.label for each in sorted(clear, key=lambda each: (each.p_of_values, -each.multivariable.chi2))]
+
+    @property
+    def _on_gaps(self) -> str:
+        clear = self._clear
+        if labels := [each.label for each in self._tested if each.p < CLEAR_P and each.label not in clear]:
+            return f" For {formatting.listing(labels)}, the association rested on whether a value was missing."
+        return ""
 
     @property
     def cautions(self) -> list[str]:

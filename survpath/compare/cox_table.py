@@ -19,6 +19,7 @@ from survpath.compare.cox_terms import Predictor, as_cut, uncut
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.risk.model import RiskMap
+from survpath.stats.arrays import Floats
 from survpath.stats.cox import HazardRatio
 from survpath.stats.cox_residuals import NO_TEST
 
@@ -191,6 +192,7 @@ def _with_multivariable(table: CoxTable, predictors: Sequence[Predictor], nothin
                 proportional=proportional,
                 rises=together.rises(own.start) if len(own) == proportional.df == 1 else None,
                 explained=together.explained(own),
+                p_apart_from_gaps=_p_apart_from_gaps(predictor, shown, together, others),
             )
         )
     return replace(
@@ -202,6 +204,19 @@ def _with_multivariable(table: CoxTable, predictors: Sequence[Predictor], nothin
         fitted_by=fitted_by,
         _model=together,
     )
+
+
+def _p_apart_from_gaps(
+    predictor: Predictor, ratios: Sequence[HazardRatio | None], together: Model, others: Sequence[Floats]
+) -> float | None:
+    """That of the recorded values' lone ratio, as the table shows it, or else of all their terms."""
+    gap = next((term for term in predictor.terms if term.is_gap), None)
+    if gap is None:
+        return None
+    own = [ratio for term, ratio in zip(predictor.terms, ratios, strict=True) if term.x is not None and term is not gap]
+    if gap.x is not None and len(own) == 1 and own[0] and own[0].status == "estimated":
+        return own[0].p
+    return together.against(Model.of(together.time, together.event, [*others, gap.among.astype(float)])).p
 
 
 def _notes(model: Map, number: int, variables: Sequence[CoxVariable], *, were_chosen: bool) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from survpath.compare.covariates import Covariate, covariate
 from survpath.errors import DataError
 from survpath.paths.base import Map
 from survpath.paths.model import SurvivalPath
-from survpath.paths.risk.card import LaterGap, lines_met
+from survpath.paths.risk.card import LaterGap, gap_line, lines_met
 from survpath.paths.risk.model import RiskMap
 from survpath.paths.rules import apply_rules
 from survpath.stats.arrays import Bools, Floats
@@ -28,6 +28,7 @@ class Term(NamedTuple):
     label: str
     among: Bools
     x: Floats | None
+    is_gap: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ def uncut(name: str, group: Group, *, per_doubling: bool) -> Predictor:
     words = {level: "Unknown" if math.isinf(level) else column.brief(level) for level in levels}
     if list(words.values()).count("Unknown") > 1:
         words[math.inf] = "Left blank"
-    return Predictor(name, label, _levels(each.values, words, group.event), *gaps, has_levels=True)
+    return Predictor(name, label, _levels(each.values, words, group.event, math.inf), *gaps, has_levels=True)
 
 
 def as_cut(name: str, group: Group, model: Map) -> Predictor | None:
@@ -71,7 +72,7 @@ def as_cut(name: str, group: Group, model: Map) -> Predictor | None:
     if isinstance(model, SurvivalPath) and (rule := next((r for r in model.rules if r.variable == name), None)):
         codes, fills = apply_rules([rule], cohort, group.rows)[:, 0].astype(np.float64), rule.fills
         words = {code: model.phrases.side(rule, int(code)) for code in np.unique(codes).tolist()}
-        label = cohort.label(name).text
+        label, gap = cohort.label(name).text, None if fills else rule.last_branch
     elif isinstance(model, RiskMap):
         items = (item for item in model.card.items if item.moment == "now" and not isinstance(item, LaterGap))
         item = next((item for item in items if item.variable == name), None)
@@ -80,13 +81,14 @@ def as_cut(name: str, group: Group, model: Map) -> Predictor | None:
         codes, fills = lines_met(item, cohort)[group.rows].astype(np.float64), item.unknown != "apart"
         lines, label = model.phrases.lines(item), model.phrases.finding(item)
         words = {code: lines[int(code)] for code in np.unique(codes).tolist()}
+        gap = None if fills else gap_line(item)
     else:
         return None
     unknown = np.isnan(values_of(cohort, name).by_visit)
     if name in cohort.undefined:  # those have a level of their own
         unknown &= ~cohort.undefined[name]
     gaps = int(_took_earlier(name, group).sum()), int(unknown[group.rows].sum()) if fills else 0
-    return Predictor(name, label, _levels(codes, words, group.event), *gaps, has_levels=True, is_cut=True)
+    return Predictor(name, label, _levels(codes, words, group.event, gap), *gaps, has_levels=True, is_cut=True)
 
 
 def _took_earlier(name: str, group: Group) -> Bools:
@@ -98,13 +100,14 @@ def _took_earlier(name: str, group: Group) -> Bools:
     ]
 
 
-def _levels(values: Floats, words: Mapping[float, str], event: Bools) -> tuple[Term, ...]:
+def _levels(values: Floats, words: Mapping[float, str], event: Bools, gap: float | None) -> tuple[Term, ...]:
     """The reference is the first level that can bear it: against one with no event, every ratio would be infinite."""
     among = {level: values == level for level in words}
     fit_to_be = (level for level, own in among.items() if own.sum() >= FEWEST_FOR_ESTIMATES and event[own].any())
     reference = next(fit_to_be, next(iter(among)))
     return tuple(
-        Term(words[level], own, None if level == reference else own.astype(np.float64)) for level, own in among.items()
+        Term(words[level], own, None if level == reference else own.astype(np.float64), level == gap)
+        for level, own in among.items()
     )
 
 
@@ -124,4 +127,5 @@ def _amount(each: Covariate, *, per_doubling: bool) -> tuple[Term, ...]:
     if not each.apart.any():
         return (amount,)
     middle = column.figure(each.middle) if column.kind == "date" else formatting.measurement(each.middle)
-    return amount, Term(f"unknown, against {column.with_unit(middle)}", each.apart, each.apart.astype(np.float64))
+    label = f"unknown, against {column.with_unit(middle)}"
+    return amount, Term(label, each.apart, each.apart.astype(np.float64), is_gap=True)

@@ -133,6 +133,24 @@ def test_common_gaps_get_a_row_and_leave_nobody_out():
     assert sp.cox_table(model, complete_cases=True).table["patients"].tolist() == [150, 150]
 
 
+@pytest.mark.parametrize("cut", [False, True])
+@pytest.mark.parametrize("n_values", [2, 3, 50])
+def test_a_variable_is_not_called_associated_for_its_gaps_alone(n_values, cut):
+    rng, rank = np.random.default_rng(1), np.arange(1200)
+    asked, marker = rank < 600, rng.normal(size=1200)
+    time = np.ceil(rng.exponential(300 * np.exp(-1.2 * asked - 0.8 * marker)))
+    idle = np.where(asked, rank % n_values, np.nan)
+    columns = {"Idle": pd.Series(idle).map(dict(enumerate("abc"))) if n_values == 3 else idle}
+    columns["Marker"] = np.where(rank % 3 == 0, np.nan, marker)
+    cohort = generate.load(generate.one_visit_each(time, rank % 7 > 0, **columns))
+    result = sp.cox_table(sp.SurvivalPath(slices=1, horizon=100).fit(cohort), cut=cut)
+    assert result.variables[0].multivariable.p < 0.001
+    assert result.finding.endswith(
+        "1 of 2 variables was independently associated with survival: Marker. "
+        "For Idle, the association rested on whether a value was missing."
+    )
+
+
 def test_an_amount_with_zeros_says_what_was_added_before_doubling():
     time, event, x = generate.sample(6, n=200)
     marker = np.where(np.arange(200) < 5, 0, np.maximum(np.round(20 * np.exp(x[:, 0])), 5))
