@@ -9,6 +9,8 @@ from survpath.report.charts.curve_chart import CurveChart, Series
 from survpath.stats.arrays import Floats
 
 _HEADROOM = 1.02  # so that a curve along the top keeps its full width
+_WIDEST_CELL = 15  # characters
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def curve_scene(chart: CurveChart, height: int) -> dict[str, Any]:
@@ -17,7 +19,7 @@ def curve_scene(chart: CurveChart, height: int) -> dict[str, Any]:
     margin = 0.06 if chart.full_table else 0.03  # for the table's first and last cells
     has_horizon = chart.horizon and chart.horizon <= chart.last_day
     return {
-        "series": [_series(chart, series) for series in chart.drawn],
+        "series": [_series(chart, *each) for each in zip(chart.drawn, _rows(chart), strict=True)],
         "stepped": chart.stepped,
         "bandOpacity": chart.band_opacity,
         "hasIntervals": chart.bands_are_intervals,
@@ -37,7 +39,7 @@ def curve_scene(chart: CurveChart, height: int) -> dict[str, Any]:
     }
 
 
-def _series(chart: CurveChart, series: Series) -> dict[str, Any]:
+def _series(chart: CurveChart, series: Series, cells: list[str] | None) -> dict[str, Any]:
     finite = np.isfinite(series.values)
     marks = np.empty(0) if series.censored_on is None else series.censored_on
     band = None
@@ -51,25 +53,28 @@ def _series(chart: CurveChart, series: Series) -> dict[str, Any]:
         "y": _short(series.values[finite]),
         "band": band,
         "marks": [_short(chart.in_unit(marks)), _short(series.value_on(marks))],
-        "cells": _cells(chart, series),
+        "cells": cells,
     }
 
 
+def _rows(chart: CurveChart) -> list[list[str] | None]:
+    """Each curve's row of the table, a cell for each tick.
+
+    If any cell is wider than the gap between ticks, every bracket has a line of its own, so that the rows stay even.
+    """
+    rows = [_cells(chart, series) for series in chart.drawn]
+    if all(len(cell) <= _WIDEST_CELL for row in rows for cell in row or ()):
+        return rows
+    return [row and [cell.replace(" (", "\n(").replace(_NO_BREAK, " ") for cell in row] for row in rows]
+
+
 def _cells(chart: CurveChart, series: Series) -> list[str] | None:
-    """The curve's row of the table, a cell for each tick."""
     if series.counts is None:
         return None
-    at_risk, events, censored = series.counts.risk_counts(chart.tick_days)
+    counts = series.counts.risk_counts(chart.tick_days)
     if chart.full_table:
-        return list(map(_in_full, at_risk, events, censored))
-    return list(map(formatting.number, at_risk))
-
-
-def _in_full(at_risk: int, died: int, left: int) -> str:
-    """A large group's bracket is wider than the gap between ticks, so it has lines of its own."""
-    if at_risk + died + left >= 10_000:
-        return f"{at_risk:,}\n({died:,}, {left:,})"
-    return f"{at_risk:,} ({died:,},\N{NO-BREAK SPACE}{left:,})"
+        return [f"{at_risk:,} ({died:,},{_NO_BREAK}{left:,})" for at_risk, died, left in zip(*counts, strict=True)]
+    return list(map(formatting.number, counts[0]))
 
 
 def _short(values: Floats) -> Floats:
