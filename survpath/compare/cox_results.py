@@ -137,8 +137,11 @@ class CoxTable(Displayable):
         """Which they are, and among whom."""
         if self.withheld:
             return self.withheld
-        named = f"{formatting.short_listing(self._named)}, among" if self._named else "Among"
-        return f"{named} {self._size}.{self._doubt}{self._on_gaps}"
+        found = f"The models had {self._size}"
+        if named := self._named:
+            which = "it was" if len(named) == 1 else "they were"
+            found = f"Among {self._size}, {which} {formatting.short_listing(named)}"
+        return f"{found}.{self._doubt}{self._on_gaps}"
 
     @property
     def finding(self) -> str:

@@ -48,7 +48,7 @@ class TreatmentOverview(Displayable):
             return f"{self.contrast} has no estimate at any of the {nodes}: {reason}."
         endpoint = first.phrases.cohort.endpoint
         own = _tally([(each, each.weighting) for each in self.estimated], endpoint)
-        sentence = f"{self.contrast} has a weighted estimate at {len(self.estimated)} of {nodes}: {own}."
+        sentence = f"{self.contrast} had a weighted estimate at {len(self.estimated)} of {nodes}: {own}."
         if not endpoint.competing:
             return sentence
         every = _tally([(each, each.all_causes) for each in self.estimated], AllCauses.beside(endpoint))

@@ -209,3 +209,10 @@ def test_why_a_model_is_missing_is_told_to_the_authors(pbc):
     document = composed(contents_of(sp.SurvivalPath(slices=1).fit(few), []))
     part = document.results[-1]
     assert part.advice.endswith("Choose fewer variables.") and part.advice not in chain(*part.paragraphs)
+
+
+def test_the_maps_last_slice_is_the_last_that_has_a_node(pbc):
+    model = sp.SurvivalPath(365, 12, 1826).fit(pbc)
+    last = max(node.slice for node in model.tree)
+    assert last < len(model.slice_sizes)
+    assert f"its last slice (month {12 * (last - 1)}) held {model.slice_sizes[last - 1]}." in sp.html_report(model)

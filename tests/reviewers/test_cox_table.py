@@ -240,7 +240,7 @@ def test_a_formulas_levels_keep_its_order(pbc):
 def test_the_headline_is_short_and_the_detail_names_the_variables(liver):
     result = sp.cox_table(liver, variables=["bili", "albumin", "chol"])
     assert result.headline == "2 of 3 variables were independently associated with cause-specific survival."
-    assert result.detail == "Bilirubin and Albumin, among 312 patients (140 deaths)."
+    assert result.detail == "Among 312 patients (140 deaths), they were Bilirubin and Albumin."
     assert result.finding == (
         "Among 312 patients (140 deaths), 2 of 3 variables were independently associated with cause-specific "
         "survival: Bilirubin and Albumin."

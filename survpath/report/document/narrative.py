@@ -105,8 +105,9 @@ def advice(section: Section) -> str:
 def _on_the_map(model: Map) -> list[Sentence]:
     sizes, phrases = model.slice_sizes, model.phrases
     followed = f"The map followed {formatting.count(sizes[0], 'patient')} from {phrases.moment(1)}"
-    if len(sizes) > 1:
-        followed += f", and its last slice ({phrases.heading(len(sizes)).lower()}) held {sizes[-1]:,}"
+    last = max(node.slice for node in model.tree)  # every path may end before the data do
+    if last > 1:
+        followed += f", and its last slice ({phrases.heading(last).lower()}) held {sizes[last - 1]:,}"
     found: list[Sentence] = [[f"{followed}."]]
     if filled := int(model.filled.to_numpy().sum()):
         found.append([f"In all, {formatting.count(filled, 'missing value')} had to be filled in."])
