@@ -109,7 +109,10 @@ def _contradictions(found: Contradictions) -> list[Any]:
     whom = found.whom + named
     return [
         html.H2(f"{formatting.count(len(found.table), 'cell')} cannot be right"),
-        html.P("Each is listed below. Correct the file and drop it on the left; your answers stay."),
+        html.P(
+            "Each is listed below, with its remedy. If the file is right, check the columns and units on the left. If "
+            "not, correct it and drop it there; your answers stay."
+        ),
         html.Div(notice(whom, "caution") if found.would_bias else html.P(whom), id="draft-whom"),
         html.Div(buttons, className="actions"),
     ]
