@@ -54,6 +54,15 @@
   }
   document.addEventListener("keydown", onKey, true);
 
+  // The strip has room for only a few steps, and a new one comes last.
+  document.addEventListener("click", async ({ target }) => {
+    if (!target.closest(".add-step")) return;
+    await new Promise((next) => setTimeout(next)); // the action is queued by another listener
+    await survpath.acted();
+    await survpath.settled();
+    document.querySelector("#tour-steps li:last-child")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
+
   const presenting = () => "present" in survpath.read();
 
   function follow() {

@@ -99,7 +99,14 @@ def questions(state: State) -> list[Question]:
     return [question] if question.groups else []
 
 
-register_page(__name__, path="/compare", name="Compare", order=2, layout=FastLayout(view, exhibits, questions))
+def tab_name(state: State) -> str:
+    if cox_mode.is_on(state):
+        return "Cox table"
+    return (_VIEWS | _named_by(study_of(state).cohort.endpoint)).get(state.view, "")
+
+
+_LAYOUT = FastLayout(view, exhibits, questions, tab_name=tab_name)
+register_page(__name__, path="/compare", name="Compare", order=2, layout=_LAYOUT)
 
 
 @part

@@ -8,9 +8,9 @@ from components.charts.exhibit import exhibit_panel
 from components.forms import controls, treatment_timing
 from components.forms.treatment_choice import treatment_boxes
 from components.layout import headlines
-from components.layout.widgets import swatch, two_lines
+from components.layout.widgets import notice, swatch, two_lines
 from components.layout.workbench import answer, current_view, finding, own_cautions, problem, view_tabs, workbench
-from components.runtime.address import bound
+from components.runtime.address import bound, link
 from components.runtime.page import FastLayout
 from components.runtime.parts import part
 from components.runtime.state import State
@@ -53,7 +53,12 @@ def questions(state: State) -> list[Question]:
     return [treatment_question(map_of(state), state)] if map_of(state).cohort.treatments.size else []
 
 
-register_page(__name__, path="/treatments", name="Treatments", order=3, layout=FastLayout(view, exhibits, questions))
+def tab_name(state: State) -> str:
+    return _views(map_of(state)).get(state.view, "")
+
+
+_LAYOUT = FastLayout(view, exhibits, questions, tab_name=tab_name)
+register_page(__name__, path="/treatments", name="Treatments", order=3, layout=_LAYOUT)
 
 
 @part
@@ -79,6 +84,8 @@ def _association(state: State) -> tuple[Any, ...]:
     """The list of arms, and the results."""
     try:
         model = map_of(state)
+        if not model.cohort.treatments.size:
+            return None, _no_treatments()
         view = current_view(_views(model), state)
         question = treatment_question(model, state)
         result = question.answer(model)
@@ -105,6 +112,11 @@ def _tiles(result: TreatmentAssociation, view: str) -> list[html.Div]:
     if view == "followed":
         return headlines.of_transitions(result)
     return headlines.of_arms(result) if view == "arms" else []
+
+
+def _no_treatments() -> html.P:
+    columns = link("Columns on the Data page", "/data", {"view": "columns"}, "link")
+    return notice(["This cohort has no treatment column. If a column holds one, change its role under ", columns, "."])
 
 
 def _ask_timing(result: TreatmentAssociation, state: State) -> list[Any]:

@@ -100,7 +100,7 @@ def view(state: State) -> html.Div:
         answer = problem(str(error), dict.fromkeys(_OWN_PARAMS))
     else:
         answer = _validation(state, result)
-    views = _VIEWS if study_of(state).cohort.endpoint.counts_deaths else _VIEWS | {length_checks.VIEW: "Time to event"}
+    views = _views(state)
     if state.view != "outside":  # a test that leaves the study as it is; Test sets and a saved file lead to it
         views = {view: name for view, name in views.items() if view != "outside"}
     tabs = html.Div(view_tabs(views, current_view(_VIEWS, state)), className="answer-head")
@@ -113,9 +113,16 @@ def exhibits(state: State) -> Exhibits:
     return _exhibits(_result(state), state)
 
 
-register_page(
-    __name__, path="/validate", name="Validate", order=6, layout=FastLayout(view, exhibits, attend=_BAR.attend)
-)
+def tab_name(state: State) -> str:
+    return _views(state).get(state.view, "")
+
+
+_LAYOUT = FastLayout(view, exhibits, attend=_BAR.attend, tab_name=tab_name)
+register_page(__name__, path="/validate", name="Validate", order=6, layout=_LAYOUT)
+
+
+def _views(state: State) -> dict[str, str]:
+    return _VIEWS if study_of(state).cohort.endpoint.counts_deaths else _VIEWS | {length_checks.VIEW: "Time to event"}
 
 
 @part

@@ -26,6 +26,7 @@ class FastLayout:
     questions: Callable[[State], list[Question]] = lambda _state: []
     shows_the_map: bool = True  # or one of its own, to which the address's guards and start do not apply
     attend: Callable[[State], None] = lambda _state: None  # before each view; it may start a job, as `view` may not
+    tab_name: Callable[[State], str] = lambda _state: ""  # of the tab that was chosen, for a tour's step
 
 
 @dataclass(frozen=True, kw_only=True)

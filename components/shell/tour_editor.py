@@ -44,7 +44,7 @@ def strip(state: State) -> html.Section | None:
     head = [
         html.H2("The paper's example" if is_the_papers else "Your tour"),
         start,
-        add.button("Add this view"),
+        add.button("Add this view", "button add-step"),
         tour_slides.save.button("Save as slides") if steps else None,
         html.Span(_hint(state), className="hint"),
         go_button("Close", _CLOSED, "link push", keys="Escape", **named("Close the tour's steps"), **back),
@@ -99,11 +99,11 @@ def _hint(state: State) -> str:
 
 
 def _title(state: State) -> str:
-    page = page_of(state).title
+    page = page_of(state)
     if state.path != "/" or not state.nodes:
-        return page
+        return f"{page.title}: {tab}" if (tab := page.tab_name(state)) else page.title
     model = map_of(state)
-    return ", ".join(map(model.phrases.title, nodes_of(model, state.nodes))) or page
+    return ", ".join(map(model.phrases.title, nodes_of(model, state.nodes))) or page.title
 
 
 def _card(state: State, number: int, step: TourStep, count: int) -> html.Li:

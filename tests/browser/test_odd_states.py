@@ -6,7 +6,9 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import card, press, settled
+from survpath.workspace import edits
+from survpath.workspace.studies import open_study
+from tests.browser.driver import card, press, running, settled
 from tests.browser.test_data_page import visit
 from tests.browser.test_slow_answers import VIEWS, box, opened
 
@@ -65,3 +67,13 @@ def test_a_view_that_cannot_be_drawn_says_so_and_back_leaves_it(browser, server_
         expect(page.locator("main")).to_contain_text("This page could not be drawn.")
         page.go_back()
         expect(card(page, "1A")).to_be_visible()
+
+
+def test_a_cohort_without_treatments_is_led_to_its_columns(page, tmp_path, monkeypatch):
+    monkeypatch.setenv("SURVPATH_HOME", str(tmp_path))
+    study = edits.set_role(open_study("pbc"), "trt", "variable")
+    with running() as site:
+        opened(page, f"{site}/treatments?study={study}")
+        expect(page.locator(".notice.error")).to_have_count(0)
+        page.get_by_role("link", name="Columns on the Data page").click()
+        expect(page.get_by_placeholder("Find a column")).to_be_visible()

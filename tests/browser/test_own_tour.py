@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import card, press, running, settled
+from tests.browser.driver import card, press, running, settled, visit
 from tests.browser.test_accessibility import violations
 
 
@@ -54,3 +54,24 @@ def test_views_become_steps_that_are_kept_and_played(page, site):
     page.keyboard.press("PageDown")
     expect(page.locator("#node-summary")).to_contain_text("Node 1B")
     expect(page.locator("#tour")).not_to_contain_text("changed the view")
+
+
+def test_a_new_step_is_named_by_its_tab_and_comes_into_view(page, site):
+    page.set_viewport_size({"width": 1000, "height": 768})
+    page.goto(f"{site}/treatments?study=pbc")
+    press(page, "Tour")
+    for tab in ("Balance", "What followed", "Across the map"):
+        press(page, tab)
+        press(page, "Add this view")
+    visit(page, "Compare")
+    for tab in ("Rate of death", "Cox table"):
+        press(page, tab)
+        press(page, "Add this view")
+    assert titles(page) == [
+        "Treatments: Balance",
+        "Treatments: What followed",
+        "Treatments: Across the map",
+        "Compare: Rate of death",
+        "Compare: Cox table",
+    ]
+    expect(page.get_by_label("Title, step 5")).to_be_in_viewport(ratio=1)

@@ -221,3 +221,10 @@ def test_an_amount_takes_one_line_of_a_cox_forest_plot(model):
     (line,) = exhibit.content.lines
     assert line.label.startswith("Age, per") and line.point
     assert len(opened(export(exhibit, "pptx", FigureOptions())).slides) == 1
+
+
+def test_a_picture_does_not_repeat_its_slides_title(model, drawn_parts):
+    exhibit = sp.cox_exhibits(sp.cox_table(model, variables="Age"))["cox-forest"]()
+    tour_slides("Talk", [Step("Age", "", exhibit), Step(f"Compare: {exhibit.title}", "", exhibit)])
+    titled = [exhibit.title in [text.get_text() for text in figure.axes[0].texts] for _, figure in drawn_parts]
+    assert titled == [True, False]

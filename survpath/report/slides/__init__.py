@@ -94,6 +94,8 @@ def _add_step(deck: Deck, step: Step) -> None:
         _add_map_step(deck, step, exhibit.content, foot)
     elif exhibit:
         beside, area = foot.above._replace(width=_BESIDE - 20), foot.above.without(left=_BESIDE if step.words else 0)
+        if step.title.endswith(exhibit.title):
+            options = FigureOptions(title="")
         for slide in _add_pictures(deck, step.title, exhibit, options, foot, area):
             if step.words:
                 slide.text(beside, [_largest(step.words, beside, (18, 16, 14, 12, 10))], at_top=True)
