@@ -52,6 +52,8 @@ class CoxVariable:
         Its test of proportional hazards in the multivariable model, and the way in which a lone ratio drifts.
     explained
         The share of its variance that the other variables explain.
+    p_apart_from_gaps
+        Where its gaps have a row of their own, the p of its recorded values alone in the multivariable model.
     n_earlier, n_filled
         The patients whose gap took an earlier value, and the typical one.
     """
@@ -69,6 +71,7 @@ class CoxVariable:
     proportional: ChiSquared = NO_TEST
     rises: bool | None = None
     explained: float = 0.0
+    p_apart_from_gaps: float | None = None
 
     @property
     def p(self) -> float:
@@ -77,6 +80,11 @@ class CoxVariable:
             row.multivariable for row in self.rows if row.multivariable and row.multivariable.status == "estimated"
         ]
         return ratios[0].p if self.multivariable.df == len(ratios) == 1 else self.multivariable.p
+
+    @property
+    def p_of_values(self) -> float:
+        """Without what it tells that a value is missing: smoking is no risk just because the ill are asked about it."""
+        return self.p if self.p_apart_from_gaps is None else self.p_apart_from_gaps
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,37 +130,51 @@ class CoxTable(Displayable):
         """How many variables stand out once the others are allowed for."""
         if self.withheld:
             return "Each variable is modelled alone." if self.variables else "There are no Cox models to show."
-        tested, clear = self._tested, self._clear
-        associated = f"associated with {self.phrases.cohort.endpoint.survival}"
-        if len(tested) == 1:
-            return f"{tested[0].label} is {'' if clear else 'not clearly '}{associated}."
-        if not clear:
-            return f"No variable is clearly {associated} once the others are allowed for."
-        found = (
-            f"{len(clear)} of {len(tested)} variables {'is' if len(clear) == 1 else 'are'} independently {associated}"
-        )
-        return f"{found}, perhaps by chance." if self.overall.p >= CLEAR_P else f"{found}."
+        return f"{self._verdict('No')}."
 
     @property
     def detail(self) -> str:
         """Which they are, and among whom."""
         if self.withheld:
             return self.withheld
-        events = self.phrases.cohort.endpoint.count(self.group.curve.n_events)
-        size = f"The models have {formatting.count(len(self.group), 'patient')}, with {events}."
-        if len(self._tested) == 1 or not (clear := self._clear):
-            return size
-        found = f"{'It is' if len(clear) == 1 else 'They are'} {formatting.short_listing(clear)}."
-        if self.overall.p >= CLEAR_P:
-            found += (
-                f" Together, the variables do not clearly tell the outcome ({formatting.p_equals(self.overall.p)})."
-            )
-        return f"{found} {size}"
+        found = f"The models had {self._size}"
+        if named := self._named:
+            which = "it was" if len(named) == 1 else "they were"
+            found = f"Among {self._size}, {which} {formatting.short_listing(named)}"
+        return f"{found}.{self._doubt}{self._on_gaps}"
 
     @property
     def finding(self) -> str:
-        """The `headline` with its `detail`."""
-        return self.withheld or f"{self.headline} {self.detail}"
+        """What the `headline` and its `detail` say, as a paper's results would put it."""
+        named = f": {formatting.listing(self._named)}" if self._named else ""
+        return self.withheld or f"Among {self._size}, {self._verdict('no')}{named}.{self._doubt}{self._on_gaps}"
+
+    def _verdict(self, no: str) -> str:
+        tested, clear = self._tested, self._clear
+        associated = f"associated with {self.phrases.cohort.endpoint.survival}"
+        if len(tested) == 1:
+            return f"{tested[0].label} was {'' if clear else 'not clearly '}{associated}"
+        if not clear:
+            return f"{no} variable was clearly {associated} once the others were allowed for"
+        verb = "was" if len(clear) == 1 else "were"
+        found = f"{len(clear)} of {len(tested)} variables {verb} independently {associated}"
+        return f"{found}, perhaps by chance" if self._doubt else found
+
+    @property
+    def _size(self) -> str:
+        events = self.phrases.cohort.endpoint.count(self.group.curve.n_events)
+        return f"{formatting.count(len(self.group), 'patient')} ({events})"
+
+    @property
+    def _named(self) -> list[str]:
+        """The verdict names a lone variable itself."""
+        return self._clear if len(self._tested) > 1 else []
+
+    @property
+    def _doubt(self) -> str:
+        if not (self._named and self.overall.p >= CLEAR_P):
+            return ""
+        return f" Together, the variables did not clearly predict the outcome ({formatting.p_equals(self.overall.p)})."
 
     @property
     def _tested(self) -> list[CoxVariable]:
@@ -160,8 +182,15 @@ class CoxTable(Displayable):
 
     @property
     def _clear(self) -> list[str]:
-        ranked = sorted(self._tested, key=lambda each: (each.p, -each.multivariable.chi2))
-        return [each.label for each in ranked if each.p < CLEAR_P]
+        clear = [each for each in self._tested if each.p_of_values < CLEAR_P]
+        return [each.label for each in sorted(clear, key=lambda each: (each.p_of_values, -each.multivariable.chi2))]
+
+    @property
+    def _on_gaps(self) -> str:
+        clear = self._clear
+        if labels := [each.label for each in self._tested if each.p < CLEAR_P and each.label not in clear]:
+            return f" For {formatting.listing(labels)}, the association rested on whether a value was missing."
+        return ""
 
     @property
     def cautions(self) -> list[str]:
