@@ -9,8 +9,8 @@ import numpy as np
 
 from survpath import formatting
 from survpath.cohort.column_values import values_of
-from survpath.cohort.group import FEWEST_FOR_ESTIMATES, Group
-from survpath.cohort.level_order import natural_order
+from survpath.cohort.group import Group
+from survpath.compare.adjustment import levels_in_order, reference_level
 from survpath.compare.covariates import Covariate, covariate
 from survpath.errors import DataError
 from survpath.paths.base import Map
@@ -57,10 +57,7 @@ def uncut(name: str, group: Group, *, per_doubling: bool) -> Predictor:
     gaps = int((_took_earlier(name, group) & ~each.apart).sum()), each.n_filled
     if not column.is_discrete:
         return Predictor(name, label, _amount(each, per_doubling=per_doubling), *gaps, has_levels=False)
-    levels = each.levels
-    if column.kind == "category" and (order := natural_order(group.cohort, name)):
-        levels = [float(level) for level in (*order, math.inf) if level in levels]
-    words = {level: "Unknown" if math.isinf(level) else column.brief(level) for level in levels}
+    words = {level: "Unknown" if math.isinf(level) else column.brief(level) for level in levels_in_order(each)}
     if list(words.values()).count("Unknown") > 1:
         words[math.inf] = "Left blank"
     return Predictor(name, label, _levels(each.values, words, group.event, math.inf), *gaps, has_levels=True)
@@ -101,10 +98,8 @@ def _took_earlier(name: str, group: Group) -> Bools:
 
 
 def _levels(values: Floats, words: Mapping[float, str], event: Bools, gap: float | None) -> tuple[Term, ...]:
-    """The reference is the first level that can bear it: against one with no event, every ratio would be infinite."""
     among = {level: values == level for level in words}
-    fit_to_be = (level for level, own in among.items() if own.sum() >= FEWEST_FOR_ESTIMATES and event[own].any())
-    reference = next(fit_to_be, next(iter(among)))
+    reference = reference_level(list(words), values, event)
     return tuple(
         Term(words[level], own, None if level == reference else own.astype(np.float64), level == gap)
         for level, own in among.items()

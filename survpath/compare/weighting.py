@@ -11,6 +11,7 @@ from scipy.special import chdtrc
 from survpath.cohort.group import Group
 from survpath.compare.balance import Balance, Characteristic, balance_of, characteristics
 from survpath.compare.ratios import with_variance
+from survpath.resampling.tasks import one_blas_thread
 from survpath.stats.arrays import Bools, Floats
 from survpath.stats.balancing import balance_arms
 from survpath.stats.cox import CoxFit, HazardRatio, cox
@@ -133,6 +134,7 @@ class Weighting:
         return residuals(self.time, self.event, self._x, self._fit.direction, self._weights)
 
 
+@one_blas_thread()
 def weigh(treated: Group, comparators: Group, *, randomised: bool = False) -> Weighting | None:
     """Model the choice of treatment on the visit's uncut variables and on earlier treatments.
 

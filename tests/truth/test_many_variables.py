@@ -153,8 +153,10 @@ def test_the_curves_are_corrected_by_as_much_as_the_ratio():
 
 def test_another_outcome_has_a_correction_of_its_own():
     weighting = association(drawn(0, [0.15] * 40, confounded=True)[0]).weighting
-    unrelated = replace(weighting, time=np.random.default_rng(0).permutation(weighting.time), event=weighting.time > 0)
-    assert abs(unrelated.allowance.z) < 2 < weighting.allowance.z
+    shuffles = (np.random.default_rng(seed).permutation(len(weighting.time)) for seed in range(200))
+    z = [replace(weighting, time=weighting.time[rows], event=weighting.event[rows]).allowance.z for rows in shuffles]
+    assert np.mean(z) == pytest.approx(0, abs=0.25) and np.std(z) == pytest.approx(1, abs=0.2)
+    assert weighting.allowance.z > 1
 
 
 def test_a_randomised_treatment_is_found_and_loses_no_patient_to_gaps():

@@ -174,7 +174,7 @@ def test_a_cox_table_of_noise_seldom_claims_a_finding():
         cohort = loaded(visit_table(*censored(rng, rng.exponential(1 / RATE, 200)), visits=1, **noise))
         findings.append(sp.cox_table(sp.SurvivalPath(slices=1).fit(cohort)).finding)
     naming = [each for each in findings if "no variable" not in each]
-    assert len(naming) >= 3 and sum("may be chance" not in each for each in naming) <= 1
+    assert len(naming) >= 3 and sum("perhaps by chance" not in each for each in naming) <= 1
 
 
 def test_a_true_fork_is_not_blamed_for_few_complete_cases():

@@ -68,7 +68,8 @@ def _who_would_go(rows: Bools, ids: pd.Series, follow_up: FollowUp) -> tuple[str
     would_bias = bool(goes.mean() > _TOO_MANY and goes.sum() > 1) or fisher_exact(counts).pvalue < 0.05
     whom = (
         f"Leaving them out removes {goes.sum():,} of {count(len(goes), 'patient')}. Of them, {counts[0][0]:,} "
-        f"{Endpoint(kind=follow_up.kind).happened}, against {formatting.percent(ended[~goes].mean())} of the others."
+        f"{Endpoint(kind=follow_up.kind).happened} ({formatting.percent(ended[goes].mean())}), "
+        f"against {formatting.percent(ended[~goes].mean())} of the others."
     )
     return whom + (" That may bias every figure." if would_bias else ""), bool(would_bias)
 

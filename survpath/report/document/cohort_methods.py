@@ -25,7 +25,7 @@ def cohort_methods(model: Map) -> list[str]:
     )
     predictors = [f"The candidate predictors were {_labels(cohort, list(cohort.variables)) or 'none'}."]
     if len(cohort.treatments.columns):
-        predictors.append(f"The treatments recorded were {_labels(cohort, list(cohort.treatments))}.")
+        predictors.append(f"Treatment was recorded as {_labels(cohort, list(cohort.treatments))}.")
     return [" ".join(filter(None, data)), " ".join([outcome, *predictors]), " ".join(follow_up_methods(model))]
 
 
