@@ -108,3 +108,14 @@ def test_a_kernel_that_another_process_compiles_is_waited_for(fresh):
             assert is_compiling() and not answer.done() and not outer.signatures
         assert answer.result() == 4
     assert not is_compiling()
+
+
+def test_it_is_the_first_run_until_a_kernel_is_cached(tmp_path):
+    script = (
+        "import numpy as np; from survpath.stats import arrays, cholesky; before = arrays.is_first_run(); "
+        "cholesky.factorise(np.eye(1), np.zeros(1)); print(before, arrays.is_first_run())"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    )
+    assert printed.split() == [b"True", b"False"]
