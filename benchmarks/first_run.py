@@ -3,6 +3,8 @@
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from statistics import median
 from unittest import mock
 
 from benchmarks._timing import process
@@ -11,6 +13,8 @@ from tests.browser.driver import chromium, running
 
 _ALONE = "from survpath.workspace import first_run; first_run.compile_elsewhere(1)[0].join()"
 _SERVE = ("-m", "survpath.cli", "serve", "--no-browser", "--port", "0")  # as after a pip install
+_ORDERS = [("/patient", "/treatments", "/profiles"), ("/compare", "/treatments", "/patient")]
+_ROUNDS = 3
 _READING = 5  # seconds that the user spends on each page
 
 
@@ -37,12 +41,14 @@ def waits(browser, order: tuple[str, ...]) -> dict[str, float]:
 
 
 def main() -> None:
-    whole = compiling_seconds()
-    print(f"Compiling everything in one process takes {whole:.1f} s. The target is a quarter of that for any page.")
+    """The machine's speed drifts, so each first run is set against a compilation just before it."""
+    shares = defaultdict(list)
     with chromium() as browser:
-        for order in (("/patient", "/treatments", "/profiles"), ("/compare", "/treatments", "/patient")):
-            print(
-                ", ".join(
-                    f"{path} {taken:.1f} s ({taken / whole:.2f})" for path, taken in waits(browser, order).items()
-                )
-            )
+        for order in _ORDERS * _ROUNDS:
+            whole, found = compiling_seconds(), waits(browser, order)
+            listed = ", ".join(f"{path} {taken:.1f} s ({taken / whole:.2f})" for path, taken in found.items())
+            print(f"Compiling everything in one process takes {whole:.1f} s. Waits: {listed}", flush=True)
+            shares["The first map"].append(found.pop("/") / whole)
+            shares["The slowest later page"].append(max(found.values()) / whole)
+    for title, each in shares.items():
+        print(f"{title}: median {median(each):.3f}, from {min(each):.2f} to {max(each):.2f}. The target is 0.25.")

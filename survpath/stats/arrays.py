@@ -1,5 +1,6 @@
 """Array types, and the decorator that every compiled kernel uses."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -41,6 +42,9 @@ def kernel(function: _Function) -> _Function:
 def _compile_in_turn(load_or_compile: Callable[[Any], Any], lock_file: Path, signature: Any) -> Any:
     """A kernel that another process is compiling is waited for, and then read from the cache."""
     with global_compiler_lock, ExitStack() as held:  # numba's lock first, as when one kernel compiles another
+        if gc.isenabled():  # the compiler's many small objects set off searches that add a tenth to its time
+            gc.disable()
+            held.callback(gc.enable)
         lock = FileLock(lock_file, is_singleton=True, timeout=_LONGEST_COMPILE)
         with suppress(OSError, NotImplementedError):  # the lock only saves work, and some drives have none
             try:

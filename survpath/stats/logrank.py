@@ -98,8 +98,8 @@ def _chi2(excess: Floats, covariance: Floats) -> tuple[float, int]:
 @kernel
 def _screen(time: Floats, event: Bools, codes: Codes, groups: int) -> tuple[Floats, Ints, Ints]:
     n, variables = codes.shape
-    chi2, df, sizes = np.zeros(variables), np.zeros(variables, np.int64), np.zeros((variables, groups), np.int64)
-    column = np.zeros(n, np.int8)
+    chi2, df, sizes = np.empty(variables), np.empty(variables, np.int64), np.empty((variables, groups), np.int64)
+    column = np.empty(n, np.int8)
     for j in range(variables):
         for i in range(n):
             column[i] = codes[i, j]

@@ -14,19 +14,21 @@ import numpy as np
 from joblib import cpu_count
 
 from survpath import child
-from survpath.stats.arrays import COMPILING
+from survpath.stats.arrays import COMPILING, Floats
 from survpath.stats.cox import cox
+from survpath.stats.kaplan_meier import kaplan_meier
 
 _MOST_PROCESSES = 5
+_TIME = np.arange(1.0, 9)
+_EVENT = _TIME % 2 == 0
 
 
-def _cox(weights: bool = False) -> object:
-    time = np.arange(1.0, 9)
-    return cox(time, time % 2 == 0, (time % 3)[:, None], np.ones(8) if weights else None).start_for(np.array([True]))
+def _cox(weights: Floats | None = None) -> object:
+    return cox(_TIME, _EVENT, (_TIME % 3)[:, None], weights)
 
 
 def _uses() -> ModuleType:
-    """Imported late, since the first map waits for the Cox models, which need none of it."""
+    """Imported late, since the first map waits for the Cox models and curves, which need none of it."""
     from survpath.workspace import first_uses
 
     return first_uses
@@ -36,10 +38,11 @@ def _uses() -> ModuleType:
 # it would come to late.
 _WORK: dict[str, Callable[[], object]] = {
     "Cox models": _cox,
+    "curves": lambda: kaplan_meier(_TIME, _EVENT).median_estimate,
     "similar patients": lambda: _uses().similar_patients(),
     "the prognosis": lambda: _uses().prognosis(),
     "profiles": lambda: _uses().profiles(),
-    "weighted models": lambda: _cox(weights=True),
+    "weighted models": lambda: _cox(weights=np.ones_like(_TIME)),
     "treatments": lambda: _uses().treatments(),
     "the risk map": lambda: _uses().risk_map(),
     "validation": lambda: _uses().validation(),

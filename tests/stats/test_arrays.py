@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -108,6 +109,19 @@ def test_a_kernel_that_another_process_compiles_is_waited_for(fresh):
             assert is_compiling() and not answer.done() and not outer.signatures
         assert answer.result() == 4
     assert not is_compiling()
+
+
+@pytest.mark.parametrize("switch", [gc.enable, gc.disable])
+def test_the_garbage_collector_rests_while_compiling_and_is_left_as_it_was(fresh, switch):
+    during = []
+    try:
+        switch()
+        before = gc.isenabled()
+        with on_compiling(lambda: during.append(gc.isenabled())):
+            fresh()(1)
+        assert during == [False] and gc.isenabled() == before
+    finally:
+        gc.enable()
 
 
 def test_it_is_the_first_run_until_a_kernel_is_cached(tmp_path):
