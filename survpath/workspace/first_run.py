@@ -46,6 +46,8 @@ _WORK: dict[str, Callable[[], object]] = {
     "treatments": lambda: _uses().treatments(),
     "the risk map": lambda: _uses().risk_map(),
     "validation": lambda: _uses().validation(),
+    "other figures": lambda: _uses().other_figures(),
+    "users' own data": lambda: _uses().what_the_examples_lack(),
 }
 
 
