@@ -122,6 +122,22 @@ def test_leaving_out_says_whom_it_removes_and_offers_to_keep_them():
     assert loaded.account.left_out()["row"].tolist() == list(range(len(rows), len(rows) + 12))
 
 
+def in_months():
+    rows = TRUTH.rows[["id", "date", "marker", "died"]]
+    return rows.assign(survival=(TRUTH.rows["days"] / 30.4375).round(2))
+
+
+@pytest.mark.parametrize("way_on", [{}, {"late_rows": "leave_out"}, {"contradictions": "leave_out"}])
+def test_no_way_past_contradictions_lets_months_pass_for_days(way_on):
+    with pytest.raises(sp.Ambiguity, match="would fit as months"):
+        sp.load(in_months(), id="id", visit="date", time="survival", event="died", **way_on)
+
+
+def test_a_wrong_unit_that_was_chosen_is_named_as_the_likely_cause():
+    with pytest.raises(sp.Contradictions, match="would fit as months"):
+        sp.load(in_months(), id="id", visit="date", time="survival", event="died", unit="days")
+
+
 def test_a_flag_of_censoring_under_any_header_is_a_question():
     frame = PATIENTS.assign(flag=(~DIED).astype(int))[["days", "flag", "age"]]
     with pytest.raises(sp.Ambiguity, match="like a flag of censoring"):

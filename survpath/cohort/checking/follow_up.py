@@ -1,5 +1,7 @@
 """Choose the reading of the dates, and check the unit, by what the follow-up bears out."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +18,7 @@ from survpath.cohort.reading.options import Options
 from survpath.cohort.reading.questions import Ambiguity, choices
 from survpath.cohort.reading.table import listed
 from survpath.errors import DataError
+from survpath.stats.arrays import Bools
 
 _MOMENTS = ("visit", "death_date", "last_contact", "time_from")
 
@@ -39,7 +42,9 @@ def read_follow_up(table: VisitTable, options: Options, numbers: NumberReader, i
         trial = replace(table.fresh(), earlier_faults=())
         return trial, Timeline(trial, options, numbers, ids, calendars[order]).follow_up(causes)
 
-    attempts = {order: attempt(order, options) for order in calendars}
+    # Leaving out late rows would make a wrong order or unit fit too.
+    strict = replace(options, late_rows="stop")
+    attempts = {order: attempt(order, strict) for order in calendars}
     misfits = {order: faulty_rows(trial, ids) for order, (trial, _) in attempts.items()}
     always_misfit = np.logical_and.reduce(list(misfits.values()))
     fitting = [order for order in calendars if (misfits[order] == always_misfit).all()]
@@ -48,25 +53,38 @@ def read_follow_up(table: VisitTable, options: Options, numbers: NumberReader, i
     (order,) = fitting
     trial, follow_up = attempts[order]
 
-    if follow_up.counting and follow_up.counting.is_assumed and always_misfit.mean() > 0.1:
+    counting = follow_up.counting
+    if counting and always_misfit.mean() > 0.1 and not _mostly_fits(follow_up):
         # Leaving these patients out would hide a mistake that affects everyone.
-        for unit in UNITS if not _mostly_fits(follow_up) else ():
-            try:
-                misfit = faulty_rows(attempt(order, replace(options, unit=unit.value))[0], ids)
-            except Ambiguity:
-                continue
-            if misfit.sum() * 5 < always_misfit.sum():
-                doubt = (
-                    f"Column {options.time!r} contradicts the visits of {ids[always_misfit].nunique():,} of "
-                    f"{ids.nunique():,} patients, but would fit as {unit.value}."
-                )
-                raise which_unit(str(options.time), "unit", doubt)
+        unit = _fitting_unit(lambda unit: attempt(order, replace(strict, unit=unit))[0], always_misfit, ids)
+        doubt = (
+            f"Column {options.time!r} contradicts the visits of {ids[always_misfit].nunique():,} of "
+            f"{ids.nunique():,} patients, but would fit as {unit}."
+        )
+        if unit and counting.is_assumed:
+            raise which_unit(str(options.time), "unit", doubt)
+        if unit:
+            trial.faults = [
+                replace(fault, remedy=f"{doubt} {fault.remedy}") if fault.column == options.time else fault
+                for fault in trial.faults
+            ]
+    if options.late_rows != strict.late_rows:
+        trial, follow_up = attempt(order, options)
 
     table.notes, table.inferences, table.faults = trial.notes, trial.inferences, trial.faults
     if not options.date_format and (len(calendars) > 1 or any(len(ways) < len(ORDERS) for ways in readings.values())):
         reason = ", the only order that fits the follow-up" if len(calendars) > 1 else ""
         table.infer("date_format", order, choices(*ORDERS), f"Dates were read {order}{reason}")
     return follow_up
+
+
+def _fitting_unit(read_as: Callable[[str], VisitTable], misfit: Bools, ids: pd.Series) -> str | None:
+    """A unit of the survival times under which nearly all the rows that do not fit would."""
+    for unit in UNITS:
+        with suppress(Ambiguity):
+            if faulty_rows(read_as(unit.value), ids).sum() * 5 < misfit.sum():
+                return str(unit.value)
+    return None
 
 
 def _mostly_fits(follow_up: FollowUp) -> bool:
