@@ -14,7 +14,7 @@ def test_narrow_a_profile_then_compare_and_map_it(page, real_server):
     narrow(page, "Largest lesion > 70 mm")
     narrow(page, "Child-Pugh score > 5")
     expect(page.locator("#finding")).to_contain_text("292 of 2,360 patients at the first visit, 44% alive at 1 year")
-    expect(page.locator("#finding-cautions")).to_contain_text("a map of them show, is 43%")
+    expect(page.locator("#finding-cautions")).to_contain_text("a map of them shows, is 43%")
 
     page.get_by_role("link", name="Compare with everyone else").click()
     expect(page.locator(".groups").first).to_contain_text("Largest lesion > 70 mm and Child-Pugh score > 5")
