@@ -29,7 +29,8 @@ def read_context(path: str | PathLike[str], *, encoding: str | None = None) -> p
     data = read_bytes(Path(path), name)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise DataError(f"{name} is a workbook. Save the context as CSV.")
-    content = as_utf8(data, encoding, name)[0].decode().lstrip("\n") if data else ""
+    text = as_utf8(data, encoding, name)[0].decode() if data else ""
+    content = io.StringIO(text, newline=None).read().lstrip("\n")  # with plain line ends
     if not content.strip():
         raise DataError(f"{name} is empty.")
     is_cxt = name.lower().endswith(".cxt") or re.match(r"B *\n.*\n?\d+ *\n\d+ *\n\s*\n", content)

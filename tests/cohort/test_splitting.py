@@ -19,15 +19,21 @@ def table_of(text, *expected):
 
 
 CELLS = st.sampled_from(["", "007", " 7 ", "é", '"a,b"', ' "a, ""b"""', '"x\ny"', '5" long', '""'])
+LINE_ENDS = ["\n", "\r\n", "\r"]
 
 
-@given(st.lists(st.lists(CELLS, max_size=5), min_size=1, max_size=12), st.integers(1, 60), st.sampled_from(["", "\n"]))
-def test_pieces_of_any_size_give_the_cells_that_python_reads(rows, piece, ending):
+@given(
+    st.lists(st.lists(CELLS, max_size=5), min_size=1, max_size=12),
+    st.integers(1, 60),
+    st.sampled_from(["", "\n"]),
+    st.sampled_from(LINE_ENDS),
+)
+def test_pieces_of_any_size_give_the_cells_that_python_reads(rows, piece, ending, line_end):
     text = "first\n" + "\n".join(map(",".join, rows)) + ending
     expected = list(csv.reader(io.StringIO(text), skipinitialspace=True))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(splitting, "PIECE", piece)
-        cells = splitting.split(text.encode(), 0, ",", 3, "Reading")
+        cells = splitting.split(text.replace("\n", line_end).encode(), 0, ",", 3, "Reading")
     found = zip(*(column.to_pylist() for column in cells.columns), strict=True)
     assert [[cell.strip() for cell in row] for row in found] == [
         [cell.strip() for cell in [*row, "", "", ""][:3]] for row in expected
@@ -40,10 +46,20 @@ def test_pieces_of_any_size_give_the_cells_that_python_reads(rows, piece, ending
     ("row", "message"), [("1,2,3,4", "Row 42 has 4 cells"), ('1,"2,3', "Row 42 cannot"), ('1,2,"3', "Row 42 cannot")]
 )
 @pytest.mark.parametrize("after", [0, 40])
-def test_a_fault_in_a_later_piece_has_its_row(row, message, after, monkeypatch):
+@pytest.mark.parametrize("line_end", LINE_ENDS)
+def test_a_fault_in_a_later_piece_has_its_row(row, message, after, line_end, monkeypatch):
     monkeypatch.setattr(splitting, "PIECE", 50)
     with pytest.raises(sp.DataError, match=message):
-        table_of("a,b,c\n" + "1,2,3\n" * 40 + row + "\n1,2,3" * after)
+        table_of(line_end.join(["a,b,c", *["1,2,3"] * 40, row, *["1,2,3"] * after]))
+
+
+@pytest.mark.parametrize("line_end", LINE_ENDS[1:])
+def test_line_ends_change_no_cell_or_row_number(line_end):
+    text = 'Liver unit\n\nid,"AFP\nng/mL",note\n1,5,"two\nlines"\n\n2,7\n3,9,last\n'
+    plain, other = table_of(text), table_of(text.replace("\n", line_end))
+    assert other.cells.equals(plain.cells)
+    assert other.notes == plain.notes
+    assert other.cells["note"].dropna().to_dict() == {4: "two\nlines", 7: "last"}
 
 
 def test_progress_is_reported(monkeypatch):

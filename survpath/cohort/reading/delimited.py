@@ -18,7 +18,7 @@ from survpath.cohort.reading.header_rows import Header, read_header
 from survpath.cohort.reading.headers import SAMPLE_ROWS, find_header, table_under
 from survpath.cohort.reading.limits import MAX_COLUMNS, check_width
 from survpath.cohort.reading.progress import report
-from survpath.cohort.reading.splitting import Cells, split
+from survpath.cohort.reading.splitting import Cells, next_line, split
 from survpath.cohort.reading.table import NO_ROWS, Table, from_dictionary
 from survpath.errors import DataError
 from survpath.formatting import count
@@ -66,7 +66,7 @@ class DelimitedText:
 
 
 def _records(data: bytes, separator: str) -> "Reader":
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
@@ -135,7 +135,7 @@ def _body_start(data: bytes, layout: _Layout) -> int:
             raise _open_quote(number)
     start = 0
     for _ in range(records.line_num):
-        start = data.find(b"\n", start) + 1 or len(data)
+        start = next_line(data, start)
     return start
 
 

@@ -34,7 +34,7 @@ _SHOWN_WITHIN = 2**17  # bytes
 
 
 def as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, str | None]:
-    """The text with plain line ends, and the encoding if it was a guess. Plain UTF-8 is never copied."""
+    """The text, and the encoding if it was a guess. Plain UTF-8 is never copied."""
     try:
         used = codecs.lookup(encoding or guess_encoding(data)).name
         is_ready = used == "utf-8" and (not encoding or _is_utf8(data))
@@ -46,8 +46,6 @@ def as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, str | 
             f"The file holds binary data and not a table of text. Save it as CSV (UTF-8), or set {called('encoding')}."
         )
     text = text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     is_guess = not encoding and not used.startswith(("ascii", "utf"))
     return text, used if is_guess else None
 

@@ -22,6 +22,7 @@ PIECE = 2**21  # bytes that one thread splits at a time: few enough to stay in t
 _COLUMNS_A_PIECE = 64  # a wider table has larger pieces, since each column of each piece costs a call
 _MOST_THREADS = 8
 _LARGEST_BLOCK = 2**30
+_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 @dataclass
@@ -71,6 +72,12 @@ def split(data: bytes, start: int, separator: str, width: int, step: str, as_tex
     return Cells(columns, widths, np.concatenate([piece.overfull for piece in pieces]), pieces[-1].ends_open)
 
 
+def next_line(data: bytes, start: int) -> int:
+    """The first byte after the line that holds byte `start`, under any system's line ends."""
+    found = _LINE_END.search(data, start)
+    return found.end() if found else len(data)
+
+
 def _shrinker(first_cells: Any, is_text: bool) -> Callable[[Any], Any]:
     """How each piece of a column is made smaller as soon as it is split."""
     if not is_text and are_long_decimals(first_cells):
@@ -89,7 +96,7 @@ def _whole(parts: Sequence[Any]) -> Any:
 
 def _spans(data: bytes, start: int, size: int) -> Iterator[slice]:
     while start < len(data):
-        end = data.find(b"\n", start + size) + 1 or len(data)
+        end = next_line(data, start + size)
         yield slice(start, end)
         start = end
 
@@ -98,9 +105,9 @@ def _split_piece(data: bytes, span: slice, separator: str, width: int) -> Cells:
     """Its columns are plain text, and not yet coded."""
     if data.find(b'"', span.start, span.stop) < 0:
         return _records(memoryview(data)[span], separator, width, quote=False)
+    text = data[span].replace(b"\r\n", b"\n").replace(b"\r", b"\n")  # Arrow would keep those within quotes
     # An empty line is added. It stays empty unless an open quote swallows it.
-    ending = b"\n" if data.endswith(b"\n", span.start, span.stop) else b"\n\n"
-    text = b"".join([memoryview(data)[span], ending])
+    text += b"\n" if text.endswith(b"\n") else b"\n\n"
     cells = _records(_without_spaces_before_quotes(text, separator), separator, width, quote='"')
     if cells.ends_open or cells.columns[-1][-1].as_py():
         return replace(cells, ends_open=True)
