@@ -7,6 +7,7 @@ import json
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -93,6 +94,11 @@ FORMS = {
     "totals": lines(HEADER, *ROWS, "Mean,,51.2,,,310,0.6", "Total:,,,,,8000,36", "Exported on Monday"),
     "empty rows": lines(HEADER, "", *ROWS[:9], ",,,,,,", " ", *ROWS[9:]),
     "repeated header": lines(HEADER, *ROWS[:9], HEADER, *ROWS[9:]),
+    "two exports joined": b"".join(lines(HEADER, *rows).encode("utf-8-sig") for rows in (ROWS[:9], ROWS[9:])),
+    "rows added with their own BOM": lines(HEADER, ROWS[0]).encode() + quoted(lines(*ROWS[1:])).encode("utf-8-sig"),
+    "pasted with unseen marks": lines(f"{HEADER}\u200b", f"\u202a{ROWS[0]}\u202c", *ROWS[1:]).replace(
+        ",", "\u200b,", 30
+    ),
     "trailing commas": lines(HEADER, *(row + ",," for row in ROWS)),
     "empty first column": lines(*("," + row for row in (HEADER, *ROWS))),
     "row numbers": lines("," + HEADER, *(f"{number},{row}" for number, row in enumerate(ROWS))),
@@ -104,6 +110,17 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_other_forms_give_the_same_cohort(form, load, clean):
     assert load(FORMS[form]).digest == clean.digest
+
+
+@pytest.mark.parametrize("mark", ["\u200b", "\u200e", "\u2060", "\ufeff", "\xa0\u200b "])
+@pytest.mark.parametrize("kind", ["frame", "categories", "xlsx"])
+def test_unseen_marks_around_a_cell_do_not_split_a_patient(mark, kind, clean, tmp_path):
+    frame = pd.read_csv(io.StringIO(CLEAN), dtype=str, keep_default_na=False)
+    frame.iloc[::3] = mark + frame.iloc[::3] + mark
+    frame = frame.add_suffix(mark)
+    frame.to_excel(tmp_path / "visits.xlsx", index=False)
+    source = {"frame": frame, "categories": frame.astype("category"), "xlsx": tmp_path / "visits.xlsx"}[kind]
+    assert sp.load(source, **ROLES).digest == clean.digest
 
 
 @pytest.mark.parametrize(

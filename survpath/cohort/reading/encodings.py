@@ -45,7 +45,9 @@ def as_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, str | 
         raise DataError(
             f"The file holds binary data and not a table of text. Save it as CSV (UTF-8), or set {called('encoding')}."
         )
-    text = text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
+    if codecs.BOM_UTF8[:1] in text:  # one byte is much faster to look for
+        text = text.replace(codecs.BOM_UTF8, b"")  # files that were joined each bring their own
+    text = text.rstrip(b"\x1a")
     is_guess = not encoding and not used.startswith(("ascii", "utf"))
     return text, used if is_guess else None
 

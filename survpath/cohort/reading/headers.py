@@ -12,7 +12,7 @@ from survpath.cohort.cohort import Label
 from survpath.cohort.reading.header_rows import Header
 from survpath.cohort.reading.limits import MAX_COLUMNS
 from survpath.cohort.reading.numbers import NO_VALUE
-from survpath.cohort.reading.table import NO_ROWS, Table, as_text, from_columns, loose
+from survpath.cohort.reading.table import NO_ROWS, Table, as_text, from_columns, loose, trimmed
 from survpath.errors import DataError
 from survpath.formatting import count
 
@@ -53,8 +53,8 @@ def table_under(header: Header, columns: list[pd.Series], rows: pd.RangeIndex) -
     elif first_row > 1:
         table.notes.append(f"The header is in row {first_row}; the rows above it were skipped.")
     for name, title in zip(header.names, header.titles, strict=False):
-        if title.strip() and name.strip() in table.cells:
-            table.labels[name.strip()] = Label(title.strip())
+        if title.strip() and trimmed(name) in table.cells:
+            table.labels[trimmed(name)] = Label(title.strip())
     _drop_remarks(table)
     return table
 

@@ -30,6 +30,9 @@ GAPS = frozenset(
     | {"[not available]", "[not applicable]", "[not evaluated]", "[not reported]", "[unknown]"}  # cBioPortal
     | {"[discrepancy]", "[pending]", "[completed]", "[redacted]"}
 )
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+# Text pasted from a web page or a message brings marks of no width, which would make two patients of one id.
+_UNSEEN = _SPACES + "\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 
 
 @dataclass(frozen=True)
@@ -91,12 +94,12 @@ class Table:
         """The columns called `name`, whatever its letter case and spacing."""
         if name is None:
             return []
-        typed, columns = name.strip(), self.cells.columns
+        typed, columns = trimmed(name), self.cells.columns
         return [typed] if typed in columns else [column for column in columns if loose(column) == loose(typed)]
 
     def find(self, name: str, option: str) -> str:
         """The one column that the user means."""
-        typed, columns, matches = name.strip(), self.cells.columns, self.matches(name)
+        typed, columns, matches = trimmed(name), self.cells.columns, self.matches(name)
         if len(matches) > 1 or self.repeated.intersection(matches):
             raise DataError(
                 f"{called(option)} names {typed!r}, but several columns are called that. Rename all but one."
@@ -144,7 +147,7 @@ def from_stored_frame(frame: pd.DataFrame) -> Table:
 
 def from_columns(header: list[str], columns: list[pd.Series], rows: pd.Index, *, copy: bool = True) -> Table:
     """Give every column a name of its own, and drop the empty rows. Columns that nobody else holds need no `copy`."""
-    header = [name.strip() for name in header]
+    header = [trimmed(name) for name in header]
     named: dict[str, pd.Series] = {}
     filled = np.zeros(len(rows), dtype=np.bool_)
     unnamed = set()
@@ -177,13 +180,13 @@ def as_category(column: pd.Series) -> pd.Series:
 def text_column(column: pd.Series, spell: Callable[[object], str] | None = None) -> pd.Series:
     """Any column as a category of trimmed text, with gaps as NaN."""
     codes, values = pd.factorize(column)
-    texts = [value.strip() if type(value) is str else (spell or as_text)(value) for value in values.tolist()]
+    texts = [trimmed(value) if type(value) is str else (spell or as_text)(value) for value in values.tolist()]
     return recode(codes, [None if text.casefold() in GAPS else text for text in texts])
 
 
 def from_dictionary(codes: Any, written: Any) -> pd.Series:
     """As `recode`, but it trims and finds the gaps in an Arrow array of distinct texts, with no loop in Python."""
-    texts = pc.utf8_trim_whitespace(written)
+    texts = pc.utf8_trim(written, _UNSEEN)
     is_gap = pc.is_in(pc.ascii_lower(texts), pa.array(GAPS))
     if not texts.equals(written):  # trimming may have made two of them alike
         merged = pc.dictionary_encode(pc.if_else(is_gap, None, texts))
@@ -215,10 +218,14 @@ def as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, bytes):  # some programs write text to Parquet without saying that it is text
-        return value.decode(errors="backslashreplace").strip()
+        return trimmed(value.decode(errors="backslashreplace"))
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
-    return str(value).strip()
+    return trimmed(str(value))
+
+
+def trimmed(text: str) -> str:
+    return text.strip(_UNSEEN)
 
 
 def is_text(column: pd.Series) -> bool:
@@ -227,7 +234,7 @@ def is_text(column: pd.Series) -> bool:
 
 def loose(name: str) -> str:
     """A spelling without its letter case and spacing."""
-    return re.sub(r"[\s_.\-]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
+    return trimmed(re.sub(r"[\s_.\-]+", " ", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def spaced(name: str) -> str:
