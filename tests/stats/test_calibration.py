@@ -96,8 +96,7 @@ def test_risks_of_0_and_1_that_come_true_have_no_finite_slope():
 
 
 def test_net_benefit_agrees_with_dcurves():
-    from dcurves import dca
-
+    dca = pytest.importorskip("dcurves", reason="It has no release for Python 3.14.").dca
     time, event, risk = simulate(1500, slope=0.8)
     table = pd.DataFrame({"time": time, "event": event, "risk": risk})
     thresholds = THRESHOLDS[:14]
