@@ -54,21 +54,22 @@ def read_follow_up(table: VisitTable, options: Options, numbers: NumberReader, i
     trial, follow_up = attempts[order]
 
     counting = follow_up.counting
+    unit = None
     if counting and always_misfit.mean() > 0.1 and not _mostly_fits(follow_up):
         # Leaving these patients out would hide a mistake that affects everyone.
         unit = _fitting_unit(lambda unit: attempt(order, replace(strict, unit=unit))[0], always_misfit, ids)
+    if counting and unit:
         doubt = (
             f"Column {options.time!r} contradicts the visits of {ids[always_misfit].nunique():,} of "
             f"{ids.nunique():,} patients, but would fit as {unit}."
         )
-        if unit and counting.is_assumed:
+        if counting.is_assumed:
             raise which_unit(str(options.time), "unit", doubt)
-        if unit:
-            trial.faults = [
-                replace(fault, remedy=f"{doubt} {fault.remedy}") if fault.column == options.time else fault
-                for fault in trial.faults
-            ]
-    if options.late_rows != strict.late_rows:
+        trial.faults = [
+            replace(fault, remedy=f"{doubt} {fault.remedy}") if fault.column == options.time else fault
+            for fault in trial.faults
+        ]
+    if trial.faults and options.late_rows != strict.late_rows:  # the two readings differ only in their faults
         trial, follow_up = attempt(order, options)
 
     table.notes, table.inferences, table.faults = trial.notes, trial.inferences, trial.faults

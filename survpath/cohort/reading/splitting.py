@@ -105,7 +105,9 @@ def _split_piece(data: bytes, span: slice, separator: str, width: int) -> Cells:
     """Its columns are plain text, and not yet coded."""
     if data.find(b'"', span.start, span.stop) < 0:
         return _records(memoryview(data)[span], separator, width, quote=False)
-    text = data[span].replace(b"\r\n", b"\n").replace(b"\r", b"\n")  # Arrow would keep those within quotes
+    text = data[span]
+    if b"\r" in text:  # Arrow would keep those within quotes
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     # An empty line is added. It stays empty unless an open quote swallows it.
     text += b"\n" if text.endswith(b"\n") else b"\n\n"
     cells = _records(_without_spaces_before_quotes(text, separator), separator, width, quote='"')
